@@ -1,0 +1,27 @@
+// Bundles the page's script and style into dist/viewer.json, which lib/report/page.js inlines.
+import { createHash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+/** @param {string} entry */
+async function bundle(entry) {
+  const { outputFiles } = await build({
+    entryPoints: [fileURLToPath(new URL(entry, import.meta.url))],
+    bundle: true,
+    minify: true,
+    write: false,
+    target: ['chrome111', 'firefox113', 'safari16.4'],
+  });
+  return outputFiles[0].text;
+}
+
+/** @param {string} text */
+const allow = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+const [script, style] = await Promise.all([bundle('main.tsx'), bundle('views/page.css')]);
+const policy = `default-src 'none'; script-src ${allow(script)}; style-src ${allow(style)}; base-uri 'none'; form-action 'none'`;
+
+const dist = new URL('../dist/', import.meta.url);
+mkdirSync(dist, { recursive: true });
+writeFileSync(new URL('viewer.json', dist), JSON.stringify({ script, style, policy }));

@@ -1,0 +1,61 @@
+import type { Thread } from '../payload/types';
+import { type Span, sampleAt } from './track';
+import type { Tree } from './tree';
+
+/** Ticks and self samples, by node or by group. */
+export interface Timings {
+  self: Float64Array;
+  total: Float64Array;
+  samples: Float64Array;
+}
+
+const zeros = (count: number): Timings => ({
+  self: new Float64Array(count),
+  total: new Float64Array(count),
+  samples: new Float64Array(count),
+});
+
+function addSamples({ self, samples }: Timings, { nodes, times, repeats }: Thread, { from, to }: Span): void {
+  for (let i = from > times[0] ? sampleAt(times, from) : 0; i < nodes.length && times[i] < to; i++) {
+    self[nodes[i]] += Math.min(times[i + 1], to) - Math.max(times[i], from);
+    samples[nodes[i]] += repeats ? repeats[i] : 1;
+  }
+}
+
+/** The timings of each node over some threads, with the samples at the edges of `range` clipped. */
+export function timeNodes({ parent }: Tree, threads: Thread[], range: Span = { from: 0, to: Infinity }): Timings {
+  const timings = zeros(parent.length);
+  for (const thread of threads) addSamples(timings, thread, range);
+  const { self, total, samples } = timings;
+  self[0] = samples[0] = 0;
+  total.set(self);
+  for (let node = parent.length - 1; node > 0; node--) total[parent[node]] += total[node];
+  return timings;
+}
+
+/**
+ * Sums nodes into groups of functions (files, packages, categories), or into functions without `groupOf`.
+ * A group counts once in `total`, however often it recurs. A function whose group is -1 is left out.
+ */
+export function timeGroups({ fn, end }: Tree, nodes: Timings, count: number, groupOf?: number[]): Timings {
+  const groups = zeros(count);
+  const countedUntil = new Uint32Array(count);
+  for (let node = 1; node < fn.length; node++) {
+    const group = groupOf ? groupOf[fn[node]] : fn[node];
+    if (group < 0) continue;
+    groups.self[group] += nodes.self[node];
+    groups.samples[group] += nodes.samples[node];
+    if (node >= countedUntil[group]) {
+      groups.total[group] += nodes.total[node];
+      countedUntil[group] = end[node];
+    }
+  }
+  return groups;
+}
+
+/** The depth of the deepest node that has any time. */
+export function deepestStack({ depth }: Tree, { self }: Timings): number {
+  let deepest = 0;
+  for (let node = 1; node < self.length; node++) if (self[node] > 0 && depth[node] > deepest) deepest = depth[node];
+  return deepest;
+}

@@ -1,0 +1,67 @@
+export type Unit = 'milliseconds' | 'bytes' | 'none';
+
+/** A column per field, indexed by function. Function 0 is (root). */
+export interface Functions {
+  name: string[];
+  /** Index into `files`, or -1. */
+  file: number[];
+  /** 1-based, or 0 where unknown; so is `column`. */
+  line: number[];
+  column: number[];
+  package: number[];
+  category: number[];
+  deoptReason: (string | null)[];
+}
+
+export interface ThreadHeader {
+  name: string;
+  pid: number | null;
+  tid: number | null;
+  /** In ticks. */
+  start: number;
+  count: number;
+  /** False when the order of the samples means nothing. */
+  timeline: boolean;
+  wholeTicks: boolean;
+  repeats: boolean;
+}
+
+export interface Header {
+  name: string;
+  unit: Unit;
+  /** Ticks per unit. Everything below the views counts in ticks. */
+  scale: number;
+  /** In units. */
+  interval: number;
+  root: string;
+  files: string[];
+  packages: string[];
+  categories: string[];
+  functions: Functions;
+  nodeCount: number;
+  threads: ThreadHeader[];
+  /** Times in units. */
+  marks: { name: string; time: number }[];
+  warnings: { code: string; message: string; count: number }[];
+}
+
+/** Sample i has the stack `nodes[i]` from `times[i]` to `times[i + 1]`. Node 0 is a gap, which counts nowhere. */
+export interface Samples {
+  nodes: Uint32Array;
+  times: Float64Array;
+}
+
+export interface Thread extends Samples {
+  name: string;
+  timeline: boolean;
+  /** How many recorded samples each entry stands for; null for one each. */
+  repeats: Float64Array | null;
+}
+
+export interface Payload {
+  header: Header;
+  /** The call tree of all threads, in preorder. Node 0 is the root, and its own parent. */
+  parent: Uint32Array;
+  fn: Uint32Array;
+  threads: Thread[];
+}

@@ -1,0 +1,117 @@
+import { forEachBox, type Raster, sampleColumns } from '../../kernel/flame';
+import type { Track } from '../../kernel/track';
+import type { Report } from '../../state/report';
+import { labelOf } from '../format';
+import { fade, ink } from '../palette';
+import { density } from '../viewport';
+
+/** Sizes in CSS pixels. */
+const ROW_HEIGHT = 19;
+const LABEL_PADDING = 4;
+const NARROWEST_LABELLED = 30;
+const NARROWEST_SEPARATED = 3;
+const FONT_SIZE = 11.5;
+
+/** No character is narrower than this many CSS pixels, which bounds the text worth measuring. */
+const NARROWEST_CHARACTER = 2;
+
+/** A row's height in device pixels. It is whole, so that every edge is sharp. */
+export const rowPitch = (): number => Math.round(ROW_HEIGHT * density.value);
+
+export interface Scene {
+  raster: Raster;
+  /** The first visible device pixel, counted from the top of row 0. */
+  top: number;
+  /** Fractions of the width. */
+  gridLines: number[];
+  pixelOf: (fn: number) => number;
+}
+
+interface Label {
+  fn: number;
+  row: number;
+  left: number;
+  right: number;
+}
+
+const strip = document.createElement('canvas');
+
+/** Stretches an image of one pixel a row over the rows' real height: one draw call, however many boxes. */
+function drawStretched(context: CanvasRenderingContext2D, image: ImageData, top: number, height: number): void {
+  if (strip.width !== image.width || strip.height !== image.height) {
+    Object.assign(strip, { width: image.width, height: image.height });
+  }
+  strip.getContext('2d')?.putImageData(image, 0, 0);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(strip, 0, top, image.width, height);
+}
+
+function shorten(context: CanvasRenderingContext2D, label: string, room: number): string {
+  let length = Math.min(label.length, Math.ceil(room / NARROWEST_CHARACTER));
+  for (;;) {
+    const text = length < label.length ? `${label.slice(0, length)}…` : label;
+    const { width } = context.measureText(text);
+    if (width <= room) return text;
+    length = Math.min(length - 1, Math.floor((length * room) / width));
+    if (length < 2) return '';
+  }
+}
+
+export function paintFlame(context: CanvasRenderingContext2D, report: Report, scene: Scene): void {
+  const { raster, top, gridLines, pixelOf } = scene;
+  const { tree, header } = report;
+  const { width, height } = context.canvas;
+  const scale = density.value;
+  const pitch = rowPitch();
+  const gap = Math.max(1, Math.floor(scale));
+  const firstRow = Math.floor(top / pitch);
+  const stopRow = Math.ceil((top + height) / pitch);
+  const selected = report.selected.value;
+  const isFaded = (fn: number) => selected !== null && fn !== selected;
+
+  const image = new ImageData(width, stopRow - firstRow);
+  const pixels = new Int32Array(image.data.buffer);
+  const labels: Label[] = [];
+  forEachBox(tree, report.flame.track.value, raster, firstRow, stopRow, (node, row, left, right) => {
+    const fn = tree.fn[node];
+    const pixel = isFaded(fn) ? fade(pixelOf(fn)) : pixelOf(fn);
+    const start = (row - firstRow) * width;
+    const stop = right - left > NARROWEST_SEPARATED * scale && right < width ? right - gap : right;
+    for (let column = left; column < stop; column++) pixels[start + column] = pixel;
+    if (right - left >= NARROWEST_LABELLED * scale) labels.push({ fn, row, left, right });
+  });
+
+  context.fillStyle = ink.value.grid;
+  for (const at of gridLines) context.fillRect(Math.round(at * width), 0, gap, height);
+  drawStretched(context, image, firstRow * pitch - top, image.height * pitch);
+  for (let row = firstRow + 1; row <= stopRow; row++) context.clearRect(0, row * pitch - top - gap, width, gap);
+
+  context.font = `${FONT_SIZE * scale}px Inter, system-ui, sans-serif`;
+  const baseline = Math.round((pitch - gap) / 2 + FONT_SIZE * scale * 0.36);
+  const padding = Math.round(LABEL_PADDING * scale);
+  for (const { fn, row, left, right } of labels) {
+    context.fillStyle = isFaded(fn) || report.isIdle(fn) ? ink.value.faded : ink.value.label;
+    const text = shorten(context, labelOf(header, fn), right - left - 2 * padding);
+    context.fillText(text, left + padding, row * pitch - top + baseline);
+  }
+}
+
+/** The whole track in outline: a bar for each column, as tall as its stack and coloured like its innermost frame. */
+export function paintOverview(
+  context: CanvasRenderingContext2D,
+  { tree }: Report,
+  track: Track,
+  pixelOf: (fn: number) => number,
+): void {
+  const { width, height } = context.canvas;
+  const { nodes } = sampleColumns(track, { from: track.from, to: track.to, columns: width });
+  const deepest = nodes.reduce((depth, node) => Math.max(depth, tree.depth[node]), 1);
+  const image = new ImageData(width, height);
+  const pixels = new Int32Array(image.data.buffer);
+  nodes.forEach((node, column) => {
+    // The square root keeps ordinary stacks visible beside one very deep recursion.
+    const bar = Math.round(Math.sqrt(tree.depth[node] / deepest) * height);
+    for (let y = height - bar; y < height; y++) pixels[y * width + column] = pixelOf(tree.fn[node]);
+  });
+  context.putImageData(image, 0, 0);
+}

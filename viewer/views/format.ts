@@ -1,0 +1,79 @@
+import type { Span } from '../kernel/track';
+import type { Header, Unit } from '../payload/types';
+
+type Step = [size: number, suffix: string];
+
+const STEPS: Record<Unit, Step[]> = {
+  milliseconds: [
+    [1e-6, 'ns'],
+    [1e-3, 'µs'],
+    [1, 'ms'],
+    [1e3, 's'],
+    [6e4, 'min'],
+  ],
+  bytes: [
+    [1, ' B'],
+    [2 ** 10, ' KB'],
+    [2 ** 20, ' MB'],
+    [2 ** 30, ' GB'],
+  ],
+  none: [[1, '']],
+};
+
+const stepFor = (steps: Step[], value: number): Step => steps.findLast(([size]) => size <= value) ?? steps[0];
+
+/** Groups thousands by hand, since the first use of Intl would delay the first paint. */
+export const formatCount = (count: number, digits = 0): string =>
+  count.toFixed(digits).replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+
+export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export function formatTicks({ unit, scale }: Header, ticks: number): string {
+  const value = ticks / scale;
+  if (value === 0) return '0';
+  const step = stepFor(STEPS[unit], value);
+  const whole = unit === 'none' ? Number.isInteger(value) : step === STEPS[unit][0];
+  return formatCount(value / step[0], whole ? 0 : 2) + step[1];
+}
+
+export function formatShare(part: number, whole: number): string {
+  const percent = whole > 0 ? (100 * part) / whole : 0;
+  return percent > 0 && percent < 0.05 ? '<0.1%' : `${percent.toFixed(1)}%`;
+}
+
+/** At most about `count` round values in a window, each with its fraction of the way across. */
+export function axisTicks({ unit, scale }: Header, window: Span, count: number): { at: number; label: string }[] {
+  const rough = (window.to - window.from) / scale / count;
+  if (!(rough > 0 && rough < Infinity)) return [];
+  // Tenths of a minute read badly, and so does a late moment in microseconds.
+  const steps = unit === 'milliseconds' ? STEPS[unit].slice(2, 4) : STEPS[unit];
+  const [size, suffix] = stepFor(steps, Math.max(rough * 5, window.from / scale / 10));
+  const power = 10 ** Math.floor(Math.log10(rough / size));
+  const gap = power * ([1, 2, 5].find((multiple) => multiple * power * size >= rough) ?? 10);
+  const digits = Math.max(0, -Math.floor(Math.log10(gap) + 1e-9));
+  const ticksPerGap = gap * size * scale;
+  const ticks = [];
+  for (let i = Math.ceil(window.from / ticksPerGap); i * ticksPerGap < window.to; i++) {
+    const at = (i * ticksPerGap - window.from) / (window.to - window.from);
+    ticks.push({ at, label: formatCount(i * gap, digits) + suffix });
+  }
+  return ticks;
+}
+
+/** `file:line`, relative to the project where it lies inside; empty for a function without a file. */
+export function locationOf({ functions, files, root }: Header, id: number): string {
+  const file = files[functions.file[id]] ?? '';
+  const folder = root.endsWith('/') ? root : `${root}/`;
+  const path = root && file.startsWith(folder) ? file.slice(folder.length) : file;
+  return path && functions.line[id] ? `${path}:${functions.line[id]}` : path;
+}
+
+/** Where the last part of a path starts. */
+export const baseStart = (path: string): number => path.lastIndexOf('/') + 1;
+
+/** The name, with a position where the name alone says nothing. */
+export function labelOf(header: Header, id: number): string {
+  const name = header.functions.name[id];
+  const location = name === '(anonymous)' ? locationOf(header, id) : '';
+  return location ? `${name} ${location.slice(baseStart(location))}` : name;
+}
