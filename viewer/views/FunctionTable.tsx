@@ -49,7 +49,7 @@ function Row({ report, id, index }: { report: Report; id: number; index: number 
       <td class="package">
         <span>{header.packages[packageOf[id]]}</span>
       </td>
-      <td class="location" title={location}>
+      <td class="location" title={header.files[header.functions.file[id]]}>
         <span>{location.slice(0, baseStart(location))}</span>
         <span>{location.slice(baseStart(location))}</span>
       </td>

@@ -60,12 +60,19 @@ export function axisTicks({ unit, scale }: Header, window: Span, count: number):
   return ticks;
 }
 
-/** `file:line`, relative to the project where it lies inside; empty for a function without a file. */
-export function locationOf({ functions, files, root }: Header, id: number): string {
-  const file = files[functions.file[id]] ?? '';
+/** A dependency's path from its package on, and any other from the project's folder if it lies inside. */
+function shortPath(file: string, root: string): string {
   const folder = root.endsWith('/') ? root : `${root}/`;
   const path = root && file.startsWith(folder) ? file.slice(folder.length) : file;
-  return path && functions.line[id] ? `${path}:${functions.line[id]}` : path;
+  return path.split(/(?:^|\/)node_modules\//).at(-1) as string;
+}
+
+/** `file:line`, with the column where there is no name to tell a line's functions apart. Empty without a file. */
+export function locationOf({ functions, files, root }: Header, id: number): string {
+  const path = shortPath(files[functions.file[id]] ?? '', root);
+  if (!path || !functions.line[id]) return path;
+  const column = functions.name[id] === '(anonymous)' && functions.column[id] ? `:${functions.column[id]}` : '';
+  return `${path}:${functions.line[id]}${column}`;
 }
 
 /** Where the last part of a path starts. */

@@ -2,22 +2,23 @@
 import { computed, signal } from '@preact/signals';
 import type { Header } from '../payload/types';
 
-type Hsl = [hue: number, saturation: number, lightness: number];
+/** OKLCH, in which equal lightness looks equal at every hue, so that labels read as well on every box. */
+type Color = [lightness: number, chroma: number, hue: number];
 
-const CATEGORIES = new Map<string, { label: string; hue: number; saturation: number }>([
-  ['app', { label: 'Your code', hue: 36, saturation: 0.95 }],
-  ['dependency', { label: 'Dependencies', hue: 212, saturation: 0.85 }],
-  ['runtime', { label: 'Runtime', hue: 140, saturation: 0.36 }],
-  ['native', { label: 'Native', hue: 78, saturation: 0.48 }],
-  ['regexp', { label: 'RegExp', hue: 312, saturation: 0.58 }],
-  ['wasm', { label: 'WebAssembly', hue: 280, saturation: 0.65 }],
-  ['gc', { label: 'GC', hue: 356, saturation: 0.85 }],
-  ['program', { label: 'Program', hue: 225, saturation: 0.1 }],
-  ['idle', { label: 'Idle', hue: 225, saturation: 0.14 }],
+const CATEGORIES = new Map<string, { label: string; hue: number; chroma: number }>([
+  ['app', { label: 'Your code', hue: 70, chroma: 0.135 }],
+  ['dependency', { label: 'Dependencies', hue: 255, chroma: 0.095 }],
+  ['runtime', { label: 'Runtime', hue: 165, chroma: 0.06 }],
+  ['native', { label: 'Native', hue: 122, chroma: 0.1 }],
+  ['regexp', { label: 'RegExp', hue: 345, chroma: 0.11 }],
+  ['wasm', { label: 'WebAssembly', hue: 312, chroma: 0.12 }],
+  ['gc', { label: 'GC', hue: 22, chroma: 0.14 }],
+  ['program', { label: 'Program', hue: 265, chroma: 0.015 }],
+  ['idle', { label: 'Idle', hue: 265, chroma: 0.008 }],
 ]);
-const PACKAGE_HUES = [212, 188, 236, 200, 254, 224];
+const PACKAGE_HUES = [240, 212, 255, 226, 288, 272];
 
-const lookOf = (category: string) => CATEGORIES.get(category) ?? { label: category, hue: 0, saturation: 0 };
+const lookOf = (category: string) => CATEGORIES.get(category) ?? { label: category, hue: 0, chroma: 0 };
 
 const darkScheme = matchMedia('(prefers-color-scheme: dark)');
 const isDark = signal(darkScheme.matches);
@@ -45,23 +46,27 @@ function hueOf(header: Header, id: number): number {
   return PACKAGE_HUES[Math.floor(scatter(header.packages[header.functions.package[id]]) * PACKAGE_HUES.length)];
 }
 
-/** Opaque, as one little-endian word of an ImageData. */
-function toPixel([hue, saturation, lightness]: Hsl): number {
-  const channel = (offset: number) => {
-    const sector = (offset + hue / 30) % 12;
-    const ramp = Math.max(-1, Math.min(sector - 3, 9 - sector, 1));
-    return Math.round(255 * (lightness - saturation * Math.min(lightness, 1 - lightness) * ramp));
-  };
-  return (0xff << 24) | (channel(4) << 16) | (channel(8) << 8) | channel(0);
+/** Opaque sRGB, as one little-endian word of an ImageData. The constants are those that define Oklab. */
+function toPixel([lightness, chroma, hue]: Color): number {
+  const a = chroma * Math.cos((hue * Math.PI) / 180);
+  const b = chroma * Math.sin((hue * Math.PI) / 180);
+  const long = (lightness + 0.39634 * a + 0.2158 * b) ** 3;
+  const medium = (lightness - 0.10556 * a - 0.06385 * b) ** 3;
+  const short = (lightness - 0.08948 * a - 1.29149 * b) ** 3;
+  const byte = (linear: number) => Math.round(255 * Math.max(0, Math.min(linear, 1)) ** (1 / 2.2));
+  const red = byte(4.07674 * long - 3.30771 * medium + 0.23097 * short);
+  const green = byte(-1.26844 * long + 2.60976 * medium - 0.34132 * short);
+  const blue = byte(-0.0042 * long - 0.70342 * medium + 1.70761 * short);
+  return (0xff << 24) | (blue << 16) | (green << 8) | red;
 }
 
-function boxColor(header: Header, id: number, dark: boolean): Hsl {
+function boxColor(header: Header, id: number, dark: boolean): Color {
   const category = header.categories[header.functions.category[id]];
-  const { saturation } = lookOf(category);
-  if (category === 'idle') return [lookOf(category).hue, saturation, dark ? 0.18 : 0.94];
+  const { chroma, hue } = lookOf(category);
+  if (category === 'idle') return [dark ? 0.28 : 0.95, chroma, hue];
   const shade = scatter(header.functions.name[id] + header.functions.line[id]) - 0.5;
-  const hue = hueOf(header, id) + shade * 12;
-  return dark ? [hue, saturation * 0.62, 0.35 + shade * 0.1] : [hue, saturation, 0.76 + shade * 0.12];
+  const lightness = dark ? 0.48 + shade * 0.1 : 0.82 + shade * 0.1;
+  return [lightness, dark ? chroma * 0.85 : chroma, hueOf(header, id) + shade * 10];
 }
 
 /** Looks up the colour of a function's boxes, working each out on first use. */
@@ -74,9 +79,9 @@ export function createBoxPixels(header: Header): (id: number) => number {
 /** The same colour, mostly transparent. */
 export const fade = (pixel: number): number => (pixel & 0xffffff) | 0x50000000;
 
-const swatch = (hue: number, saturation: number) => `hsl(${hue} ${saturation * 90}% ${isDark.value ? 56 : 62}%)`;
+const swatch = (hue: number, chroma: number) => `oklch(${isDark.value ? 0.66 : 0.73} ${chroma * 1.2} ${hue})`;
 
 export const categoryLabel = (category: string): string => lookOf(category).label;
-export const categorySwatch = (category: string): string => swatch(lookOf(category).hue, lookOf(category).saturation);
+export const categorySwatch = (category: string): string => swatch(lookOf(category).hue, lookOf(category).chroma);
 export const functionSwatch = (header: Header, id: number): string =>
-  swatch(hueOf(header, id), lookOf(header.categories[header.functions.category[id]]).saturation);
+  swatch(hueOf(header, id), lookOf(header.categories[header.functions.category[id]]).chroma);

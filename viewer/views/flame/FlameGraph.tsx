@@ -82,7 +82,7 @@ export function FlameGraph({ report, pixels }: { report: Report; pixels: Readonl
       <div class="axis" style={{ width: `${width}px` }}>
         {ticks.value.map(({ at, label }) => (
           <span key={label} style={{ left: `${100 * at}%` }}>
-            {label}
+            {(1 - at) * width > TICK_SPACING / 2 && label}
           </span>
         ))}
       </div>

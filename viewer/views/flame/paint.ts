@@ -9,7 +9,7 @@ import { density } from '../viewport';
 const ROW_HEIGHT = 19;
 const LABEL_PADDING = 4;
 const NARROWEST_LABELLED = 30;
-const NARROWEST_SEPARATED = 3;
+const NARROWEST_SEPARATED = 5;
 const FONT_SIZE = 11.5;
 
 /** No character is narrower than this many CSS pixels, which bounds the text worth measuring. */
