@@ -28,12 +28,19 @@ export const formatCount = (count: number, digits = 0): string =>
 
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+const rounded = (value: number, digits: number) => Math.round(value * 10 ** digits) / 10 ** digits;
+
+/** Reads the same as the library's `formatValue`; a test holds the two equal. */
 export function formatTicks({ unit, scale }: Header, ticks: number): string {
   const value = ticks / scale;
-  if (value === 0) return '0';
-  const step = stepFor(STEPS[unit], value);
-  const whole = unit === 'none' ? Number.isInteger(value) : step === STEPS[unit][0];
-  return formatCount(value / step[0], whole ? 0 : 2) + step[1];
+  if (unit === 'none') return String(rounded(value, value < 1 ? 6 : 2));
+  if (unit === 'milliseconds' && value === 0) return '0ms';
+  const steps = STEPS[unit];
+  const digits = (step: number) => (step === 0 ? 0 : 2);
+  const inStep = (step: number) => rounded(value / steps[step][0], digits(step));
+  let step = 0;
+  while (step + 1 < steps.length && inStep(step) >= Math.round(steps[step + 1][0] / steps[step][0])) step++;
+  return inStep(step).toFixed(digits(step)) + steps[step][1];
 }
 
 export function formatShare(part: number, whole: number): string {
