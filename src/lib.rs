@@ -1,0 +1,15 @@
+//! The engine of `cpuprof-native`.
+//!
+//! Data flows one way: `import` → `model` → `transform` → `analysis` → `export`.
+//! `symbols` says whose code a frame is, and `binding` is the only module that knows Node.
+
+pub mod analysis;
+#[cfg(feature = "binding")]
+mod binding;
+pub mod error;
+pub mod export;
+pub mod import;
+mod memory;
+pub mod model;
+pub mod symbols;
+pub mod transform;

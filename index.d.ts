@@ -1,0 +1,265 @@
+/// <reference types="node" />
+
+/** Values are in a profile's unit. CPU profiles are in milliseconds. */
+export type Unit = 'milliseconds' | 'bytes' | 'none';
+
+/** Whose code a function is. */
+export type Category = 'app' | 'dependency' | 'runtime' | 'native' | 'regexp' | 'wasm' | 'gc' | 'program' | 'idle';
+
+/** A path, or a `file:` URL. */
+export type Path = string | URL;
+
+/** A profile as an object, as bytes or as text. A string is never a path. */
+export type ProfileInput = object | Uint8Array | ArrayBuffer | string;
+
+// Loading
+
+export interface LoadOptions {
+  /** Names the profile, and the input in errors. */
+  name?: string;
+  /** Where garbage collection stands: on the stack that set it off (the default), or on its own. */
+  gc?: 'caller' | 'root';
+  /** Whether a lone `(program)` sample inside a call takes the stack before it. Default `true`. */
+  repairProgram?: boolean;
+  /** Cuts longer samples. The rest becomes `(no samples)`, which is idle. */
+  maxSampleDuration?: number;
+  /** The project's folder. Default: the working directory. */
+  root?: Path;
+  /** Defaults: 8 GiB, 100 million nodes, a billion samples. */
+  limits?: { bytes?: number; nodes?: number; samples?: number };
+}
+
+/** Reads a profile. Its content decides the format, and it is never changed. */
+export function analyze(input: ProfileInput, options?: LoadOptions): Profile;
+/** Like {@link analyze}, off the main thread. Leave the input's bytes unchanged until it settles. */
+export function analyzeAsync(input: ProfileInput, options?: LoadOptions): Promise<Profile>;
+/** Reads one file, or several as the threads of one profile. */
+export function analyzeFile(paths: Path | readonly Path[], options?: LoadOptions): Profile;
+/** Like {@link analyzeFile}, off the main thread. */
+export function analyzeFileAsync(paths: Path | readonly Path[], options?: LoadOptions): Promise<Profile>;
+
+// Figures
+
+export interface FunctionRow {
+  /** Stays the same when the profile is narrowed. */
+  id: number;
+  name: string;
+  file: string | null;
+  /** 1-based. */
+  line: number | null;
+  /** 1-based. */
+  column: number | null;
+  package: string;
+  category: Category;
+  /** Time in the function itself. */
+  self: number;
+  /** Time with the function anywhere on the stack. Recursion counts once. */
+  total: number;
+  /** The samples of `self`. */
+  samples: number;
+  deoptReason: string | null;
+}
+
+/** An id, or a row. A row of another profile is found by its name, file, line and column. */
+export type FunctionRef = number | Pick<FunctionRow, 'name' | 'file' | 'line' | 'column'>;
+
+/** A file, a package or a category. */
+export interface GroupRow<Name extends string = string> {
+  name: Name;
+  self: number;
+  total: number;
+  samples: number;
+}
+
+export interface RowOptions {
+  /** Default `'self'`. */
+  sort?: 'self' | 'total';
+  /** Default: all rows. */
+  top?: number;
+}
+
+/** Something that was repaired, or that may mislead. */
+export interface Warning {
+  code: string;
+  message: string;
+  /** How many samples, nodes or files it concerns. */
+  count: number;
+}
+
+export interface Thread {
+  name: string;
+  pid: number | null;
+  tid: number | null;
+  /** The time of its first sample. */
+  start: number;
+  total: number;
+  busy: number;
+}
+
+export interface Mark {
+  name: string;
+  time: number;
+}
+
+/** Plain JSON. */
+export interface Summary {
+  name: string;
+  unit: Unit;
+  /** From the first sample to the end of the last. */
+  duration: number;
+  /** The sum of all samples, over all threads. */
+  total: number;
+  /** `total` minus `idle`. */
+  busy: number;
+  idle: number;
+  gc: number;
+  program: number;
+  samples: number;
+  /** The median duration of a sample. */
+  interval: number;
+  functions: FunctionRow[];
+  files: GroupRow[];
+  packages: GroupRow[];
+  categories: GroupRow<Category>[];
+  warnings: Warning[];
+}
+
+// Trees and calls
+
+export interface TreeOptions {
+  /** Leaves out nodes under this percentage of the profile's total. */
+  minPercent?: number;
+  /** How many levels to keep below the root. */
+  maxDepth?: number;
+}
+
+export interface TreeData {
+  /** `null` on the root. */
+  fn: Readonly<FunctionRow> | null;
+  name: string;
+  self: number;
+  total: number;
+  /** `total` as a percentage of the profile's. */
+  percent: number;
+  /** `total` as a percentage of the parent's. */
+  parentPercent: number;
+  children: TreeData[];
+}
+
+export interface TreeNode extends Readonly<Omit<TreeData, 'children'>> {
+  readonly parent: TreeNode | null;
+  /** Largest first, and built on first access. */
+  readonly children: TreeNode[];
+  /** Orders the children throughout this subtree. */
+  sort(compare: (a: TreeNode, b: TreeNode) => number): this;
+  /** Visits this node and all below it, parents first. */
+  traverse(visit: (node: TreeNode) => void): void;
+  toJSON(): TreeData;
+}
+
+export interface CallOptions {
+  /** `'time'` (the default) is the order of the recording, and `'weight'` the left-heavy layout. */
+  order?: 'time' | 'weight';
+}
+
+export interface OpenCall {
+  fn: Readonly<FunctionRow>;
+  /** An index in `threads`. */
+  thread: number;
+  /** 0 for an outermost call. */
+  depth: number;
+  start: number;
+}
+
+export interface ClosedCall extends OpenCall {
+  duration: number;
+  self: number;
+}
+
+/** One entry for each call, in opening order. */
+export interface FlameChart {
+  /** Function ids. */
+  fn: Uint32Array;
+  thread: Uint32Array;
+  depth: Uint32Array;
+  start: Float64Array;
+  duration: Float64Array;
+}
+
+export interface Sample {
+  thread: number;
+  time: number;
+  duration: number;
+  /** Outermost first. */
+  stack: Readonly<FunctionRow>[];
+  /** Where in its function the sample fell, if the format says. */
+  line: number | null;
+  column: number | null;
+}
+
+/** Immutable. Its figures are the sums over its threads, and time 0 is the first sample of the earliest. */
+export interface Profile extends Disposable {
+  readonly name: string;
+  readonly unit: Unit;
+  readonly threads: readonly Readonly<Thread>[];
+  readonly marks: readonly Readonly<Mark>[];
+  readonly warnings: readonly Readonly<Warning>[];
+
+  /** The totals, and the `top` functions, files and packages by self time. Default 20. */
+  summary(options?: { top?: number }): Summary;
+  /** Largest first. */
+  functions(options?: RowOptions): FunctionRow[];
+  /** Frames without a file stand under their package, such as `(native)`. */
+  files(options?: RowOptions): GroupRow[];
+  packages(options?: RowOptions): GroupRow[];
+  categories(options?: RowOptions): GroupRow<Category>[];
+
+  /** The call tree, outermost calls first. */
+  topDown(options?: TreeOptions): TreeNode;
+  /** Each function's self time, split by caller on each level below. */
+  bottomUp(options?: TreeOptions): TreeNode;
+  /** The root stands for the function, and its children are the function's callers. */
+  callers(fn: FunctionRef, options?: TreeOptions): TreeNode;
+  /** The root stands for the function, and its children are what the function calls. */
+  callees(fn: FunctionRef, options?: TreeOptions): TreeNode;
+  /** Replays the samples as calls, thread by thread. */
+  forEachCall(open: (call: OpenCall) => void, close?: (call: ClosedCall) => void, options?: CallOptions): void;
+  /** The calls of {@link forEachCall} as typed arrays. */
+  flameChart(options?: CallOptions): FlameChart;
+  /** Samples are numbered from 0, thread by thread, in time order. */
+  sample(index: number): Sample;
+
+  /** The stretch between two times or marks. It clips the samples at its edges and keeps the time axis. */
+  slice(from?: number | string, to?: number | string): Profile;
+
+  /** The top-down tree as text, without idle time. `minPercent` is of the busy time; default 1. */
+  hotPaths(options?: { minPercent?: number }): string;
+  /** Writes one self-contained HTML file, and returns its absolute path. */
+  writeReport(path?: Path): string;
+
+  /** Frees the native memory now, not at the next garbage collection. Optional. */
+  dispose(): void;
+}
+
+/** Such as `840ns`, `12.30µs`, `1.50s`, `2.00min` or `3.20 MB`. The default unit is milliseconds. */
+export function formatValue(value: number, unit?: Unit): string;
+
+// Recording
+
+export interface Recording {
+  /** The raw profile. */
+  readonly data: object;
+  readonly profile: Profile;
+}
+
+export interface Capture {
+  /** Writes a report when the capture ends, or at process exit. */
+  writeReport(path?: Path): this;
+  /** Ends the capture. Every call returns the same recording. */
+  profileEnd(): Recording;
+}
+
+/** Starts recording this thread. `interval` is in milliseconds; default 1. A running name returns its capture. */
+export function profile(name?: string, options?: { interval?: number }): Capture;
+/** Ends a running capture. */
+export function profileEnd(name?: string): Recording;

@@ -1,0 +1,57 @@
+const { codedError, messageOf } = require('./errors.js');
+
+/** @typedef {typeof import('../dist/addon.js')} Addon */
+
+/** @type {Addon | undefined} */
+let loaded;
+
+/** @returns {Addon} */
+function load() {
+  const abi = { linux: '-gnu', win32: '-msvc' }[/** @type {string} */ (process.platform)] ?? '';
+  return require(`../dist/cpuprof.${process.platform}-${process.arch}${abi}.node`);
+}
+
+/**
+ * Gives an error from Rust its code. Rust writes the code, or the system's error number, on the first line.
+ * @param {unknown} error
+ */
+function decoded(error) {
+  const [, code, number, message] = /^(?:(CPUPROF_\w+)|(\d+))\n(.*)$/s.exec(messageOf(error)) ?? [];
+  if (code) return codedError(code, message);
+  if (number) return codedError(systemCode(Number(number)), message);
+  return codedError('CPUPROF_INTERNAL', `cpuprof-native failed by a fault of its own: ${messageOf(error)}`, error);
+}
+
+/** @param {number} number */
+function systemCode(number) {
+  if (process.platform !== 'win32') return require('node:util').getSystemErrorName(-number);
+  return { 2: 'ENOENT', 3: 'ENOENT', 5: 'EPERM', 32: 'EBUSY', 123: 'ENOENT' }[number] ?? 'EIO';
+}
+
+/**
+ * Calls the addon, which is loaded on first use.
+ * @template T
+ * @param {(addon: Addon) => T} use
+ */
+function native(use) {
+  loaded ??= load();
+  try {
+    return use(loaded);
+  } catch (error) {
+    throw decoded(error);
+  }
+}
+
+/**
+ * @template T
+ * @param {(addon: Addon) => Promise<T>} use
+ */
+const nativeAsync = (use) => native(use).catch((error) => Promise.reject(decoded(error)));
+
+/**
+ * An argument as JSON. Rust takes no lone surrogates.
+ * @param {unknown} value
+ */
+const json = (value) => JSON.stringify(value, (_, part) => (typeof part === 'string' ? part.toWellFormed() : part));
+
+module.exports = { json, native, nativeAsync };

@@ -1,0 +1,99 @@
+const { isAnyArrayBuffer, isUint8Array } = require('node:util').types;
+const { native, nativeAsync } = require('../addon.js');
+const { check, pathOf, rule } = require('../arguments.js');
+const { codedError, invalidArgument, messageOf } = require('../errors.js');
+const { Profile } = require('../profile/profile.js');
+const { loadOptions } = require('./options.js');
+
+/** @import { LoadOptions, ProfileInput, Path } from '../../index.js' */
+
+const IS_INPUT = rule(
+  'a profile as an object, bytes or text',
+  (input) => typeof input === 'string' || (typeof input === 'object' && input !== null),
+);
+
+/** Copying this much holds the event loop for a few milliseconds. */
+const COPY_STEP = 4 << 20;
+
+/**
+ * @param {ProfileInput} input
+ * @param {string} name
+ * @returns {Uint8Array | import('../../dist/addon.js').PackedProfile}
+ */
+function prepare(input, name) {
+  check('the input', input, IS_INPUT);
+  if (typeof input === 'string') return Buffer.from(input);
+  if (input instanceof Promise) throw invalidArgument('the input is a promise: await it first');
+  try {
+    if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+    if (isAnyArrayBuffer(input)) return new Uint8Array(input);
+    return require('./pack.js').pack(input) ?? Buffer.from(JSON.stringify(input));
+  } catch (error) {
+    const code = /** @type {Error} */ (error)?.name === 'RangeError' ? 'CPUPROF_LIMIT' : 'CPUPROF_MALFORMED';
+    throw codedError(code, `${name}: ${messageOf(error)}`, error);
+  }
+}
+
+/** @param {Path | readonly Path[]} paths */
+function pathList(paths) {
+  const list = [paths].flat().map(pathOf);
+  if (list.length === 0) throw invalidArgument('the list of paths is empty');
+  return list;
+}
+
+/**
+ * @param {ProfileInput} input
+ * @param {LoadOptions} [options]
+ */
+function analyze(input, options) {
+  const { name, root, encoded } = loadOptions(options);
+  const data = prepare(input, name);
+  const handle = native((addon) =>
+    isUint8Array(data) ? addon.loadBytes(data, encoded) : addon.loadPacked(data, encoded),
+  );
+  return new Profile(handle, root);
+}
+
+/**
+ * @param {ProfileInput} input
+ * @param {LoadOptions} [options]
+ */
+async function analyzeAsync(input, options) {
+  const { name, root, encoded } = loadOptions(options);
+  const data = prepare(input, name);
+  if (!isUint8Array(data)) return new Profile(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)), root);
+
+  const size = data.length;
+  const copy = native((addon) => new addon.ByteCopy(size, encoded));
+  for (let start = 0; start < size; start += COPY_STEP) {
+    if (start > 0) await require('node:timers/promises').setImmediate();
+    if (data.length !== size) throw invalidArgument(`${name}: its buffer was transferred or resized while it was read`);
+    native(() => copy.append(data.subarray(start, start + COPY_STEP)));
+  }
+  return new Profile(await nativeAsync(() => copy.loadAsync(encoded)), root);
+}
+
+/**
+ * @param {Path | readonly Path[]} paths
+ * @param {LoadOptions} [options]
+ */
+function analyzeFile(paths, options) {
+  const { root, encoded } = loadOptions(options);
+  const list = pathList(paths);
+  return new Profile(
+    native((addon) => addon.loadFiles(list, encoded)),
+    root,
+  );
+}
+
+/**
+ * @param {Path | readonly Path[]} paths
+ * @param {LoadOptions} [options]
+ */
+async function analyzeFileAsync(paths, options) {
+  const { root, encoded } = loadOptions(options);
+  const list = pathList(paths);
+  return new Profile(await nativeAsync((addon) => addon.loadFilesAsync(list, encoded)), root);
+}
+
+module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync };

@@ -1,0 +1,74 @@
+/** @typedef {{ functionName?: any, url?: any, lineNumber?: any, columnNumber?: any, bailoutReason?: any }} Frame */
+
+const SLOTS = 1 << 14;
+const PROBES = 4;
+
+/** @param {unknown} value */
+const isText = (value) => value === undefined || typeof value === 'string';
+/** @param {unknown} value */
+const isWhole = (value) => value === undefined || Number.isSafeInteger(value);
+
+/**
+ * Numbers the distinct call frames of a profile. Hashing their strings would cost more than all the rest of
+ * packing, so a frame is looked up by its position, and by its text only where positions crowd.
+ */
+class FrameTable {
+  /** @type {Frame[]} */
+  frames = [];
+  /** An index in `frames` plus one, or 0. */
+  #slots = new Uint32Array(SLOTS);
+  /** @type {Map<string, number>} */
+  #crowded = new Map();
+
+  /**
+   * @param {Frame} frame
+   * @returns {number} The frame's index, or -1 if a member has the wrong type.
+   */
+  indexOf({ functionName, url, lineNumber, columnNumber, bailoutReason }) {
+    if (typeof functionName !== 'string' || !(typeof lineNumber === 'number' || lineNumber === undefined)) return -1;
+    const column = typeof columnNumber === 'number' ? columnNumber : 0;
+    const mixed = Math.imul(lineNumber ?? 0, 0x9e3779b1) ^ Math.imul(column + (functionName.length << 12), 0x85ebca6b);
+    for (let probe = 0; probe < PROBES; probe++) {
+      const slot = ((mixed >>> 18) + probe) & (SLOTS - 1);
+      const index = this.#slots[slot] - 1;
+      if (index < 0) {
+        const added = this.#add({ functionName, url, lineNumber, columnNumber, bailoutReason });
+        this.#slots[slot] = added + 1;
+        return added;
+      }
+      const known = this.frames[index];
+      if (
+        known.lineNumber === lineNumber &&
+        known.columnNumber === columnNumber &&
+        known.functionName === functionName &&
+        known.url === url &&
+        known.bailoutReason === bailoutReason
+      ) {
+        return index;
+      }
+    }
+    return this.#byText({ functionName, url, lineNumber, columnNumber, bailoutReason });
+  }
+
+  /** @param {Frame} frame */
+  #byText(frame) {
+    if (!isSound(frame)) return -1;
+    const text = JSON.stringify(frame);
+    const index = this.#crowded.get(text) ?? this.#add(frame);
+    // Past what a Map holds, a repeated frame only costs time.
+    if (this.#crowded.size < 1 << 23) this.#crowded.set(text, index);
+    return index;
+  }
+
+  /** @param {Frame} frame */
+  #add(frame) {
+    return isSound(frame) ? this.frames.push(frame) - 1 : -1;
+  }
+}
+
+/** @param {Frame} frame */
+function isSound(frame) {
+  return isText(frame.url) && isText(frame.bailoutReason) && isWhole(frame.lineNumber) && isWhole(frame.columnNumber);
+}
+
+module.exports = { FrameTable };

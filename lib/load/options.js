@@ -1,0 +1,35 @@
+const { resolve } = require('node:path');
+const { json } = require('../addon.js');
+const { checkOptions, is, pathOf } = require('../arguments.js');
+
+const LOAD_RULES = {
+  name: is.string,
+  gc: is.oneOf('caller', 'root'),
+  repairProgram: is.boolean,
+  maxSampleDuration: is.positive,
+  root: is.path,
+  limits: is.object,
+};
+const LIMIT_RULES = { bytes: is.count, nodes: is.count, samples: is.count };
+
+/** @param {number | undefined} value */
+const finite = (value) => value && Math.min(value, Number.MAX_SAFE_INTEGER);
+
+/**
+ * @param {import('../../index.js').LoadOptions} [given]
+ * @returns {{ name: string, root: string, encoded: string }}
+ */
+function loadOptions(given) {
+  const options = checkOptions(given, LOAD_RULES);
+  const { bytes, nodes, samples } = checkOptions(options.limits, LIMIT_RULES, 'limits.');
+  const root = resolve(pathOf(options.root ?? '.'));
+  const encoded = json({
+    ...options,
+    root,
+    maxSampleDuration: finite(options.maxSampleDuration),
+    limits: { bytes: finite(bytes), nodes: finite(nodes), samples: finite(samples) },
+  });
+  return { name: options.name ?? 'the input', root, encoded };
+}
+
+module.exports = { loadOptions };

@@ -1,0 +1,216 @@
+// Packs a V8 profile object into typed arrays, which cross into Rust at once. Reading it there property by
+// property would be slower than JSON.parse. Whatever does not fit is left to the text reader, which words the errors.
+
+const { FrameTable } = require('./frame-table.js');
+
+/** @typedef {import('../../dist/addon.js').PackedProfile} PackedProfile */
+
+/** @param {any} value */
+const isIndex = (value) => typeof value === 'number' && (value | 0) === value && value >= 0;
+
+/** @param {any} value */
+const isObject = (value) => typeof value === 'object' && value !== null;
+
+class Column {
+  length = 0;
+
+  /** @param {number} room */
+  constructor(room) {
+    this.values = new Uint32Array(room);
+  }
+
+  /** @param {number} count */
+  reserve(count) {
+    if (this.length + count > this.values.length) {
+      const larger = new Uint32Array((this.length + count) * 2);
+      larger.set(this.values);
+      this.values = larger;
+    }
+    return this.values;
+  }
+
+  finish() {
+    return this.values.subarray(0, this.length);
+  }
+}
+
+/** Each `add` method returns whether what it was given fits. */
+class NodeColumns {
+  frames = new FrameTable();
+  parentIds = new Column(0);
+  lineTicks = new Column(0);
+  /** @type {[number, string][]} */
+  deoptReasons = [];
+  count = 0;
+
+  /** @param {number} expectedCount */
+  constructor(expectedCount) {
+    this.nodes = new Column(expectedCount * 4);
+    this.childIds = new Column(expectedCount);
+  }
+
+  /**
+   * @param {any} node
+   * @param {any} frame
+   */
+  addNode(node, frame) {
+    const { id, hitCount = 0, children, positionTicks, deoptReason } = node;
+    const frameIndex = this.frames.indexOf(frame);
+    if (frameIndex < 0 || !isIndex(id) || !isIndex(hitCount)) return false;
+    if (children !== undefined && !Array.isArray(children)) return false;
+    if (frame.lineTicks !== undefined && !this.addTicks(frame.lineTicks)) return false;
+    if (positionTicks !== undefined && !this.addTicks(positionTicks)) return false;
+    if (deoptReason !== undefined) {
+      if (typeof deoptReason !== 'string') return false;
+      this.deoptReasons.push([this.count, deoptReason.toWellFormed()]);
+    }
+    const values = this.nodes.reserve(4);
+    const at = this.count++ * 4;
+    values[at] = id;
+    values[at + 1] = frameIndex;
+    values[at + 2] = hitCount;
+    values[at + 3] = children === undefined ? 0 : children.length;
+    this.nodes.length = at + 4;
+    return true;
+  }
+
+  /** @param {any} node */
+  addLinks({ children, parent }) {
+    if (children !== undefined) {
+      const values = this.childIds.reserve(children.length);
+      for (let index = 0; index < children.length; index++) {
+        const id = children[index];
+        if (!isIndex(id)) return false;
+        values[this.childIds.length++] = id;
+      }
+    }
+    if (parent === undefined) return true;
+    const values = this.parentIds.reserve(2);
+    values[this.parentIds.length++] = this.count - 1;
+    values[this.parentIds.length++] = parent;
+    return isIndex(parent);
+  }
+
+  /** @param {any} list */
+  addTicks(list) {
+    if (!Array.isArray(list)) return false;
+    const values = this.lineTicks.reserve(list.length * 3);
+    for (let index = 0; index < list.length; index++) {
+      const entry = list[index];
+      const ticks = entry?.ticks ?? entry?.hitCount;
+      if (!isIndex(ticks) || !isIndex(entry.line)) return false;
+      values[this.lineTicks.length++] = this.count;
+      values[this.lineTicks.length++] = entry.line;
+      values[this.lineTicks.length++] = ticks;
+    }
+    return true;
+  }
+}
+
+/** @param {any[]} nodes */
+function packListed(nodes) {
+  const columns = new NodeColumns(nodes.length);
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index];
+    if (!isObject(node) || !isObject(node.callFrame)) return undefined;
+    if (!columns.addNode(node, node.callFrame) || !columns.addLinks(node)) return undefined;
+  }
+  return columns;
+}
+
+/** Remembering nodes is slow, so a cycle is looked for only once the walk has gone on this long. */
+const NODES_BEFORE_CYCLE_CHECK = 1 << 20;
+
+/** @param {any} head */
+function packNested(head) {
+  const columns = new NodeColumns(1024);
+  const seen = new WeakSet();
+  const lists = [[head]];
+  const positions = [0];
+  for (let depth = 0; depth >= 0; ) {
+    if (positions[depth] === lists[depth].length) {
+      depth--;
+      continue;
+    }
+    const node = lists[depth][positions[depth]++];
+    if (!isObject(node) || !columns.addNode(node, node)) return undefined;
+    if (columns.count > NODES_BEFORE_CYCLE_CHECK) {
+      if (seen.has(node)) throw new TypeError(`node ${node.id} occurs twice: a cycle or a shared subtree`);
+      seen.add(node);
+    }
+    if (node.children !== undefined) {
+      lists[++depth] = node.children;
+      positions[depth] = 0;
+    }
+  }
+  return columns;
+}
+
+/** @param {any} list */
+const isList = (list) => Array.isArray(list) || ArrayBuffer.isView(list);
+
+/** @param {any[]} list */
+function packSamples(list) {
+  const ids = new Uint32Array(list.length);
+  for (let index = 0; index < ids.length; index++) {
+    const id = list[index];
+    if (!isIndex(id)) return undefined;
+    ids[index] = id;
+  }
+  return ids;
+}
+
+/** @param {any[]} list */
+function packTimes(list) {
+  const whole = new Int32Array(list.length);
+  for (let index = 0; index < whole.length; index++) {
+    const time = list[index];
+    if (typeof time !== 'number' || (time | 0) !== time) return packFractionalTimes(list);
+    whole[index] = time;
+  }
+  return whole;
+}
+
+/** @param {any[]} list */
+function packFractionalTimes(list) {
+  const times = new Float64Array(list.length);
+  for (let index = 0; index < times.length; index++) {
+    const time = list[index];
+    if (!Number.isFinite(time)) return undefined;
+    times[index] = time;
+  }
+  return times;
+}
+
+/**
+ * @param {any} input
+ * @returns {PackedProfile | undefined} Nothing for another format, or where a value does not fit.
+ */
+function pack(input) {
+  const profile = [input, input.profile, input.result?.profile].find((part) => part?.nodes ?? part?.head);
+  if (!profile) return undefined;
+  const { nodes, head, samples: sampleIds = [], timeDeltas: deltas, timestamps: stamps } = profile;
+  if (![sampleIds, deltas, stamps].every((list) => list === undefined || isList(list))) return undefined;
+  const isNested = nodes === undefined;
+  const columns = isNested ? packNested(head) : Array.isArray(nodes) ? packListed(nodes) : undefined;
+  const samples = packSamples(sampleIds);
+  const timeDeltas = deltas && packTimes(deltas);
+  const timestamps = stamps && packFractionalTimes(stamps);
+  if (!columns || !samples || (deltas && !timeDeltas) || (stamps && !timestamps)) return undefined;
+
+  const isSmallMember = (/** @type {string} */ key) => /^(startTime|endTime|title|typeId|x_.*)$/.test(key);
+  const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
+  return {
+    json: Buffer.from(JSON.stringify([columns.frames.frames, columns.deoptReasons, members])),
+    isNested,
+    nodes: columns.nodes.finish(),
+    childIds: columns.childIds.finish(),
+    parentIds: columns.parentIds.finish(),
+    lineTicks: columns.lineTicks.finish(),
+    samples,
+    timeDeltas,
+    timestamps,
+  };
+}
+
+module.exports = { pack };

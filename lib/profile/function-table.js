@@ -1,0 +1,55 @@
+/** @import { Category, FunctionRow } from '../../index.js' */
+
+/** Makes rows out of the columns that Rust sends, for the functions that are asked for. */
+class FunctionTable {
+  #columns;
+  /** @type {[string[], (string | null)[], string[], string[], Category[]]} */
+  #strings;
+  /** @type {FunctionRow[]} */
+  #shared;
+
+  /** @param {import('../../dist/addon.js').FunctionColumns} columns */
+  constructor(columns) {
+    this.#columns = columns;
+    this.#strings = JSON.parse(columns.strings);
+    this.#shared = new Array(columns.own.length);
+  }
+
+  /** @param {unknown} id */
+  has(id) {
+    return typeof id === 'number' && Number.isInteger(id) && id > 0 && id < this.#shared.length;
+  }
+
+  /**
+   * @param {number} id
+   * @returns {FunctionRow}
+   */
+  row(id) {
+    const [names, deoptReasons, files, packages, categories] = this.#strings;
+    const columns = this.#columns;
+    return {
+      id,
+      name: names[id],
+      file: columns.file[id] === 0 ? null : files[columns.file[id] - 1],
+      line: columns.line[id] || null,
+      column: columns.column[id] || null,
+      package: packages[columns.package[id]],
+      category: categories[columns.category[id]],
+      self: columns.own[id],
+      total: columns.total[id],
+      samples: columns.samples[id],
+      deoptReason: deoptReasons[id],
+    };
+  }
+
+  /**
+   * One frozen row for all the nodes and calls of a function.
+   * @param {number} id
+   */
+  sharedRow(id) {
+    this.#shared[id] ??= Object.freeze(this.row(id));
+    return this.#shared[id];
+  }
+}
+
+exports.FunctionTable = FunctionTable;

@@ -1,0 +1,258 @@
+const { json, native } = require('../addon.js');
+const { check, checkOptions, is, rule } = require('../arguments.js');
+const { invalidArgument } = require('../errors.js');
+const { FunctionTable } = require('./function-table.js');
+const { treeOf } = require('./tree.js');
+
+/**
+ * @import { NativeProfile } from '../../dist/addon.js'
+ * @import * as api from '../../index.js'
+ */
+
+const IS_MOMENT = rule(
+  "a time or a mark's name",
+  (value) => value == null || typeof value === 'string' || (typeof value === 'number' && !Number.isNaN(value)),
+);
+const IS_FUNCTION_ROW = rule("a function's row or its id", (row) => typeof row?.name === 'string');
+const IS_INDEX = rule('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0);
+
+/** @param {api.RowOptions} [options] */
+function rowOptions(options) {
+  const { sort = 'self', top = Infinity } = checkOptions(options, { sort: is.oneOf('self', 'total'), top: is.count });
+  return { sort: json(sort), top };
+}
+
+/** @param {api.CallOptions} [options] */
+const callOrder = (options) => json(checkOptions(options, { order: is.oneOf('time', 'weight') }).order ?? 'time');
+
+/** @param {string} text */
+const parseFrozen = (text) => JSON.parse(text, (_, value) => Object.freeze(value));
+
+/** @implements {api.Profile} */
+class Profile {
+  #handle;
+  #root;
+  /** @type {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'> | undefined} */
+  #knownOverview;
+  /** @type {FunctionTable | undefined} */
+  #knownTable;
+
+  /**
+   * @param {NativeProfile} handle
+   * @param {string} root The project's folder.
+   */
+  constructor(handle, root) {
+    this.#handle = handle;
+    this.#root = root;
+  }
+
+  get name() {
+    return this.#overview().name;
+  }
+
+  get unit() {
+    return this.#overview().unit;
+  }
+
+  get threads() {
+    return this.#overview().threads;
+  }
+
+  get marks() {
+    return this.#overview().marks;
+  }
+
+  get warnings() {
+    return this.#overview().warnings;
+  }
+
+  /**
+   * @param {{ top?: number }} [options]
+   * @returns {api.Summary}
+   */
+  summary(options) {
+    const { top = 20 } = checkOptions(options, { top: is.count });
+    return JSON.parse(native(() => this.#handle.summary(top)));
+  }
+
+  /** @param {api.RowOptions} [options] */
+  functions(options) {
+    const { sort, top } = rowOptions(options);
+    const table = this.#table();
+    return Array.from(
+      native(() => this.#handle.rankedFunctions(sort, top)),
+      (id) => table.row(id),
+    );
+  }
+
+  /** @param {api.RowOptions} [options] */
+  files(options) {
+    return this.#groups('files', options);
+  }
+
+  /** @param {api.RowOptions} [options] */
+  packages(options) {
+    return this.#groups('packages', options);
+  }
+
+  /** @param {api.RowOptions} [options] */
+  categories(options) {
+    return /** @type {api.GroupRow<api.Category>[]} */ (this.#groups('categories', options));
+  }
+
+  /** @param {api.TreeOptions} [options] */
+  topDown(options) {
+    return this.#tree('topDown', options);
+  }
+
+  /** @param {api.TreeOptions} [options] */
+  bottomUp(options) {
+    return this.#tree('bottomUp', options);
+  }
+
+  /**
+   * @param {api.FunctionRef} fn
+   * @param {api.TreeOptions} [options]
+   */
+  callers(fn, options) {
+    return this.#tree({ callers: this.#idOf(fn) }, options);
+  }
+
+  /**
+   * @param {api.FunctionRef} fn
+   * @param {api.TreeOptions} [options]
+   */
+  callees(fn, options) {
+    return this.#tree({ callees: this.#idOf(fn) }, options);
+  }
+
+  /**
+   * @param {(call: api.OpenCall) => void} open
+   * @param {(call: api.ClosedCall) => void} [close]
+   * @param {api.CallOptions} [options]
+   */
+  forEachCall(open, close = () => {}, options = undefined) {
+    check('open', open, is.function);
+    check('close', close, is.function);
+    const order = callOrder(options);
+    const table = this.#table();
+    const calls = native((addon) => new addon.NativeCalls(order));
+    const next = () => native(() => calls.next(this.#handle));
+    for (let events = next(); events.length > 0; events = next()) {
+      for (let at = 0; at < events.length; at += 6) {
+        const fn = table.sharedRow(events[at]);
+        const [thread, depth, start, duration] = [events[at + 1], events[at + 2], events[at + 3], events[at + 4]];
+        if (duration < 0) open({ fn, thread, depth, start });
+        else close({ fn, thread, depth, start, duration, self: events[at + 5] });
+      }
+    }
+  }
+
+  /** @param {api.CallOptions} [options] */
+  flameChart(options) {
+    const order = callOrder(options);
+    return native(() => this.#handle.flameChart(order));
+  }
+
+  /**
+   * @param {number} index
+   * @returns {api.Sample}
+   */
+  sample(index) {
+    check('index', index, IS_INDEX);
+    const sample = JSON.parse(native(() => this.#handle.sample(index)));
+    return { ...sample, stack: sample.stack.map((/** @type {number} */ id) => this.#table().sharedRow(id)) };
+  }
+
+  /**
+   * @param {number | string} [from]
+   * @param {number | string} [to]
+   */
+  slice(from, to) {
+    const ends = [check('from', from, IS_MOMENT), check('to', to, IS_MOMENT)];
+    const finiteEnds = ends.map((end) => (typeof end === 'number' ? Math.max(-1e100, Math.min(end, 1e100)) : end));
+    return this.#derive(() => this.#handle.slice(json(finiteEnds)));
+  }
+
+  /** @param {{ minPercent?: number }} [options] */
+  hotPaths(options) {
+    const { minPercent = 1 } = checkOptions(options, { minPercent: is.notNegative });
+    return native(() => this.#handle.hotPaths(minPercent));
+  }
+
+  /** @param {api.Path} [path] */
+  writeReport(path) {
+    return require('../output/files.js').writeOutput(path, '.html', this.#page());
+  }
+
+  dispose() {
+    native(() => this.#handle.dispose());
+    this.#knownOverview = undefined;
+    this.#knownTable = undefined;
+  }
+
+  [Symbol.dispose]() {
+    this.dispose();
+  }
+
+  #page() {
+    return require('../report/page.js').renderPage(
+      this.name,
+      native(() => this.#handle.reportPayload(this.#root)),
+    );
+  }
+
+  /** @param {() => NativeProfile} make */
+  #derive(make) {
+    return new Profile(native(make), this.#root);
+  }
+
+  /** @returns {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'>} */
+  #overview() {
+    const overview = this.#knownOverview ?? parseFrozen(native(() => this.#handle.overview()));
+    this.#knownOverview = overview;
+    return overview;
+  }
+
+  #table() {
+    this.#knownTable ??= new FunctionTable(native(() => this.#handle.functionColumns()));
+    return this.#knownTable;
+  }
+
+  /**
+   * @param {string} grouping
+   * @param {api.RowOptions} [options]
+   * @returns {api.GroupRow[]}
+   */
+  #groups(grouping, options) {
+    const { sort, top } = rowOptions(options);
+    return JSON.parse(native(() => this.#handle.groupRows(json(grouping), sort, top)));
+  }
+
+  /**
+   * @param {Parameters<typeof treeOf>[2]} kind
+   * @param {api.TreeOptions} [options]
+   */
+  #tree(kind, options) {
+    return treeOf(this.#handle, this.#table(), kind, options);
+  }
+
+  /**
+   * A row may be another profile's, so it is found by what identifies it and not by its id.
+   * @param {api.FunctionRef} fn
+   */
+  #idOf(fn) {
+    if (typeof fn === 'number') {
+      if (this.#table().has(fn)) return fn;
+      throw invalidArgument(`the profile has no function with the id ${fn}`);
+    }
+    const { name, file, line, column } = check('fn', fn, IS_FUNCTION_ROW);
+    const path = file == null ? null : String(file);
+    const id = native(() => this.#handle.findFunction(name, path, Number(line) || 0, Number(column) || 0));
+    if (id === null)
+      throw invalidArgument(`the profile has no function ${JSON.stringify(name)} at ${file}:${line}:${column}`);
+    return id;
+  }
+}
+
+exports.Profile = Profile;

@@ -1,0 +1,44 @@
+//! Figures: every question that is asked of a profile.
+
+mod calls;
+mod left_heavy;
+mod rows;
+mod sample;
+mod summary;
+mod timings;
+mod tree_view;
+
+pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
+pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
+pub use sample::Sample;
+pub use summary::{Overview, Summary};
+pub use timings::{Times, Timings};
+pub use tree_view::{Branch, Pruning, TreeKind, TreeView};
+
+use crate::error::Result;
+use crate::model::Profile;
+use std::sync::OnceLock;
+
+/// A profile, with the sums that its queries share. They are made on first use.
+pub struct Analysis {
+    pub profile: Profile,
+    timings: OnceLock<Timings>,
+    sample_ends: OnceLock<sample::SampleEnds>,
+}
+
+impl Analysis {
+    pub fn new(profile: Profile) -> Self {
+        Self { profile, timings: OnceLock::new(), sample_ends: OnceLock::new() }
+    }
+
+    pub fn timings(&self) -> Result<&Timings> {
+        cached(&self.timings, || Timings::of(&self.profile))
+    }
+}
+
+fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -1,0 +1,105 @@
+//! A profile at a glance.
+
+use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
+use crate::error::Result;
+use crate::model::{Category, Unit, Warnings, median_duration};
+use serde::Serialize;
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Summary<'a> {
+    pub name: &'a str,
+    pub unit: Unit,
+    pub duration: f64,
+    pub total: f64,
+    pub busy: f64,
+    pub idle: f64,
+    pub gc: f64,
+    pub program: f64,
+    pub samples: u64,
+    pub interval: f64,
+    pub functions: Vec<FunctionRow<'a>>,
+    pub files: Vec<GroupRow<'a>>,
+    pub packages: Vec<GroupRow<'a>>,
+    pub categories: Vec<GroupRow<'a>>,
+    pub warnings: &'a Warnings,
+}
+
+/// The properties of a profile in JavaScript.
+#[derive(Serialize)]
+pub struct Overview<'a> {
+    pub name: &'a str,
+    pub unit: Unit,
+    pub threads: Vec<ThreadRow<'a>>,
+    pub marks: Vec<MarkRow<'a>>,
+    pub warnings: &'a Warnings,
+}
+
+#[derive(Serialize)]
+pub struct ThreadRow<'a> {
+    pub name: &'a str,
+    pub pid: Option<i64>,
+    pub tid: Option<i64>,
+    pub start: f64,
+    pub total: f64,
+    pub busy: f64,
+}
+
+#[derive(Serialize)]
+pub struct MarkRow<'a> {
+    pub name: &'a str,
+    pub time: f64,
+}
+
+impl Analysis {
+    pub fn summary(&self, top: usize) -> Result<Summary<'_>> {
+        let (profile, timings) = (&self.profile, self.timings()?);
+        let categories = self.group_rows(Grouping::Categories, RowSort::Own, usize::MAX)?;
+        let own =
+            |category: Category| categories.iter().find(|row| row.name == category.name()).map_or(0.0, |row| row.own);
+        let spans = profile.threads.iter().filter_map(|thread| thread.span());
+        let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        Ok(Summary {
+            name: profile.label(),
+            unit: profile.unit,
+            duration: profile.value(end - start),
+            total: profile.value(timings.total()),
+            busy: profile.value(timings.busy()),
+            idle: own(Category::Idle),
+            gc: own(Category::Gc),
+            program: own(Category::Program),
+            samples: categories.iter().map(|row| row.samples).sum(),
+            interval: self.interval()?,
+            functions: self.function_rows(RowSort::Own, top)?,
+            files: self.group_rows(Grouping::Files, RowSort::Own, top)?,
+            packages: self.group_rows(Grouping::Packages, RowSort::Own, top)?,
+            categories,
+            warnings: &profile.warnings,
+        })
+    }
+
+    /// The median sample duration, in the profile's unit.
+    pub fn interval(&self) -> Result<f64> {
+        let samples: Vec<_> = self.profile.threads.iter().map(|thread| &thread.samples).collect();
+        Ok(self.profile.value(median_duration(&samples)?))
+    }
+
+    pub fn overview(&self) -> Result<Overview<'_>> {
+        let profile = &self.profile;
+        let threads = profile.threads.iter().zip(&self.timings()?.threads).map(|(thread, times)| ThreadRow {
+            name: thread.label(),
+            pid: thread.pid,
+            tid: thread.tid,
+            start: profile.value(thread.span().map_or(thread.offset + thread.samples.times[0], |span| span.0)),
+            total: profile.value(times.total),
+            busy: profile.value(times.busy),
+        });
+        let marks = profile.marks.iter().map(|mark| MarkRow { name: &mark.name, time: profile.value(mark.time) });
+        Ok(Overview {
+            name: profile.label(),
+            unit: profile.unit,
+            threads: threads.collect(),
+            marks: marks.collect(),
+            warnings: &profile.warnings,
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! Results that cross a part at a time. Each call is given its profile, so that `dispose` frees it at once.
+
+use super::from_json;
+use super::profile::NativeProfile;
+use crate::analysis::{CallEvent, CallWalker, TreeView};
+use crate::memory::TryGrow;
+use napi::bindgen_prelude::Float64Array;
+use napi_derive::napi;
+use std::ops::Range;
+
+#[napi]
+pub struct NativeTree(TreeView);
+
+#[napi]
+impl NativeTree {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(profile: &NativeProfile, kind: String, pruning: String) -> napi::Result<Self> {
+        Ok(Self(TreeView::new(profile.analysis()?, from_json(&kind)?, from_json(&pruning)?)?))
+    }
+
+    /// The root, then the profile's total.
+    #[napi(catch_unwind)]
+    pub fn root(&self, profile: &NativeProfile) -> napi::Result<Vec<f64>> {
+        let analysis = profile.analysis()?;
+        let mut fields = self.fields(profile, 0..1)?;
+        fields.push(analysis.profile.value(analysis.timings()?.total()));
+        Ok(fields)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn children(&mut self, profile: &NativeProfile, branch: u32) -> napi::Result<Vec<f64>> {
+        let children = self.0.children(profile.analysis()?, branch as usize)?;
+        self.fields(profile, children)
+    }
+
+    /// For each branch: its index, function, self and total.
+    fn fields(&self, profile: &NativeProfile, branches: Range<usize>) -> napi::Result<Vec<f64>> {
+        let profile = &profile.analysis()?.profile;
+        let fields = branches.flat_map(|index| {
+            let branch = self.0.branch(index);
+            [index as f64, branch.function.0.into(), profile.value(branch.own), profile.value(branch.total)]
+        });
+        Ok(fields.collect())
+    }
+}
+
+#[napi]
+pub struct NativeCalls(CallWalker);
+
+#[napi]
+impl NativeCalls {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(order: String) -> napi::Result<Self> {
+        Ok(Self(CallWalker::new(from_json(&order)?)))
+    }
+
+    /// The next events, or none at the end. Each is a function, thread, depth, start, duration (-1 on opening) and self.
+    #[napi(catch_unwind)]
+    pub fn next(&mut self, profile: &NativeProfile) -> napi::Result<Float64Array> {
+        let profile = &profile.analysis()?.profile;
+        let mut fields = Vec::new();
+        let add = |fields: &mut Vec<f64>, event| {
+            let (call, duration, own) = match event {
+                CallEvent::Open(call) => (call, -1.0, 0.0),
+                CallEvent::Close { call, duration, own } => (call, duration, own),
+            };
+            fields.try_extend(
+                [call.function.0.into(), call.thread.into(), call.depth.into(), call.start, duration, own].into_iter(),
+            )
+        };
+        while fields.len() < 1 << 15 && self.0.step(profile, |event| add(&mut fields, event))? {}
+        Ok(fields.into())
+    }
+}

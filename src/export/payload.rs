@@ -1,0 +1,107 @@
+//! What the report's page draws from. `viewer/` decodes it, and the two change together.
+//!
+//! It is gzip of: the header's length, the header as JSON, the tree, and each thread's samples.
+//! It carries samples, not boxes: boxes can number samples × depth.
+
+use super::gzip;
+use super::varint::push_varint;
+use crate::analysis::Analysis;
+use crate::error::Result;
+use crate::memory::{TryGrow, filled};
+use crate::model::{Category, Function, Profile, Samples, Tree};
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+/// `root` is the project's folder, from which the page shortens paths.
+pub fn report_payload(analysis: &Analysis, root: &str) -> Result<Vec<u8>> {
+    let profile = &analysis.profile;
+    let header = header(analysis, root)?.to_string();
+    let mut out = Vec::new();
+    push_varint(&mut out, header.len() as u64)?;
+    out.try_extend(header.bytes())?;
+    write_tree(&mut out, &profile.tree, profile.functions.count())?;
+    for thread in &profile.threads {
+        write_samples(&mut out, &thread.samples)?;
+    }
+    gzip(&out)
+}
+
+fn header(analysis: &Analysis, root: &str) -> Result<Value> {
+    let Profile { functions, threads, tree, unit, warnings, .. } = &analysis.profile;
+    let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
+    let threads = threads.iter().map(|thread| {
+        json!({
+            "name": thread.label(),
+            "pid": thread.pid,
+            "tid": thread.tid,
+            "start": thread.offset + thread.samples.times[0],
+            "count": thread.samples.count(),
+            "timeline": thread.has_timeline,
+            "wholeTicks": has_whole_ticks(&thread.samples),
+            "repeats": thread.samples.repeats.is_some(),
+        })
+    });
+    Ok(json!({
+        "name": analysis.profile.label(),
+        "unit": unit,
+        "scale": unit.ticks(),
+        "interval": analysis.interval()?,
+        "root": root,
+        "files": functions.files().collect::<Value>(),
+        "packages": functions.packages().collect::<Value>(),
+        "categories": Category::NAMES,
+        "functions": {
+            "name": column(|function| json!(function.name)),
+            "file": column(|function| json!(function.file.map_or(-1, |file| i64::from(file.0)))),
+            "line": column(|function| json!(function.position.line)),
+            "column": column(|function| json!(function.position.column)),
+            "package": column(|function| json!(function.package)),
+            "category": column(|function| json!(function.category as u8)),
+            "deoptReason": column(|function| json!(function.deopt_reason)),
+        },
+        "nodeCount": tree.count(),
+        "threads": threads.collect::<Value>(),
+        "marks": analysis.overview()?.marks,
+        "warnings": warnings,
+    }))
+}
+
+/// For each node in preorder: the steps up from the previous node to its parent, and its function's rank among
+/// the callees seen so far of its parent's function. A new rank is followed by the function.
+/// A function has few callees, so ranks are small and compress far better than ids.
+fn write_tree(out: &mut Vec<u8>, tree: &Tree, function_count: usize) -> Result<()> {
+    let mut ranks = HashMap::default();
+    let mut callee_counts = filled(function_count, 0u32)?;
+    for node in tree.nodes() {
+        push_varint(out, (tree.depth[node.index() - 1] + 1 - tree.depth[node]).into())?;
+        let (caller, callee) = (tree.function[tree.parent[node]], tree.function[node]);
+        ranks.try_reserve(1)?;
+        let rank = *ranks.entry((caller, callee)).or_insert(callee_counts[caller]);
+        push_varint(out, rank.into())?;
+        if rank == callee_counts[caller] {
+            callee_counts[caller] += 1;
+            push_varint(out, callee.0.into())?;
+        }
+    }
+    Ok(())
+}
+
+/// The nodes as zigzag differences; the durations as varints or, if any is fractional, as doubles; the repeats.
+fn write_samples(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
+    let mut previous = 0;
+    for node in samples.nodes.iter().map(|node| i64::from(node.0)) {
+        let step = node - std::mem::replace(&mut previous, node);
+        push_varint(out, ((step << 1) ^ (step >> 63)) as u64)?;
+    }
+    let mut durations = samples.entries().map(|(_, duration)| duration);
+    if has_whole_ticks(samples) {
+        durations.try_for_each(|duration| push_varint(out, duration as u64))?;
+    } else {
+        durations.try_for_each(|duration| out.try_extend(duration.to_le_bytes().into_iter()))?;
+    }
+    samples.repeats.iter().flat_map(|repeats| repeats.iter()).try_for_each(|&repeat| push_varint(out, repeat.into()))
+}
+
+fn has_whole_ticks(samples: &Samples) -> bool {
+    samples.entries().all(|(_, duration)| duration < 9e15 && duration as u64 as f64 == duration)
+}

@@ -1,0 +1,50 @@
+//! Warnings about a sampler's recording that is well-formed but may mislead. Each looks at one thread's profile.
+
+use crate::error::Result;
+use crate::model::{Category, NodeId, Profile, median_duration};
+
+/// V8 walks at most this many frames of a stack.
+const DEEPEST_WALK: u32 = 255;
+
+pub fn note_truncated_stacks(profile: &mut Profile) {
+    let depth = &profile.tree.depth;
+    if depth.iter().max() < Some(&DEEPEST_WALK) {
+        return;
+    }
+    let is_cut = |node: NodeId| {
+        depth[node] > DEEPEST_WALK
+            || (depth[node] == DEEPEST_WALK && profile.function_at(node).category != Category::Gc)
+    };
+    let samples = &profile.threads[0].samples;
+    let count = (0..samples.count())
+        .filter(|&index| is_cut(samples.nodes[index]))
+        .map(|index| samples.repeat(index) as usize)
+        .sum();
+    let message = "Some stacks reach V8's limit of 255 frames, so their outer callers are lost.";
+    profile.warnings.add("truncated-stacks", message, count);
+}
+
+pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
+    let thread = &profile.threads[0];
+    if !thread.has_timeline {
+        return Ok(());
+    }
+    let longest_usual = 3.0 * median_duration(&[&thread.samples])?;
+    let categories = profile.node_categories()?;
+    let (mut busy, mut in_gaps, mut count) = (0.0, 0.0, 0);
+    for (node, duration) in thread.samples.entries() {
+        if categories[node] != Category::Idle && node != NodeId::ROOT {
+            busy += duration;
+            if duration > longest_usual {
+                in_gaps += duration;
+                count += 1;
+            }
+        }
+    }
+    if in_gaps > busy / 4.0 {
+        let message = "Over a quarter of the busy time lies in long gaps between samples: \
+                       the machine was busy or the thread was blocked.";
+        profile.warnings.add("long-gaps", message, count);
+    }
+    Ok(())
+}

@@ -1,0 +1,184 @@
+//! Walks the objects and arrays of a JSON text without recursion, and leaves the values to serde_json.
+//!
+//! serde_json alone recurses, stops at 128 levels, and cannot stop part-way through a document.
+
+use crate::error::{Error, Result};
+use serde::de::{Deserialize, Deserializer, IgnoredAny, Visitor};
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    /// No comma comes before the first member or item.
+    just_entered: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0, just_entered: false }
+    }
+
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.bytes.get(self.at) {
+            self.at += 1;
+        }
+        self.bytes.get(self.at).copied()
+    }
+
+    pub fn enter_object(&mut self) -> Result<()> {
+        self.just_entered = true;
+        self.expect(b'{', "an object")
+    }
+
+    pub fn enter_array(&mut self) -> Result<()> {
+        self.just_entered = true;
+        self.expect(b'[', "an array")
+    }
+
+    /// Moves to the next member's value, or out of the object.
+    pub fn next_key(&mut self) -> Result<Option<Text<'a>>> {
+        if !self.next_before(b'}', "`,` or `}`")? {
+            return Ok(None);
+        }
+        let key = self.value()?;
+        self.expect(b':', "`:`")?;
+        Ok(Some(key))
+    }
+
+    /// Moves to the next item, or out of the array.
+    #[inline]
+    pub fn next_item(&mut self) -> Result<bool> {
+        self.next_before(b']', "`,` or `]`")
+    }
+
+    /// Calls `read` at each item of an array. `null` is an empty one.
+    pub fn each_item(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.peek() == Some(b'n') {
+            return self.value();
+        }
+        self.enter_array()?;
+        while self.next_item()? {
+            read(self)?;
+        }
+        Ok(())
+    }
+
+    pub fn value<T: Deserialize<'a>>(&mut self) -> Result<T> {
+        let rest = &self.bytes[self.at..];
+        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+        match values.next() {
+            Some(Ok(value)) => {
+                self.at += values.byte_offset();
+                Ok(value)
+            }
+            Some(Err(error)) if !error.is_eof() => {
+                let line_start = memchr::memchr_iter(b'\n', rest).take(error.line().saturating_sub(1)).last();
+                let offset = self.at + line_start.map_or(0, |at| at + 1) + error.column().saturating_sub(1);
+                let text = error.to_string();
+                let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+                Err(Error::malformed(format_args!("{cause:.200} at byte {offset}")))
+            }
+            _ => Err(self.cut_short()),
+        }
+    }
+
+    pub fn skip(&mut self) -> Result<()> {
+        self.value::<IgnoredAny>().map(drop)
+    }
+
+    /// Skips the members that are left, and moves out of the object.
+    pub fn leave_object(&mut self) -> Result<()> {
+        while self.next_key()?.is_some() {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        if self.peek().is_none() { Ok(()) } else { Err(self.unexpected("the end of the text")) }
+    }
+
+    #[inline]
+    fn next_before(&mut self, close: u8, expected: &str) -> Result<bool> {
+        let is_first = std::mem::take(&mut self.just_entered);
+        if self.peek() == Some(close) {
+            self.at += 1;
+            return Ok(false);
+        }
+        if !is_first {
+            self.expect(b',', expected)?;
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn expect(&mut self, byte: u8, expected: &str) -> Result<()> {
+        if self.peek() != Some(byte) {
+            return Err(self.unexpected(expected));
+        }
+        self.at += 1;
+        Ok(())
+    }
+
+    fn unexpected(&self, expected: &str) -> Error {
+        if self.at == self.bytes.len() {
+            return self.cut_short();
+        }
+        Error::malformed(format_args!("expected {expected} at byte {}", self.at))
+    }
+
+    fn cut_short(&self) -> Error {
+        Error::malformed(format_args!("the text is cut short at byte {}", self.bytes.len()))
+    }
+}
+
+/// A JSON string, in which lone surrogates and bytes that are not UTF-8 become U+FFFD. Recorders write both.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Text<'a>(pub Cow<'a, str>);
+
+impl Text<'_> {
+    pub fn into_string(self) -> String {
+        self.0.into_owned()
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        struct Lossy;
+
+        impl<'de> Visitor<'de> for Lossy {
+            type Value = Text<'de>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> std::result::Result<Self::Value, E> {
+                Ok(Text(encoding_rs::UTF_8.decode_without_bom_handling(bytes).0))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> std::result::Result<Self::Value, E> {
+                Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
+            }
+        }
+
+        deserializer.deserialize_bytes(Lossy)
+    }
+}

@@ -1,0 +1,75 @@
+//! What a caller can ask of loading.
+
+use crate::error::{Error, Result};
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GcPlacement {
+    #[default]
+    Caller,
+    Root,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    pub name: Option<String>,
+    pub gc: GcPlacement,
+    pub repair_program: bool,
+    pub max_sample_duration: Option<f64>,
+    pub limits: Limits,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            name: None,
+            gc: GcPlacement::Caller,
+            repair_program: true,
+            max_sample_duration: None,
+            limits: Limits::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    pub bytes: u64,
+    pub nodes: u64,
+    pub samples: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { bytes: 8 << 30, nodes: 100_000_000, samples: 1_000_000_000 }
+    }
+}
+
+/// Nodes and samples are numbered in 32 bits, with room for those that repairs add.
+const MOST_INDEXED: u64 = 2_000_000_000;
+
+impl Limits {
+    pub fn check_bytes(&self, count: u64) -> Result<()> {
+        check(count, self.bytes, "bytes")
+    }
+
+    #[inline]
+    pub fn check_nodes(&self, count: usize) -> Result<()> {
+        check(count as u64, self.nodes.min(MOST_INDEXED), "nodes")
+    }
+
+    #[inline]
+    pub fn check_samples(&self, count: usize) -> Result<()> {
+        check(count as u64, self.samples.min(MOST_INDEXED), "samples")
+    }
+}
+
+#[inline]
+fn check(count: u64, limit: u64, what: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::limit(format_args!("more than {limit} {what}; the option limits.{what} raises this limit")))
+}

@@ -1,0 +1,94 @@
+//! Reads the columns that JavaScript packs from a profile object.
+
+use super::frames::CallFrame;
+use super::raw::{RawNodes, RawProfile};
+use crate::error::{Error, Result};
+use crate::import::Limits;
+use crate::import::json::Cursor;
+use crate::memory::{TryGrow, collected, with_room};
+use crate::model::{LineTicks, NodeId};
+
+pub enum PackedTimes<'a> {
+    Whole(&'a [i32]),
+    Fractional(&'a [f64]),
+}
+
+/// The packer checks only that numbers fit their columns. All else is JSON, judged as a text's would be.
+pub struct Packed<'a> {
+    /// `[frames, [index, deoptReason][], members]`.
+    pub json: &'a [u8],
+    pub is_nested: bool,
+    /// For each node: its id, frame, hits and number of children.
+    pub nodes: &'a [u32],
+    pub child_ids: &'a [u32],
+    /// Pairs of a node's index and its parent's id.
+    pub parent_ids: &'a [u32],
+    /// Triples of a node's index, a line and its ticks.
+    pub line_ticks: &'a [u32],
+    pub samples: &'a [u32],
+    pub time_deltas: Option<PackedTimes<'a>>,
+    pub timestamps: Option<PackedTimes<'a>>,
+}
+
+impl Packed<'_> {
+    pub fn unpack(&self, limits: &Limits) -> Result<RawProfile> {
+        let (nodes, _) = self.nodes.as_chunks::<4>();
+        limits.check_nodes(nodes.len())?;
+        limits.check_samples(self.samples.len())?;
+        let column = |field: usize| collected(nodes.iter().map(|node| node[field]));
+        let ticks = |&[index, line, ticks]: &[u32; 3]| LineTicks { node: NodeId(index), line, ticks };
+        let mut raw = RawProfile {
+            nodes: RawNodes {
+                id: column(0)?,
+                frame: column(1)?,
+                hits: column(2)?,
+                child_count: column(3)?,
+                child_ids: collected(self.child_ids.iter().copied())?,
+                parent_ids: collected(self.parent_ids.as_chunks().0.iter().map(|&[index, id]| (index, id)))?,
+                line_ticks: collected(self.line_ticks.as_chunks().0.iter().map(ticks))?,
+                deopt_reasons: Vec::new(),
+            },
+            is_nested: self.is_nested,
+            samples: collected(self.samples.iter().copied())?,
+            time_deltas: self.time_deltas.as_ref().map(PackedTimes::unpack).transpose()?,
+            timestamps: self.timestamps.as_ref().map(PackedTimes::unpack).transpose()?,
+            ..RawProfile::default()
+        };
+        self.read_json(&mut raw)?;
+        Ok(raw)
+    }
+
+    fn read_json(&self, raw: &mut RawProfile) -> Result<()> {
+        let mut cursor = Cursor::new(self.json);
+        cursor.enter_array()?;
+        cursor.next_item()?;
+        cursor.each_item(|cursor| raw.frames.push(cursor.value::<CallFrame>()?.raw()).map(drop))?;
+        cursor.next_item()?;
+        cursor.each_item(|cursor| raw.nodes.deopt_reasons.try_push(cursor.value()?))?;
+        cursor.next_item()?;
+        cursor.enter_object()?;
+        while let Some(key) = cursor.next_key()? {
+            let wrong_type = |_| Error::malformed(format_args!("`{}` has the wrong type", &*key));
+            raw.members.read(&key, &mut cursor).map_err(wrong_type)?;
+        }
+        Ok(())
+    }
+}
+
+impl PackedTimes<'_> {
+    fn unpack(&self) -> Result<Vec<f64>> {
+        // The timeline adds the end of the last sample.
+        let mut times;
+        match *self {
+            Self::Whole(whole) => {
+                times = with_room(whole.len() + 1)?;
+                times.extend(whole.iter().map(|&time| f64::from(time)));
+            }
+            Self::Fractional(fractional) => {
+                times = with_room(fractional.len() + 1)?;
+                times.extend(fractional);
+            }
+        }
+        Ok(times)
+    }
+}

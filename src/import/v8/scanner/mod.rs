@@ -1,0 +1,113 @@
+//! The fast reader for profiles as V8 and `JSON.stringify` write them: no white space, whole numbers.
+//!
+//! On any surprise it returns `None`, and serde_json reads the text or words the error.
+
+mod bytes;
+mod frames;
+mod nodes;
+mod numbers;
+mod pieces;
+
+use super::raw::RawProfile;
+use crate::error::Result;
+use crate::import::Limits;
+use crate::import::json::Cursor;
+use crate::import::source::Source;
+use bytes::Bytes;
+pub use pieces::PieceSize;
+
+/// Enough of a file for any key, or any small member.
+const PEEK: usize = 512;
+
+pub fn scan(source: &Source, limits: &Limits) -> Result<Option<RawProfile>> {
+    scan_in_pieces(source, limits, PieceSize::default())
+}
+
+pub fn scan_in_pieces(source: &Source, limits: &Limits, piece_size: PieceSize) -> Result<Option<RawProfile>> {
+    let mut scanner = Scanner { source, limits, piece_size, at: 0, buffer: Vec::new(), raw: RawProfile::default() };
+    Ok(scanner.document()?.then_some(scanner.raw))
+}
+
+struct Scanner<'a> {
+    source: &'a Source<'a>,
+    limits: &'a Limits,
+    piece_size: PieceSize,
+    at: u64,
+    buffer: Vec<u8>,
+    raw: RawProfile,
+}
+
+impl Scanner<'_> {
+    fn document(&mut self) -> Result<bool> {
+        let Some(wrappers) = self.step(PEEK, open_profile)? else { return Ok(false) };
+        let mut has_tree = false;
+        loop {
+            let Some(key) = self.step(PEEK, |bytes| Some(bytes.key()?.to_owned()))? else { return Ok(false) };
+            let is_read = match key.as_str() {
+                "nodes" if !has_tree => {
+                    has_tree = true;
+                    self.array(nodes::scan_nodes)?
+                }
+                "samples" if self.raw.samples.is_empty() => self.array(numbers::scan_samples)?,
+                "timeDeltas" if self.raw.time_deltas.is_none() => self.array(numbers::scan_deltas)?,
+                "nodes" | "head" | "samples" | "timeDeltas" | "timestamps" => false,
+                // Before the tree, any other member could mean another format.
+                "typeId" | "uid" | "title" | "startTime" | "endTime" => self.small_member(&key)?,
+                _ => has_tree && self.small_member(&key)?,
+            };
+            if !is_read {
+                return Ok(false);
+            }
+            if self.step(PEEK, |bytes| bytes.expect(b","))?.is_none() {
+                break;
+            }
+        }
+        let is_closed = self.step(PEEK, |bytes| close_profile(bytes, wrappers))?.is_some();
+        Ok(has_tree && is_closed && self.at == self.source.size())
+    }
+
+    /// Moves past what `read` accepts of the next `length` bytes.
+    fn step<T>(&mut self, length: usize, read: impl FnOnce(&mut Bytes) -> Option<T>) -> Result<Option<T>> {
+        let mut bytes = Bytes::new(self.source.view(self.at, length, &mut self.buffer)?);
+        Ok(read(&mut bytes).inspect(|_| self.at += bytes.at as u64))
+    }
+
+    fn array(&mut self, scan: impl FnOnce(&mut RawProfile, pieces::Array) -> Result<Option<u64>>) -> Result<bool> {
+        if self.step(PEEK, |bytes| bytes.expect(b"["))?.is_none() {
+            return Ok(false);
+        }
+        let array =
+            pieces::Array { source: self.source, start: self.at, limits: self.limits, piece_size: self.piece_size };
+        Ok(scan(&mut self.raw, array)?.inspect(|&end| self.at = end).is_some())
+    }
+
+    fn small_member(&mut self, key: &str) -> Result<bool> {
+        for length in [PEEK, 1 << 20] {
+            let view = self.source.view(self.at, length, &mut self.buffer)?;
+            let mut cursor = Cursor::new(view);
+            // A number that touches the end of the view may go on behind it.
+            if self.raw.members.read(key, &mut cursor).is_ok() && cursor.offset() < view.len() {
+                self.at += cursor.offset() as u64;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Enters the profile, and returns how many objects of an inspector's reply lie around it.
+fn open_profile(bytes: &mut Bytes) -> Option<usize> {
+    bytes.expect(b"{")?;
+    if bytes.eat(br#""id":"#) {
+        bytes.unsigned()?;
+        bytes.expect(br#","result":{"profile":{"#)?;
+        return Some(2);
+    }
+    Some(usize::from(bytes.eat(br#""profile":{"#)))
+}
+
+fn close_profile(bytes: &mut Bytes, wrappers: usize) -> Option<()> {
+    (0..=wrappers).try_for_each(|_| bytes.expect(b"}"))?;
+    while bytes.eat(b"\n") || bytes.eat(b"\r") {}
+    Some(())
+}

@@ -1,0 +1,141 @@
+//! Cuts a long array into pieces for rayon.
+//!
+//! Each piece guesses where its first item starts. A guess holds only if the piece before it ends exactly there.
+
+use super::bytes::Bytes;
+use crate::error::Result;
+use crate::import::Limits;
+use crate::import::source::Source;
+use rayon::prelude::*;
+use std::sync::Mutex;
+
+#[derive(Clone, Copy)]
+pub struct PieceSize(pub usize);
+
+impl Default for PieceSize {
+    /// A piece of a file stays in the core's cache between its reading and its scanning.
+    fn default() -> Self {
+        Self(256 * 1024)
+    }
+}
+
+/// Below this many pieces, starting the thread pool costs more than it saves.
+const FEWEST_IN_PARALLEL: u64 = 16;
+const PIECES_PER_ROUND: usize = 32;
+
+/// An array whose `[` lies just before `start`.
+#[derive(Clone, Copy)]
+pub struct Array<'a> {
+    pub source: &'a Source<'a>,
+    pub start: u64,
+    pub limits: &'a Limits,
+    pub piece_size: PieceSize,
+}
+
+pub trait Items: Sync {
+    /// What a thread keeps from one piece to the next.
+    type Memory: Default + Send;
+    type Piece: Send;
+
+    /// Where an item seems to start.
+    fn guess_start(bytes: &[u8]) -> Option<usize>;
+
+    /// Reads the items that start before `limit`.
+    fn scan(&self, memory: &mut Self::Memory, bytes: Bytes, limit: usize) -> (Self::Piece, Stop);
+}
+
+pub enum Stop {
+    /// The next item starts here, at or past the limit.
+    Limit(usize),
+    /// The array's `]` lies just before here.
+    End(usize),
+    /// The item that starts here is a surprise, or runs past the view. The piece holds those before it.
+    Stuck(usize),
+}
+
+/// Reads items with `read`, which leaves nothing behind when it fails, until something stops it.
+#[inline(always)]
+pub fn scan_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
+    while bytes.at < limit {
+        let start = bytes.at;
+        match read(&mut bytes) {
+            Some(true) => {}
+            Some(false) => return Stop::End(bytes.at),
+            None => return Stop::Stuck(start),
+        }
+    }
+    Stop::Limit(bytes.at)
+}
+
+/// After an item: whether another follows.
+#[inline(always)]
+pub fn has_next(bytes: &mut Bytes) -> Option<bool> {
+    if bytes.eat(b",") { Some(true) } else { bytes.expect(b"]").map(|()| false) }
+}
+
+struct Scanned<Piece> {
+    /// Where its view starts in the source; the other offsets count from there.
+    base: u64,
+    first_item: usize,
+    piece: Piece,
+    stop: Stop,
+}
+
+impl Array<'_> {
+    /// Hands the pieces to `append` in order. Returns the offset after the `]`, or `None` on a surprise.
+    pub fn scan<I: Items>(&self, items: &I, mut append: impl FnMut(I::Piece) -> Result<()>) -> Result<Option<u64>> {
+        if self.source.view(self.start, 1, &mut Vec::new())?.starts_with(b"]") {
+            return Ok(Some(self.start + 1));
+        }
+        let size = self.piece_size.0;
+        let is_large = self.source.size() >= FEWEST_IN_PARALLEL * size as u64;
+        let memories = Mutex::new(Vec::<(I::Memory, Vec<u8>)>::new());
+        let mut at = self.start;
+        let mut overlap = size / 16 + 1;
+        let mut count = 1;
+        loop {
+            let round_start = at;
+            let scan_piece = |index: usize| {
+                let (mut memory, mut buffer) = memories.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+                let base = round_start + (index * size) as u64;
+                let scanned = self.source.view(base, size + overlap, &mut buffer).map(|all| {
+                    let first_item =
+                        if index == 0 { 0 } else { I::guess_start(&all[..all.len().min(size + overlap)])? };
+                    // The next piece's guess is the first item whose separator lies wholly in that piece.
+                    let (piece, stop) = items.scan(&mut memory, Bytes { all, at: first_item }, size + 1);
+                    Some(Scanned { base, first_item, piece, stop })
+                });
+                memories.lock().map(|mut idle| idle.push((memory, buffer))).ok();
+                scanned
+            };
+            let round: Vec<_> =
+                if count == 1 { vec![scan_piece(0)] } else { (0..count).into_par_iter().map(scan_piece).collect() };
+
+            let mut accepted = 0;
+            for scanned in round {
+                let Some(scanned) = scanned?.filter(|scanned| scanned.base + scanned.first_item as u64 == at) else {
+                    break;
+                };
+                append(scanned.piece)?;
+                match scanned.stop {
+                    Stop::End(end) => return Ok(Some(scanned.base + end as u64)),
+                    Stop::Limit(next) | Stop::Stuck(next) => at = scanned.base + next as u64,
+                }
+                accepted += 1;
+            }
+            if at == round_start {
+                let saw_all =
+                    matches!(self.source, Source::Bytes(_)) || at + (size + overlap) as u64 >= self.source.size();
+                if saw_all {
+                    return Ok(None);
+                }
+                overlap *= 8;
+                count = 1;
+            } else {
+                overlap = size / 16 + 1;
+                // Rounds grow only while the guesses hold, so wasted work stays in proportion.
+                count = if is_large { (accepted * 2).min(PIECES_PER_ROUND) } else { 1 };
+            }
+        }
+    }
+}

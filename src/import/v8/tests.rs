@@ -1,0 +1,109 @@
+//! Holds the scanner equal to serde_json, for any cut into pieces and any damage.
+
+use super::parse;
+use super::scanner::{PieceSize, scan_in_pieces};
+use crate::error::Result;
+use crate::import::source::Source;
+use crate::import::{Limits, Options};
+use crate::model::Profile;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use std::io::Write;
+
+const NAMES: [&str; 12] = [
+    "a",
+    "b",
+    "",
+    "(program)",
+    "(idle)",
+    "(garbage collector)",
+    "get [x]",
+    "RegExp: a{2}\\d\"",
+    "é漢😀",
+    "},{\"id\":3,\"callFrame\":{",
+    ",\"lineTicks\":[",
+    "1,2,3],",
+];
+
+/// A node: its parent's place among those before it, its name, its line, and its ticks.
+type Node = (usize, usize, u32, u32);
+
+fn text_of(nodes: &[Node], samples: &[(usize, i32)], like_profiler_next: bool, is_wrapped: bool) -> String {
+    let join = |items: Vec<String>| items.join(",");
+    let all = std::iter::once(None).chain(nodes.iter().map(Some)).enumerate().map(|(index, node)| {
+        let (name, line, hits) = node.map_or(("(root)", -1, 0), |node| (NAMES[node.1], node.2.into(), node.3));
+        let children = nodes.iter().enumerate().filter(|(child, node)| node.0 % (child + 1) == index);
+        let children = join(children.map(|(child, _)| (child + 2).to_string()).collect());
+        let (id, name) = (index + 1, serde_json::to_string(name).unwrap());
+        let frame = format!(r#""functionName":{name},"scriptId":"3","url":"","lineNumber":{line},"columnNumber":0"#);
+        let some = |text: String| if hits > 0 { text } else { String::new() };
+        if like_profiler_next {
+            let ticks = some(format!(r#","lineTicks":[{{"line":{id},"hitCount":{hits}}}]"#));
+            format!(r#"{{"id":{id},"hitCount":{hits},"callFrame":{{{frame}{ticks}}},"children":[{children}]}}"#)
+        } else {
+            let children = if children.is_empty() { children } else { format!(r#","children":[{children}]"#) };
+            let ticks =
+                some(format!(r#","deoptReason":"why {hits}","positionTicks":[{{"line":{id},"ticks":{hits}}}]"#));
+            format!(r#"{{"id":{id},"callFrame":{{{frame}}},"hitCount":{hits}{children}{ticks}}}"#)
+        }
+    });
+    let profile = format!(
+        r#"{{"nodes":[{}],"startTime":12,"endTime":900000,"samples":[{}],"timeDeltas":[{}]}}"#,
+        join(all.collect()),
+        join(samples.iter().map(|sample| (sample.0 % (nodes.len() + 2) + 1).to_string()).collect()),
+        join(samples.iter().map(|sample| sample.1.to_string()).collect()),
+    );
+    if is_wrapped { format!(r#"{{"id":4,"result":{{"profile":{profile}}}}}"#) } else { profile }
+}
+
+fn texts() -> impl Strategy<Value = (String, usize)> {
+    let nodes = prop::collection::vec((0..999usize, 0..NAMES.len(), 0..3u32, 0..3u32), 0..40);
+    let delta = prop_oneof![-300..3000, 0..10, 9_999_990..100_000_010];
+    let samples = prop::collection::vec((0..999usize, delta), 0..300);
+    (nodes, samples, any::<bool>(), any::<bool>()).prop_map(|(nodes, samples, like_profiler_next, is_wrapped)| {
+        (text_of(&nodes, &samples, like_profiler_next, is_wrapped), if is_wrapped { 2 } else { 0 })
+    })
+}
+
+fn scanned(source: Source, piece_size: usize) -> Option<Result<Profile>> {
+    let raw = scan_in_pieces(&source, &Limits::default(), PieceSize(piece_size)).unwrap()?;
+    Some(raw.into_profile(&Options::default()))
+}
+
+fn parsed(text: &[u8], wrappers: usize) -> Result<Profile> {
+    parse(text, wrappers, &Limits::default())?.into_profile(&Options::default())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(200) })]
+
+    #[test]
+    fn scans_what_v8_writes((text, wrappers) in texts(), piece_size in 1..600usize) {
+        let expected = Some(Ok(parsed(text.as_bytes(), wrappers).unwrap()));
+        prop_assert_eq!(&scanned(Source::Bytes(text.as_bytes()), piece_size), &expected);
+
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(text.as_bytes()).unwrap();
+        prop_assert_eq!(&scanned(Source::File(&file, text.len() as u64), piece_size), &expected);
+    }
+
+    #[test]
+    fn accepts_damage_only_as_serde_json_does(
+        (text, wrappers) in texts(),
+        edits in prop::collection::vec((any::<usize>(), prop::sample::select(&b"019-.e,:\"\\{}[] \xff"[..]), 0..3), 20),
+        piece_size in 20..600usize,
+    ) {
+        for (place, byte, kind) in edits {
+            let mut damaged = text.clone().into_bytes();
+            let place = place % damaged.len();
+            match kind {
+                0 => damaged[place] = byte,
+                1 => damaged.insert(place, byte),
+                _ => drop(damaged.remove(place)),
+            }
+            if let Some(profile) = scanned(Source::Bytes(&damaged), piece_size) {
+                prop_assert_eq!(profile, parsed(&damaged, wrappers));
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! A profile: threads of samples over one shared tree.
+
+use super::{Category, Function, Functions, NodeId, Samples, Tree, Warnings};
+use crate::error::Result;
+use crate::memory::collected;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    Milliseconds,
+    Bytes,
+    None,
+}
+
+impl Unit {
+    /// Time is kept in microseconds, V8's own whole numbers, so that sums are exact in any order.
+    pub fn ticks(self) -> f64 {
+        if self == Self::Milliseconds { 1000.0 } else { 1.0 }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["milliseconds", "bytes", "none"][self as usize]
+    }
+}
+
+/// A named moment, in ticks on the profile's axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub name: String,
+    pub time: f64,
+}
+
+/// How often the sampler found a node on one line. Line 0 is unknown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineTicks {
+    pub node: NodeId,
+    pub line: u32,
+    pub ticks: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thread {
+    /// `None` until a format, a file name or the default gives one.
+    pub name: Option<String>,
+    pub pid: Option<i64>,
+    pub tid: Option<i64>,
+    /// What to add to the samples' times to put them on the profile's axis.
+    pub offset: f64,
+    /// False where the order of the samples means nothing.
+    pub has_timeline: bool,
+    pub samples: Samples,
+    pub line_ticks: Arc<Vec<LineTicks>>,
+}
+
+impl Thread {
+    pub fn new(samples: Samples) -> Self {
+        Self { name: None, pid: None, tid: None, offset: 0.0, has_timeline: true, samples, line_ticks: Arc::default() }
+    }
+
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("main")
+    }
+
+    /// From the first sample to the end of the last, on the profile's axis.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        let kept = self.samples.kept();
+        let time = |index: usize| self.offset + self.samples.times[index];
+        (!kept.is_empty()).then(|| (time(kept.start), time(kept.end)))
+    }
+
+    /// The same thread over a rebuilt tree.
+    pub fn with_nodes_mapped(&self, node_of: &[NodeId]) -> Result<Self> {
+        let line_ticks = collected(self.line_ticks.iter().map(|&t| LineTicks { node: node_of[t.node], ..t }))?;
+        Ok(Self { samples: self.samples.with_nodes_mapped(node_of)?, line_ticks: Arc::new(line_ticks), ..self.clone() })
+    }
+}
+
+/// Cheap to clone: the large parts are shared and never change.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profile {
+    /// `None` until the caller, a format or a file name gives one.
+    pub name: Option<String>,
+    pub unit: Unit,
+    /// Time 0 on the recorder's clock, which lines up the threads of a merge.
+    pub clock: Option<f64>,
+    pub functions: Arc<Functions>,
+    pub tree: Arc<Tree>,
+    pub threads: Vec<Thread>,
+    pub marks: Vec<Mark>,
+    pub warnings: Warnings,
+}
+
+impl Profile {
+    pub fn new(unit: Unit, functions: Functions, tree: Tree, threads: Vec<Thread>) -> Self {
+        let (functions, tree) = (Arc::new(functions), Arc::new(tree));
+        Self {
+            name: None,
+            unit,
+            clock: None,
+            functions,
+            tree,
+            threads,
+            marks: Vec::new(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("profile")
+    }
+
+    /// Turns ticks into the profile's unit.
+    #[inline]
+    pub fn value(&self, ticks: f64) -> f64 {
+        ticks / self.unit.ticks()
+    }
+
+    #[inline]
+    pub fn function_at(&self, node: NodeId) -> &Function {
+        &self.functions[self.tree.function[node]]
+    }
+
+    /// Each node's category, for loops over samples.
+    pub fn node_categories(&self) -> Result<Vec<Category>> {
+        let of_function = collected(self.functions.all().iter().map(|function| function.category))?;
+        collected(self.tree.function.iter().map(|&function| of_function[function]))
+    }
+
+    /// Roughly the bytes that it holds.
+    pub fn size(&self) -> usize {
+        let samples: usize = self.threads.iter().map(|thread| thread.samples.count()).sum();
+        samples * 12 + self.tree.count() * 16 + self.functions.count() * 128
+    }
+}

@@ -1,0 +1,10 @@
+//! What a recorded frame stands for: its name, its file, and whose code it is.
+
+mod names;
+mod origin;
+mod paths;
+mod table;
+
+pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, NO_SAMPLES, PROGRAM, UNKNOWN};
+pub use paths::{file_of_url, relative_to};
+pub use table::SymbolTable;

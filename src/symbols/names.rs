@@ -1,0 +1,53 @@
+//! Function names as they are shown.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+pub const ANONYMOUS: &str = "(anonymous)";
+pub const GARBAGE_COLLECTOR: &str = "(garbage collector)";
+pub const IDLE: &str = "(idle)";
+pub const NO_SAMPLES: &str = "(no samples)";
+pub const PROGRAM: &str = "(program)";
+pub const UNKNOWN: &str = "(unknown)";
+
+pub fn shown_name(recorded: &str) -> Cow<'_, str> {
+    match recorded {
+        "" => ANONYMOUS.into(),
+        _ => demangle(recorded).map_or(recorded.into(), Cow::Owned),
+    }
+}
+
+fn demangle(symbol: &str) -> Option<String> {
+    if !["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix)) {
+        return None;
+    }
+    let mut text = Bounded(String::new());
+    match rustc_demangle::try_demangle(symbol) {
+        Ok(rust) => write!(text, "{rust:#}").ok()?,
+        Err(_) => cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut text, &Default::default()).ok()?,
+    }
+    Some(text.0)
+}
+
+/// Back-references let a short symbol expand exponentially.
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > 16 * 1024 { Err(fmt::Error) } else { self.0.write_str(text) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn demangles_what_is_mangled() {
+        assert_eq!(shown_name("_ZN4Cart3addEi"), "Cart::add(int)");
+        assert_eq!(shown_name("__ZN4Cart3addEi"), "Cart::add(int)");
+        assert_eq!(shown_name("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
+        assert_eq!(shown_name("_RNvC4cart3add"), "cart::add");
+        assert_eq!(shown_name("_Render"), "_Render");
+    }
+}

@@ -1,0 +1,55 @@
+//! One spelling for each file, whichever system recorded it.
+
+use percent_encoding::percent_decode_str;
+use std::borrow::Cow;
+
+/// A `file:` URL becomes a decoded path, and a Windows path gets forward slashes. Other URLs stay.
+pub fn file_of_url(url: &str) -> Cow<'_, str> {
+    let Some(rest) = url.strip_prefix("file://") else {
+        let path = url.strip_prefix(r"\\?\").filter(|path| has_drive(path)).unwrap_or(url);
+        let is_windows = has_drive(path) || path.starts_with(r"\\");
+        return if is_windows { path.replace('\\', "/").into() } else { url.into() };
+    };
+    // A query makes Node load a module again; the file is the same.
+    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+    let path = percent_decode_str(rest.strip_prefix("localhost").filter(|path| path.starts_with('/')).unwrap_or(rest))
+        .decode_utf8_lossy();
+    let unrooted = path.strip_prefix('/').unwrap_or(&path);
+    if has_drive(unrooted) {
+        unrooted.replace('\\', "/").into()
+    } else if path.starts_with('/') {
+        path
+    } else {
+        format!("//{path}").into()
+    }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// The part of `file` below the folder `root`, if it lies there. Both have forward slashes.
+pub fn relative_to<'a>(file: &'a str, root: &str) -> Option<&'a str> {
+    file.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spells_each_file_one_way() {
+        for (url, file) in [
+            ("file:///srv/caf%C3%A9%20au/a.js?update=2", "/srv/café au/a.js"),
+            ("file:///d%3A/a.js", "d:/a.js"),
+            ("file://localhost/a.js", "/a.js"),
+            ("file://host/share/a.js", "//host/share/a.js"),
+            (r"\\host\share\a.js", "//host/share/a.js"),
+            (r"\\?\D:\a\b.js", "D:/a/b.js"),
+            (r"/odd\name%20.js", r"/odd\name%20.js"),
+            ("https://example.test/a%20b.js?v=1", "https://example.test/a%20b.js?v=1"),
+        ] {
+            assert_eq!(file_of_url(url), file);
+        }
+    }
+}

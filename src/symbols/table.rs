@@ -1,0 +1,43 @@
+//! Turns recorded frames into functions.
+
+use super::names::shown_name;
+use super::origin::{category_without_file, origin_of_file};
+use super::paths::file_of_url;
+use crate::error::Result;
+use crate::model::{Category, FileId, Function, FunctionId, Functions, PackageId, Position};
+use foldhash::HashMap;
+
+pub struct SymbolTable {
+    pub functions: Functions,
+    scripts: HashMap<Box<str>, (FileId, Category, PackageId)>,
+}
+
+impl SymbolTable {
+    pub fn new() -> Result<Self> {
+        Ok(Self { functions: Functions::new()?, scripts: HashMap::default() })
+    }
+
+    /// `name` and `url` are as recorded, and either may be empty.
+    pub fn add(&mut self, name: &str, url: &str, position: Position) -> Result<FunctionId> {
+        let (file, category, package) = if url.is_empty() {
+            let category = category_without_file(name);
+            (None, category, self.functions.add_package(category.package()))
+        } else {
+            let (file, category, package) = self.script(url);
+            (Some(file), category, package)
+        };
+        let name = shown_name(name).into();
+        self.functions.add(Function { name, file, position, package, category, deopt_reason: None })
+    }
+
+    fn script(&mut self, url: &str) -> (FileId, Category, PackageId) {
+        if let Some(&known) = self.scripts.get(url) {
+            return known;
+        }
+        let file = file_of_url(url);
+        let (category, package) = origin_of_file(&file);
+        let script = (self.functions.add_file(&file), category, self.functions.add_package(package));
+        self.scripts.insert(url.into(), script);
+        script
+    }
+}

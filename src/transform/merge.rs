@@ -1,0 +1,53 @@
+//! Puts the threads of several profiles side by side.
+
+use crate::error::{Error, Result};
+use crate::memory::collected;
+use crate::model::{Draft, Functions, Mark, Profile, Thread};
+
+pub fn merge(profiles: &[Profile]) -> Result<Profile> {
+    let first = match profiles {
+        [] => return Err(Error::invalid_argument("there are no profiles to merge")),
+        [only] => return Ok(only.clone()),
+        [first, ..] => first,
+    };
+    if let Some(other) = profiles.iter().find(|profile| profile.unit != first.unit) {
+        let (a, b) = (first.unit.name(), other.unit.name());
+        return Err(Error::invalid_argument(format_args!("{} is in {a} and {} in {b}", first.label(), other.label())));
+    }
+
+    let mut functions = Functions::new()?;
+    let mut draft = Draft::default();
+    let mut first_frames = Vec::new();
+    for profile in profiles {
+        let same_function: Result<Vec<_>> =
+            profile.functions.ids().map(|id| functions.add_from(&profile.functions, id)).collect();
+        let same_function = same_function?;
+        let first_frame = draft.add(Draft::TOP, same_function[0])?;
+        for node in profile.tree.nodes() {
+            draft.add(first_frame + profile.tree.parent[node].0, same_function[profile.tree.function[node]])?;
+        }
+        first_frames.push(first_frame as usize);
+    }
+    let (tree, node_of) = draft.build(functions.count())?;
+
+    let clock = profiles.iter().filter_map(|profile| profile.clock).reduce(f64::min);
+    let mut merged = Profile { clock, ..Profile::new(first.unit, functions, tree, Vec::new()) };
+    merged.name = first.name.clone().filter(|_| profiles.iter().all(|profile| profile.name == first.name));
+    for (profile, first_frame) in profiles.iter().zip(first_frames) {
+        let shift = profile.clock.zip(clock).map_or(0.0, |(own, earliest)| own - earliest);
+        for thread in &profile.threads {
+            let name = thread.name.clone().or_else(|| profile.name.clone());
+            merged.threads.push(Thread {
+                name,
+                offset: thread.offset + shift,
+                ..thread.with_nodes_mapped(&node_of[first_frame..])?
+            });
+        }
+        merged
+            .marks
+            .extend(collected(profile.marks.iter().map(|mark| Mark { time: mark.time + shift, ..mark.clone() }))?);
+        merged.warnings.add_all(&profile.warnings);
+    }
+    merged.marks.sort_by(|a, b| a.time.total_cmp(&b.time));
+    Ok(merged)
+}

@@ -1,0 +1,9 @@
+//! Profiles made from profiles. None changes its input, and narrowing keeps the functions' ids.
+
+mod cut;
+mod merge;
+mod slice;
+
+pub use cut::cut_long_samples;
+pub use merge::merge;
+pub use slice::{Moment, slice};

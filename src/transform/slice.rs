@@ -1,0 +1,59 @@
+//! Narrows a profile to a stretch of time.
+
+use crate::error::{Error, Result};
+use crate::memory::collected;
+use crate::model::{Profile, Samples, Thread};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Moment {
+    /// In the profile's unit.
+    Time(f64),
+    Mark(String),
+}
+
+/// Clips the samples at the two edges, and keeps the time axis and the marks.
+pub fn slice(profile: &Profile, from: Option<&Moment>, to: Option<&Moment>) -> Result<Profile> {
+    if let Some(thread) = profile.threads.iter().find(|thread| !thread.has_timeline).filter(|_| from.or(to).is_some()) {
+        return Err(Error::invalid_argument(format_args!("thread {} has no timeline to slice", thread.label())));
+    }
+    let from = from.map_or(Ok(f64::NEG_INFINITY), |from| ticks_at(profile, from, f64::NEG_INFINITY))?;
+    let to = to.map_or(Ok(f64::INFINITY), |to| ticks_at(profile, to, from))?;
+    if from > to {
+        let (from, to) = (profile.value(from), profile.value(to));
+        return Err(Error::invalid_argument(format_args!("the slice starts at {from}, after its end at {to}")));
+    }
+    let clip_thread = |thread: &Thread| {
+        Ok(Thread { samples: clip(&thread.samples, from - thread.offset, to - thread.offset)?, ..thread.clone() })
+    };
+    Ok(Profile { threads: profile.threads.iter().map(clip_thread).collect::<Result<_>>()?, ..profile.clone() })
+}
+
+/// Of several marks with one name, the first after `after`.
+fn ticks_at(profile: &Profile, moment: &Moment, after: f64) -> Result<f64> {
+    match moment {
+        Moment::Time(time) => {
+            // 1.001 ms is not quite 1001 µs in binary, and the difference must not let in a sliver of a sample.
+            let ticks = time * profile.unit.ticks();
+            Ok(if profile.value(ticks.round()) == *time { ticks.round() } else { ticks })
+        }
+        Moment::Mark(name) => {
+            let times = profile.marks.iter().filter(|mark| mark.name == *name).map(|mark| mark.time);
+            let time = times.clone().filter(|&time| time > after).reduce(f64::min).or_else(|| times.reduce(f64::max));
+            time.ok_or_else(|| Error::invalid_argument(format_args!("there is no mark named {name:?}")))
+        }
+    }
+}
+
+/// Keeps the samples that start in `from..to`, and the one that `from` falls inside.
+fn clip(samples: &Samples, from: f64, to: f64) -> Result<Samples> {
+    let starts = &samples.times[..samples.count()];
+    let end = starts.partition_point(|&start| start < to);
+    let mut first = starts.partition_point(|&start| start < from);
+    if first > 0 && samples.times[first] > from && from < to {
+        first -= 1;
+    }
+    let times = collected(samples.times[first..=end].iter().map(|time| time.clamp(from, to)))?;
+    samples.select(first..end, times)
+}
