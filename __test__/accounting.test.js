@@ -24,7 +24,7 @@ describe('time', () => {
     }
   });
 
-  test('lines and columns move with their samples', { todo: 'not built yet' }, () => {
+  test('lines and columns move with their samples', () => {
     for (const profile of inNodesForms({ ...fromText('0: a\n2: a\n1: a'), lines: [10, 30, 0], columns: [1, 3, 0] })) {
       assert.deepEqual(
         allSamples(profile).map(({ line, column }) => [line, column]),
@@ -247,7 +247,7 @@ describe('identity', () => {
     });
   }
 
-  test('app code belongs to the nearest package.json under root', { todo: 'not built yet' }, () => {
+  test('app code belongs to the nearest package.json under root', () => {
     const root = scratchFolder();
     fs.mkdirSync(join(root, 'cart', 'src'), { recursive: true });
     fs.writeFileSync(join(root, 'package.json'), '{"name":"shop"}');
@@ -314,7 +314,7 @@ describe('damage', () => {
     for (const profile of inNodesForms(raw)) assert.deepEqual(stacksOf(profile), ['a', 'b > c']);
   });
 
-  test('unescaped names and URLs are all read raw', { todo: 'not built yet' }, () => {
+  test('unescaped names and URLs are all read raw', () => {
     const raw = fromText('NAME@\nf@URL');
     for (const node of raw.nodes) {
       const { functionName, lineNumber, columnNumber, url } = node.callFrame;

@@ -108,7 +108,7 @@ test('what is not a profile is an unknown format', () => {
   }
 });
 
-test('heap snapshots and source maps are refused by name', { todo: 'not built yet' }, () => {
+test('heap snapshots and source maps are refused by name', () => {
   assertRefused(
     { snapshot: { meta: {} }, nodes: [1, 2], edges: [], strings: [] },
     { ...UNKNOWN, message: /heap snapshot/i },

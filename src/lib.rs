@@ -4,12 +4,13 @@
 //! `symbols` says whose code a frame is, and `binding` is the only module that knows Node.
 
 pub mod analysis;
-#[cfg(feature = "binding")]
+#[cfg(all(feature = "binding", not(test)))]
 mod binding;
 pub mod error;
 pub mod export;
 pub mod import;
 mod memory;
 pub mod model;
+mod parallel;
 pub mod symbols;
 pub mod transform;

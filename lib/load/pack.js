@@ -198,7 +198,8 @@ function pack(input) {
   const timestamps = stamps && packFractionalTimes(stamps);
   if (!columns || !samples || (deltas && !timeDeltas) || (stamps && !timestamps)) return undefined;
 
-  const isSmallMember = (/** @type {string} */ key) => /^(startTime|endTime|title|typeId|x_.*)$/.test(key);
+  const isSmallMember = (/** @type {string} */ key) =>
+    /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/.test(key);
   const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
   return {
     json: Buffer.from(JSON.stringify([columns.frames.frames, columns.deoptReasons, members])),
@@ -213,4 +214,12 @@ function pack(input) {
   };
 }
 
-module.exports = { pack };
+// V8 drops compiled code when the last object of a shape that it relies on is collected, and a small profile then
+// packs several times slower. These keep the shapes alive: those of V8's nodes, and those of the packer itself.
+const FRAME = '"callFrame":{"functionName":"","scriptId":"0","url":"","lineNumber":0,"columnNumber":0},"hitCount":0';
+const TICKS = ',"positionTicks":[{"line":1,"ticks":1}]';
+const shapes = ['', ',"children":[1]', TICKS, `,"children":[1]${TICKS}`].map((rest) =>
+  JSON.parse(`{"id":1,${FRAME}${rest}}`),
+);
+
+module.exports = { pack, keptShapes: [shapes, packListed(shapes)] };

@@ -59,7 +59,7 @@ impl CallWalker {
             None => self.samples.insert(thread.samples.clone()),
         };
         let tree = &profile.tree;
-        let (node, time) = (samples.nodes.get(self.next).copied(), samples.times[self.next]);
+        let (node, time) = (samples.nodes.get(self.next).copied(), samples.times.at(self.next));
         let call = |open: &OpenCall| Call {
             function: tree.function[open.node],
             thread: self.thread as u32,
@@ -84,7 +84,7 @@ impl CallWalker {
         self.open[staying..].reverse();
         self.open[staying..].iter().try_for_each(|open| emit(CallEvent::Open(call(open))))?;
         if let Some(innermost) = self.open.last_mut() {
-            innermost.own += samples.duration(self.next);
+            innermost.own += samples.times.duration(self.next);
         }
         self.next += 1;
         Ok(true)

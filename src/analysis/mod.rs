@@ -12,7 +12,7 @@ pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use sample::Sample;
 pub use summary::{Overview, Summary};
-pub use timings::{Times, Timings};
+pub use timings::{Cost, Timings};
 pub use tree_view::{Branch, Pruning, TreeKind, TreeView};
 
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! The tables of functions, files, packages and categories.
 
-use super::{Analysis, Times};
+use super::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::collected;
 use crate::model::{Category, Function, FunctionId};
@@ -96,14 +96,14 @@ impl Analysis {
         let groups =
             self.timings()?.grouped(&profile.tree, names.len(), &collected(functions.all().iter().map(group_of))?)?;
         collected(ranked(&groups, sort, top, |a, b| names[a].cmp(names[b]))?.into_iter().map(|index| {
-            let Times { own, total, samples } = groups[index];
+            let Cost { own, total, samples } = groups[index];
             GroupRow { name: names[index], own: profile.value(own), total: profile.value(total), samples }
         }))
     }
 }
 
 fn ranked(
-    times: &[Times],
+    times: &[Cost],
     sort: RowSort,
     top: usize,
     break_tie: impl Fn(usize, usize) -> Ordering,

@@ -89,7 +89,7 @@ impl Analysis {
             name: thread.label(),
             pid: thread.pid,
             tid: thread.tid,
-            start: profile.value(thread.span().map_or(thread.offset + thread.samples.times[0], |span| span.0)),
+            start: profile.value(thread.span().map_or(thread.offset + thread.samples.times.at(0), |span| span.0)),
             total: profile.value(times.total),
             busy: profile.value(times.busy),
         });

@@ -2,10 +2,11 @@
 
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, FunctionId, NodeId, Profile, Tree};
+use crate::model::{Category, FunctionId, NodeId, Profile, Samples, Tree};
+use crate::parallel::map_parts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Times {
+pub struct Cost {
     pub own: f64,
     pub total: f64,
     /// Those of `own`.
@@ -21,7 +22,7 @@ pub struct ThreadTimes {
 pub struct Timings {
     pub node_own: Vec<f64>,
     pub node_total: Vec<f64>,
-    pub functions: Vec<Times>,
+    pub functions: Vec<Cost>,
     pub threads: Vec<ThreadTimes>,
 }
 
@@ -30,20 +31,19 @@ impl Timings {
         let tree = &*profile.tree;
         let is_idle = collected(profile.functions.all().iter().map(|function| function.category == Category::Idle))?;
         let mut node_own = filled(tree.count(), 0.0)?;
-        let mut functions = filled(profile.functions.count(), Times::default())?;
+        let mut functions = filled(profile.functions.count(), Cost::default())?;
         let mut threads = Vec::new();
         for thread in &profile.threads {
             let mut times = ThreadTimes::default();
-            for (index, (node, duration)) in thread.samples.entries().enumerate() {
-                if node == NodeId::ROOT {
-                    continue;
+            each_sum(&thread.samples, tree.count(), |node, duration, samples| {
+                if node != NodeId::ROOT {
+                    let function = tree.function[node];
+                    node_own[node] += duration;
+                    functions[function].samples += u64::from(samples);
+                    times.total += duration;
+                    times.busy += if is_idle[function] { 0.0 } else { duration };
                 }
-                let function = tree.function[node];
-                node_own[node] += duration;
-                functions[function].samples += u64::from(thread.samples.repeat(index));
-                times.total += duration;
-                times.busy += if is_idle[function] { 0.0 } else { duration };
-            }
+            })?;
             threads.push(times);
         }
 
@@ -65,8 +65,8 @@ impl Timings {
     }
 
     /// The times of `count` groups of functions.
-    pub fn grouped(&self, tree: &Tree, count: usize, group_of: &[u32]) -> Result<Vec<Times>> {
-        let mut groups = filled(count, Times::default())?;
+    pub fn grouped(&self, tree: &Tree, count: usize, group_of: &[u32]) -> Result<Vec<Cost>> {
+        let mut groups = filled(count, Cost::default())?;
         for (times, &group) in self.functions.iter().zip(group_of) {
             groups[group as usize].own += times.own;
             groups[group as usize].samples += times.samples;
@@ -76,11 +76,32 @@ impl Timings {
     }
 }
 
+/// Calls `add` with nodes, durations and sample counts that together make up the samples.
+fn each_sum(samples: &Samples, node_count: usize, mut add: impl FnMut(NodeId, f64, u32)) -> Result<()> {
+    // With far more samples than nodes, each part can afford its own sums.
+    let whole = Some(samples.times.whole_durations()).filter(|whole| whole.len() > node_count * 32).unwrap_or_default();
+    let parts = map_parts(whole.len(), |range| {
+        let mut sums = filled(if range.is_empty() { 0 } else { node_count }, (0u64, 0u32))?;
+        for (&node, &duration) in samples.nodes[range.clone()].iter().zip(&whole[range]) {
+            let sum = &mut sums[node];
+            *sum = (sum.0 + u64::from(duration), sum.1 + 1);
+        }
+        Result::Ok(sums)
+    });
+    for sums in parts {
+        sums?.into_iter().enumerate().for_each(|(node, (ticks, count))| add(NodeId::at(node), ticks as f64, count));
+    }
+    for index in whole.len()..samples.count() {
+        add(samples.nodes[index], samples.times.duration(index), samples.repeat(index));
+    }
+    Ok(())
+}
+
 /// A group counts once per sample however often it recurs: only its outermost nodes add to its total.
 fn add_totals(
     tree: &Tree,
     node_total: &[f64],
-    groups: &mut [Times],
+    groups: &mut [Cost],
     group_of: impl Fn(FunctionId) -> usize,
 ) -> Result<()> {
     let mut counted_until = filled(groups.len(), NodeId::ROOT)?;

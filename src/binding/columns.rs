@@ -1,7 +1,7 @@
 //! Large results, as typed arrays.
 
 use super::to_json;
-use crate::analysis::{Analysis, FlameChart, Times};
+use crate::analysis::{Analysis, Cost, FlameChart};
 use crate::memory::collected;
 use crate::model::{Category, Function};
 use napi::bindgen_prelude::{Float64Array, Uint32Array};
@@ -28,8 +28,7 @@ impl FunctionColumns {
         let (profile, timings) = (&analysis.profile, analysis.timings()?);
         let functions = profile.functions.all();
         let whole = |field: fn(&Function) -> u32| collected(functions.iter().map(field)).map(Uint32Array::new);
-        let real =
-            |field: &dyn Fn(&Times) -> f64| collected(timings.functions.iter().map(field)).map(Float64Array::new);
+        let real = |field: &dyn Fn(&Cost) -> f64| collected(timings.functions.iter().map(field)).map(Float64Array::new);
         Ok(Self {
             strings: to_json(&(
                 collected(functions.iter().map(|function| &function.name))?,

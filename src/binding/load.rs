@@ -24,17 +24,11 @@ pub struct PackedProfile {
     pub line_ticks: Uint32Array,
     pub samples: Uint32Array,
     pub time_deltas: Option<Either<Int32Array, Float64Array>>,
-    pub timestamps: Option<Either<Int32Array, Float64Array>>,
+    pub timestamps: Option<Float64Array>,
 }
 
 impl PackedProfile {
     fn load(&self, options: &Options) -> Result<Profile> {
-        fn times(column: Option<&Either<Int32Array, Float64Array>>) -> Option<PackedTimes<'_>> {
-            column.map(|column| match column {
-                Either::A(whole) => PackedTimes::Whole(whole),
-                Either::B(fractional) => PackedTimes::Fractional(fractional),
-            })
-        }
         let packed = Packed {
             json: &self.json,
             is_nested: self.is_nested,
@@ -43,8 +37,11 @@ impl PackedProfile {
             parent_ids: &self.parent_ids,
             line_ticks: &self.line_ticks,
             samples: &self.samples,
-            time_deltas: times(self.time_deltas.as_ref()),
-            timestamps: times(self.timestamps.as_ref()),
+            time_deltas: self.time_deltas.as_ref().map(|column| match column {
+                Either::A(whole) => PackedTimes::Whole(whole),
+                Either::B(fractional) => PackedTimes::Fractional(fractional),
+            }),
+            timestamps: self.timestamps.as_deref(),
         };
         import::load_packed(&packed, options).map_err(|error| named(error, options))
     }

@@ -34,7 +34,7 @@ fn header(analysis: &Analysis, root: &str) -> Result<Value> {
             "name": thread.label(),
             "pid": thread.pid,
             "tid": thread.tid,
-            "start": thread.offset + thread.samples.times[0],
+            "start": thread.offset + thread.samples.times.at(0),
             "count": thread.samples.count(),
             "timeline": thread.has_timeline,
             "wholeTicks": has_whole_ticks(&thread.samples),

@@ -24,6 +24,8 @@ fn format_of_object(mut cursor: Cursor) -> Result<Format> {
     while let Some(key) = cursor.next_key()? {
         match (&*key, cursor.peek()) {
             ("nodes", _) | ("head", Some(b'{')) => return Ok(Format::V8 { wrappers }),
+            ("snapshot", Some(b'{')) => return Err(refused("a heap snapshot")),
+            ("mappings", Some(b'"')) | ("sections", Some(b'[')) => return Err(refused("a source map")),
             ("profile" | "result", Some(b'{')) if wrappers < 2 => {
                 wrappers += 1;
                 cursor.enter_object()?;
@@ -36,4 +38,8 @@ fn format_of_object(mut cursor: Cursor) -> Result<Format> {
 
 fn not_a_profile() -> Error {
     Error::unknown_format("it is not a CPU profile in a known format")
+}
+
+fn refused(what: &str) -> Error {
+    Error::unknown_format(format_args!("it is {what}, not a CPU profile"))
 }

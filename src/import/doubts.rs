@@ -1,7 +1,7 @@
 //! Warnings about a sampler's recording that is well-formed but may mislead. Each looks at one thread's profile.
 
 use crate::error::Result;
-use crate::model::{Category, NodeId, Profile, median_duration};
+use crate::model::{Category, Durations, NodeId, Profile};
 
 /// V8 walks at most this many frames of a stack.
 const DEEPEST_WALK: u32 = 255;
@@ -29,16 +29,17 @@ pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
     if !thread.has_timeline {
         return Ok(());
     }
-    let longest_usual = 3.0 * median_duration(&[&thread.samples])?;
-    let categories = profile.node_categories()?;
+    let categories = &profile.node_categories()?[..];
+    let mut durations = Durations::of(&thread.samples, move |node| categories[node] == Category::Idle)?;
+    let median = durations.median();
+    profile.threads[0].samples.known_median = Some(median);
     let (mut busy, mut in_gaps, mut count) = (0.0, 0.0, 0);
-    for (node, duration) in thread.samples.entries() {
-        if categories[node] != Category::Idle && node != NodeId::ROOT {
-            busy += duration;
-            if duration > longest_usual {
-                in_gaps += duration;
-                count += 1;
-            }
+    for run in durations.runs().iter().filter(|run| !run.is_flagged) {
+        let time = run.duration * f64::from(run.count);
+        busy += time;
+        if run.duration > 3.0 * median {
+            in_gaps += time;
+            count += run.count as usize;
         }
     }
     if in_gaps > busy / 4.0 {

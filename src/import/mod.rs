@@ -13,6 +13,7 @@ pub use options::{GcPlacement, Limits, Options};
 
 use crate::error::Result;
 use crate::model::Profile;
+use crate::symbols::{Project, name_app_packages};
 use crate::transform::cut_long_samples;
 use detect::Format;
 use source::Source;
@@ -32,7 +33,7 @@ fn read(source: Source, options: &Options) -> Result<Profile> {
     }
     let bytes = source.whole(&options.limits)?;
     match detect::format_of(&bytes)? {
-        Format::V8 { wrappers } => v8::parse(&bytes, wrappers, &options.limits)?.into_profile(options),
+        Format::V8 { wrappers } => v8::read(&bytes, wrappers, options),
     }
 }
 
@@ -41,6 +42,9 @@ fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     if let Some(longest) = options.max_sample_duration {
         let ticks = longest * profile.unit.ticks();
         profile = cut_long_samples(profile, ticks, ticks)?.0;
+    }
+    if let Some(root) = &options.root {
+        name_app_packages(&mut profile.functions, &Project::new(root));
     }
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use serde::Deserialize;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,6 +19,8 @@ pub struct Options {
     pub gc: GcPlacement,
     pub repair_program: bool,
     pub max_sample_duration: Option<f64>,
+    /// The only folder that is read because a profile names a file in it.
+    pub root: Option<PathBuf>,
     pub limits: Limits,
 }
 
@@ -28,6 +31,7 @@ impl Default for Options {
             gc: GcPlacement::Caller,
             repair_program: true,
             max_sample_duration: None,
+            root: None,
             limits: Limits::default(),
         }
     }

@@ -164,6 +164,10 @@ impl Functions {
         self.add(Function { file, package, ..other[id].clone() })
     }
 
+    pub fn set_package(&mut self, id: FunctionId, package: PackageId) {
+        self.list[id].package = package;
+    }
+
     /// Keeps the first real reason. Old V8 versions write "no reason" on every node.
     pub fn note_deopt(&mut self, id: FunctionId, reason: &str) {
         if !matches!(reason, "" | "no reason") {

@@ -66,7 +66,7 @@ impl Thread {
     /// From the first sample to the end of the last, on the profile's axis.
     pub fn span(&self) -> Option<(f64, f64)> {
         let kept = self.samples.kept();
-        let time = |index: usize| self.offset + self.samples.times[index];
+        let time = |index: usize| self.offset + self.samples.times.at(index);
         (!kept.is_empty()).then(|| (time(kept.start), time(kept.end)))
     }
 
@@ -131,6 +131,6 @@ impl Profile {
     /// Roughly the bytes that it holds.
     pub fn size(&self) -> usize {
         let samples: usize = self.threads.iter().map(|thread| thread.samples.count()).sum();
-        samples * 12 + self.tree.count() * 16 + self.functions.count() * 128
+        samples * 10 + self.tree.count() * 16 + self.functions.count() * 128
     }
 }

@@ -1,36 +1,32 @@
 //! One thread's samples, as columns that narrowed profiles share.
 
-use super::{NodeId, Position};
+use super::{NodeId, Position, Times};
 use crate::error::Result;
 use crate::memory::collected;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Sample `i` has the stack `nodes[i]` and lasts from `times[i]` to `times[i + 1]`.
-/// Times are finite ticks that never decrease. A sample of the root is a gap, which counts nowhere.
+/// Sample `i` has the stack `nodes[i]` and lasts from `times.at(i)` to `times.at(i + 1)`.
+/// A sample of the root is a gap, which counts nowhere.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
     pub nodes: Arc<Vec<NodeId>>,
-    pub times: Arc<Vec<f64>>,
+    pub times: Arc<Times>,
     /// Where in its function each sample fell, if the format says.
     pub positions: Option<Arc<Vec<Position>>>,
     /// How many equal samples each entry stands for, in formats that only count them.
     pub repeats: Option<Arc<Vec<u32>>>,
+    /// The median duration, if it was found while the samples were read.
+    pub known_median: Option<f64>,
 }
 
 impl Samples {
-    pub fn new(nodes: Vec<NodeId>, times: Vec<f64>) -> Self {
-        debug_assert_eq!(nodes.len() + 1, times.len());
-        Self { nodes: Arc::new(nodes), times: Arc::new(times), positions: None, repeats: None }
+    pub fn new(nodes: Vec<NodeId>, times: Times) -> Self {
+        Self { nodes: Arc::new(nodes), times: Arc::new(times), positions: None, repeats: None, known_median: None }
     }
 
     pub fn count(&self) -> usize {
         self.nodes.len()
-    }
-
-    #[inline]
-    pub fn duration(&self, index: usize) -> f64 {
-        self.times[index + 1] - self.times[index]
     }
 
     #[inline]
@@ -48,8 +44,17 @@ impl Samples {
     }
 
     pub fn entries_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (NodeId, f64)> + Clone {
-        let times = &self.times[range.start..=range.end];
-        self.nodes[range].iter().zip(times.iter().zip(&times[1..])).map(|(&node, (start, end))| (node, end - start))
+        range.map(|index| (self.nodes[index], self.times.duration(index)))
+    }
+
+    /// The first entry that starts at or after `time`.
+    pub fn first_from(&self, time: f64) -> usize {
+        let (mut low, mut high) = (0, self.count());
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if self.times.at(middle) < time { (middle + 1, high) } else { (low, middle) };
+        }
+        low
     }
 
     /// From the first entry that is no gap to the last.
@@ -60,7 +65,11 @@ impl Samples {
     }
 
     pub fn with_nodes_mapped(&self, node_of: &[NodeId]) -> Result<Self> {
-        Ok(Self { nodes: Arc::new(collected(self.nodes.iter().map(|&node| node_of[node]))?), ..self.clone() })
+        Ok(Self {
+            nodes: Arc::new(collected(self.nodes.iter().map(|&node| node_of[node]))?),
+            known_median: None,
+            ..self.clone()
+        })
     }
 
     /// The given entries, in the given order, on new times.
@@ -70,9 +79,10 @@ impl Samples {
         }
         Ok(Self {
             nodes: pick(&self.nodes, indexes.clone())?,
-            times: Arc::new(times),
+            times: Arc::new(Times::Listed(times)),
             positions: self.positions.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
             repeats: self.repeats.as_ref().map(|column| pick(column, indexes)).transpose()?,
+            known_median: None,
         })
     }
 }

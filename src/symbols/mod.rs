@@ -3,8 +3,12 @@
 mod names;
 mod origin;
 mod paths;
+mod project;
 mod table;
+mod workspace;
 
 pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, NO_SAMPLES, PROGRAM, UNKNOWN};
 pub use paths::{file_of_url, relative_to};
+pub use project::Project;
 pub use table::SymbolTable;
+pub use workspace::name_app_packages;

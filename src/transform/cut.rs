@@ -25,14 +25,14 @@ pub fn cut_long_samples(mut profile: Profile, longest: f64, kept: f64) -> Result
         if !thread.has_timeline {
             continue;
         }
-        let (mut sources, mut fillers, mut times) = (Vec::new(), Vec::new(), vec![thread.samples.times[0]]);
+        let (mut sources, mut fillers, mut times) = (Vec::new(), Vec::new(), vec![thread.samples.times.at(0)]);
         for (index, entry) in thread.samples.entries().enumerate() {
-            let end = thread.samples.times[index + 1];
+            let end = thread.samples.times.at(index + 1);
             sources.try_push(index)?;
             if is_long(entry) {
                 fillers.try_push(sources.len())?;
                 sources.try_push(index)?;
-                times.try_push(end.min(thread.samples.times[index] + kept))?;
+                times.try_push(end.min(thread.samples.times.at(index) + kept))?;
             }
             times.try_push(end)?;
         }

@@ -48,12 +48,10 @@ fn ticks_at(profile: &Profile, moment: &Moment, after: f64) -> Result<f64> {
 
 /// Keeps the samples that start in `from..to`, and the one that `from` falls inside.
 fn clip(samples: &Samples, from: f64, to: f64) -> Result<Samples> {
-    let starts = &samples.times[..samples.count()];
-    let end = starts.partition_point(|&start| start < to);
-    let mut first = starts.partition_point(|&start| start < from);
-    if first > 0 && samples.times[first] > from && from < to {
+    let (mut first, end) = (samples.first_from(from), samples.first_from(to));
+    if first > 0 && samples.times.at(first) > from && from < to {
         first -= 1;
     }
-    let times = collected(samples.times[first..=end].iter().map(|time| time.clamp(from, to)))?;
+    let times = collected((first..end + 1).map(|index| samples.times.at(index).clamp(from, to)))?;
     samples.select(first..end, times)
 }

@@ -2,18 +2,22 @@
 
 use super::links::{IdIndex, listed_parents, nested_parents};
 use super::raw::RawProfile;
-use super::repairs::repair;
-use super::timeline::{Bounds, Timeline, deltas_of};
+use super::repairs::{Kind, fill_idle_gaps, kinds_of, repair};
+use super::timeline::{Bounds, Deltas, Timeline};
 use crate::error::{Error, Result};
 use crate::import::Options;
 use crate::import::doubts::{note_long_gaps, note_truncated_stacks};
-use crate::memory::{filled, with_room};
+use crate::memory::{TryGrow, collected, filled, with_room};
 use crate::model::{
     Category, Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Thread, Unit, Warnings,
 };
+use crate::parallel::map_parts_mut;
 use crate::symbols::{SymbolTable, UNKNOWN};
 use std::mem::take;
 use std::sync::Arc;
+
+/// V8 counts from the machine's start, and Bun from 1970.
+const EPOCH_TIMES: f64 = 1e15;
 
 impl RawProfile {
     pub fn into_profile(mut self, options: &Options) -> Result<Profile> {
@@ -25,11 +29,26 @@ impl RawProfile {
 
         let (mut timeline, repeats) = self.timeline(options, &mut warnings)?;
         let has_timeline = repeats.is_none();
-        let node_of = |id: u32| if has_timeline { index.get(id) } else { Some(id) };
-        resolve_samples(&mut timeline.nodes, node_of, &mut draft, &mut functions, &mut warnings)?;
+        let mut kinds = kinds_of(&draft, &functions)?;
+        let (suspects, unknown_count) = if has_timeline {
+            resolve_samples(&mut timeline.nodes, |id| index.get(id), &kinds)?
+        } else {
+            resolve_samples(&mut timeline.nodes, Some, &kinds)?
+        };
         drop(index);
+        if unknown_count > 0 {
+            draft.add(Draft::TOP, functions.add_synthetic(UNKNOWN, Category::Native)?)?;
+            kinds.try_push(Kind::Stack)?;
+        }
+        warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", unknown_count);
         if has_timeline {
-            repair(&mut timeline.nodes, &mut draft, &functions, options)?;
+            repair(
+                &mut timeline.nodes,
+                suspects.iter().flatten().map(|&index| index as usize),
+                &kinds,
+                &mut draft,
+                options,
+            )?;
         }
 
         let (tree, node_of) = draft.build(functions.count())?;
@@ -38,7 +57,10 @@ impl RawProfile {
             return Err(Error::malformed(format_args!("node {id} is in a cycle, or below one")));
         }
         self.nodes.line_ticks.iter_mut().for_each(|ticks| ticks.node = node_of[ticks.node]);
-        let nodes: Vec<NodeId> = timeline.nodes.into_iter().map(|frame| node_of[frame as usize]).collect();
+        map_parts_mut(&mut timeline.nodes, |_, part| {
+            part.iter_mut().for_each(|frame| *frame = node_of[*frame as usize].0)
+        });
+        let nodes = timeline.nodes.into_iter().map(NodeId).collect();
         let thread = Thread {
             name: self.members.thread_name,
             pid: self.members.pid,
@@ -61,6 +83,9 @@ impl RawProfile {
             warnings,
             ..Profile::new(Unit::Milliseconds, functions, tree, vec![thread])
         };
+        if self.members.start_time.is_some_and(|start| start > EPOCH_TIMES) {
+            profile = fill_idle_gaps(profile)?;
+        }
         note_truncated_stacks(&mut profile);
         note_long_gaps(&mut profile)?;
         Ok(profile)
@@ -134,30 +159,43 @@ impl RawProfile {
             let (timeline, repeats) = Timeline::from_hits(&hits, bounds)?;
             return Ok((timeline, Some(repeats)));
         }
-        let deltas = self.time_deltas.take().or_else(|| Some(deltas_of(self.timestamps.take()?, start.unwrap_or(0.0))));
+        // Timestamps become deltas from the first of them, which is then the start.
+        let first_stamp = self
+            .timestamps
+            .as_ref()
+            .filter(|times| self.time_deltas.is_none() && times.len() >= self.samples.len().min(2));
+        let bounds = Bounds { start: first_stamp.and_then(|times| times.first().copied()).or(start), end };
+        let deltas =
+            self.time_deltas.take().map(Ok).or_else(|| Some(Deltas::between(&self.timestamps.take()?))).transpose()?;
         let samples = if self.nodes.count() == 0 { Vec::new() } else { take(&mut self.samples) };
-        let positions = if samples.is_empty() { Vec::new() } else { take(&mut self.positions) };
+        let (lines, columns) = (take(&mut self.members.lines), take(&mut self.members.columns));
+        let at = |list: &[u32], index: usize| list.get(index).copied().unwrap_or(0);
+        let known = if lines.is_empty() && columns.is_empty() { 0 } else { samples.len() };
+        let positions =
+            collected((0..known).map(|index| Position { line: at(&lines, index), column: at(&columns, index) }))?;
         Ok((Timeline::new(samples, positions, deltas, bounds, warnings)?, None))
     }
 }
 
-/// Replaces each sample by its frame in the draft. A sample of no node, or of the root, is `(unknown)`.
+/// Replaces each sample by its frame in the draft, or by the frame after the last if it has none.
+/// Returns the places that may need a repair, part by part, and how many samples have no frame.
 fn resolve_samples(
     samples: &mut [u32],
-    node_of: impl Fn(u32) -> Option<u32>,
-    draft: &mut Draft,
-    functions: &mut Functions,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    let unknown = draft.parent.len() as u32;
-    let mut unknown_count = 0;
-    for sample in samples {
-        *sample = node_of(*sample).filter(|&node| draft.function[node as usize] != FunctionId::ROOT).unwrap_or(unknown);
-        unknown_count += usize::from(*sample == unknown);
-    }
-    if unknown_count > 0 {
-        draft.add(Draft::TOP, functions.add_synthetic(UNKNOWN, Category::Native)?)?;
-    }
-    warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", unknown_count);
-    Ok(())
+    frame_of: impl Fn(u32) -> Option<u32> + Sync,
+    kinds: &[Kind],
+) -> Result<(Vec<Vec<u32>>, usize)> {
+    let parts = map_parts_mut(samples, |offset, part| {
+        let (mut suspects, mut unknown_count) = (Vec::new(), 0);
+        for (index, sample) in part.iter_mut().enumerate() {
+            *sample = frame_of(*sample).unwrap_or(u32::MAX);
+            match kinds.get(*sample as usize) {
+                Some(Kind::Stack | Kind::Idle) => {}
+                Some(Kind::Program | Kind::Gc) => suspects.try_push((offset + index) as u32)?,
+                Some(Kind::Root) | None => (*sample, unknown_count) = (kinds.len() as u32, unknown_count + 1),
+            }
+        }
+        Ok((suspects, unknown_count))
+    });
+    let (suspects, unknown_counts): (Vec<_>, Vec<usize>) = parts.into_iter().collect::<Result<_>>()?;
+    Ok((suspects, unknown_counts.iter().sum()))
 }

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::import::json::{Cursor, Text};
+use crate::memory::TryGrow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -12,6 +13,9 @@ pub struct Members {
     pub title: Option<String>,
     /// `v8-profiler-next` wrote it, with 1-based positions.
     pub is_one_based: bool,
+    /// Where in its function each sample fell: 1-based, or 0.
+    pub lines: Vec<u32>,
+    pub columns: Vec<u32>,
     pub marks: Vec<RawMark>,
     pub thread_name: Option<String>,
     pub pid: Option<i64>,
@@ -32,6 +36,8 @@ impl Members {
             "endTime" => self.end_time = cursor.value()?,
             "title" => self.title = text(cursor)?.filter(|title| !title.is_empty()),
             "typeId" => self.is_one_based = text(cursor)?.as_deref() == Some("CPU"),
+            "lines" => self.lines = positions(cursor)?,
+            "columns" => self.columns = positions(cursor)?,
             "x_threadName" => self.thread_name = text(cursor)?,
             "x_pid" => self.pid = cursor.value()?,
             "x_tid" => self.tid = cursor.value()?,
@@ -48,4 +54,12 @@ impl Members {
 
 fn text(cursor: &mut Cursor) -> Result<Option<String>> {
     Ok(cursor.value::<Option<Text>>()?.map(Text::into_string))
+}
+
+fn positions(cursor: &mut Cursor) -> Result<Vec<u32>> {
+    let mut positions = Vec::new();
+    cursor.each_item(|cursor| {
+        positions.try_push(cursor.value::<Option<i64>>()?.and_then(|at| at.try_into().ok()).unwrap_or(0))
+    })?;
+    Ok(positions)
 }

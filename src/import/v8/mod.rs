@@ -16,8 +16,32 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod unescaped;
 
 pub use packed::{Packed, PackedTimes};
-pub use parse::parse;
 pub use raw::RawProfile;
 pub(super) use scanner::scan;
+
+use super::Options;
+use crate::error::{Code, Result};
+use crate::model::Profile;
+use parse::parse;
+
+/// Reads a text that the scanner did not take.
+pub(super) fn read(text: &[u8], wrappers: usize, options: &Options) -> Result<Profile> {
+    let error = match parse(text, wrappers, &options.limits) {
+        Ok(raw) => return raw.into_profile(options),
+        Err(error) if error.code == Code::Malformed => error,
+        Err(error) => return Err(error),
+    };
+    let Some((escaped, count)) = unescaped::escape_raw_strings(text)? else { return Err(error) };
+    let raw = parse(&escaped, wrappers, &options.limits)
+        .map_err(|second| if second.code == Code::Limit { second } else { error })?;
+    let mut profile = raw.into_profile(options)?;
+    profile.warnings.add(
+        "unescaped-strings",
+        "Its names and URLs were not escaped. They are read as they stand.",
+        count,
+    );
+    Ok(profile)
+}

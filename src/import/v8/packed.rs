@@ -2,10 +2,11 @@
 
 use super::frames::CallFrame;
 use super::raw::{RawNodes, RawProfile};
+use super::timeline::Deltas;
 use crate::error::{Error, Result};
 use crate::import::Limits;
 use crate::import::json::Cursor;
-use crate::memory::{TryGrow, collected, with_room};
+use crate::memory::{TryGrow, collected};
 use crate::model::{LineTicks, NodeId};
 
 pub enum PackedTimes<'a> {
@@ -27,7 +28,7 @@ pub struct Packed<'a> {
     pub line_ticks: &'a [u32],
     pub samples: &'a [u32],
     pub time_deltas: Option<PackedTimes<'a>>,
-    pub timestamps: Option<PackedTimes<'a>>,
+    pub timestamps: Option<&'a [f64]>,
 }
 
 impl Packed<'_> {
@@ -51,7 +52,7 @@ impl Packed<'_> {
             is_nested: self.is_nested,
             samples: collected(self.samples.iter().copied())?,
             time_deltas: self.time_deltas.as_ref().map(PackedTimes::unpack).transpose()?,
-            timestamps: self.timestamps.as_ref().map(PackedTimes::unpack).transpose()?,
+            timestamps: self.timestamps.map(|times| collected(times.iter().copied())).transpose()?,
             ..RawProfile::default()
         };
         self.read_json(&mut raw)?;
@@ -76,19 +77,10 @@ impl Packed<'_> {
 }
 
 impl PackedTimes<'_> {
-    fn unpack(&self) -> Result<Vec<f64>> {
-        // The timeline adds the end of the last sample.
-        let mut times;
+    fn unpack(&self) -> Result<Deltas> {
         match *self {
-            Self::Whole(whole) => {
-                times = with_room(whole.len() + 1)?;
-                times.extend(whole.iter().map(|&time| f64::from(time)));
-            }
-            Self::Fractional(fractional) => {
-                times = with_room(fractional.len() + 1)?;
-                times.extend(fractional);
-            }
+            Self::Whole(whole) => collected(whole.iter().copied()).map(Deltas::Whole),
+            Self::Fractional(fractional) => collected(fractional.iter().copied()).map(Deltas::Fractional),
         }
-        Ok(times)
     }
 }

@@ -63,8 +63,21 @@ impl RawProfile {
                 limits.check_samples(self.samples.len() + 1)?;
                 self.samples.try_push(self.ids.narrow(cursor.value()?))
             }),
-            "timeDeltas" => read_times(self.time_deltas.get_or_insert_default(), cursor, limits),
-            "timestamps" => read_times(self.timestamps.get_or_insert_default(), cursor, limits),
+            "timeDeltas" => {
+                let deltas = self.time_deltas.get_or_insert_default();
+                cursor.each_item(|cursor| {
+                    // Some recorders write one more time than samples.
+                    limits.check_samples(deltas.count())?;
+                    deltas.push(cursor.value()?)
+                })
+            }
+            "timestamps" => {
+                let times = self.timestamps.get_or_insert_default();
+                cursor.each_item(|cursor| {
+                    limits.check_samples(times.len())?;
+                    times.try_push(cursor.value()?)
+                })
+            }
             _ => self.members.read(key, cursor),
         }
     }
@@ -86,12 +99,4 @@ impl RawProfile {
         }
         Ok(())
     }
-}
-
-fn read_times(times: &mut Vec<f64>, cursor: &mut Cursor, limits: &Limits) -> Result<()> {
-    cursor.each_item(|cursor| {
-        // Some recorders write one more time than samples.
-        limits.check_samples(times.len())?;
-        times.try_push(cursor.value()?)
-    })
 }

@@ -2,9 +2,10 @@
 
 use super::frames::{Frames, PositionTicks};
 use super::members::Members;
+use super::timeline::Deltas;
 use crate::error::Result;
 use crate::memory::TryGrow;
-use crate::model::{LineTicks, NodeId, Position};
+use crate::model::{LineTicks, NodeId};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
@@ -16,10 +17,8 @@ pub struct RawProfile {
     /// Whether the nodes came from a nested `head`.
     pub(crate) is_nested: bool,
     pub(crate) samples: Vec<u32>,
-    pub(crate) time_deltas: Option<Vec<f64>>,
+    pub(crate) time_deltas: Option<Deltas>,
     pub(crate) timestamps: Option<Vec<f64>>,
-    /// Empty, or one for each sample.
-    pub(crate) positions: Vec<Position>,
     pub(crate) members: Members,
 }
 

@@ -3,42 +3,51 @@
 use crate::error::Result;
 use crate::import::{GcPlacement, Options};
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Category, Draft, FunctionId, Functions};
+use crate::model::{Category, Draft, FunctionId, Functions, Profile};
+use crate::transform::cut_long_samples;
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Stack,
     Idle,
     Program,
     Gc,
+    /// A sample of it has no stack at all.
+    Root,
 }
 
-/// `samples` are frames of the draft, in time order.
-pub fn repair(samples: &mut [u32], draft: &mut Draft, functions: &Functions, options: &Options) -> Result<()> {
-    let kind_of_function = collected(functions.all().iter().map(|function| match function.category {
+/// The kind of each frame of the draft.
+pub fn kinds_of(draft: &Draft, functions: &Functions) -> Result<Vec<Kind>> {
+    let mut kind_of_function = collected(functions.all().iter().map(|function| match function.category {
         Category::Idle => Kind::Idle,
         Category::Program => Kind::Program,
         Category::Gc => Kind::Gc,
         _ => Kind::Stack,
     }))?;
+    kind_of_function[FunctionId::ROOT] = Kind::Root;
     // V8 hangs its own frames from the root. One that lies deeper has its place already.
-    let kinds =
-        collected(draft.function.iter().enumerate().map(|(frame, &function)| match kind_of_function[function] {
-            kind if kind != Kind::Stack && is_outermost(draft, frame as u32) => kind,
-            _ => Kind::Stack,
-        }))?;
-    let kind = |frame: u32| kinds.get(frame as usize).copied().unwrap_or(Kind::Gc);
+    collected(draft.function.iter().enumerate().map(|(frame, &function)| match kind_of_function[function] {
+        kind if matches!(kind, Kind::Stack | Kind::Root) || is_outermost(draft, frame as u32) => kind,
+        _ => Kind::Stack,
+    }))
+}
 
+/// `samples` are frames of the draft, in time order. `suspects` are the places of `(program)` and GC among them.
+pub fn repair(
+    samples: &mut [u32],
+    suspects: impl Iterator<Item = usize>,
+    kinds: &[Kind],
+    draft: &mut Draft,
+    options: &Options,
+) -> Result<()> {
+    // The frames past the list are the collectors added here.
+    let kind = |frame: u32| kinds.get(frame as usize).copied().unwrap_or(Kind::Gc);
     let mut outermost = Outermost::default();
     let mut collectors = HashMap::default();
-    for index in 1..samples.len() {
-        let current = kind(samples[index]);
-        if matches!(current, Kind::Stack | Kind::Idle) {
-            continue;
-        }
+    for index in suspects.filter(|&index| index > 0) {
         let before = samples[index - 1];
-        if current == Kind::Program {
+        if kind(samples[index]) == Kind::Program {
             let is_failed_walk = options.repair_program
                 && kind(before) == Kind::Stack
                 && match samples.get(index + 1) {
@@ -53,7 +62,7 @@ pub fn repair(samples: &mut [u32], draft: &mut Draft, functions: &Functions, opt
         } else if options.gc == GcPlacement::Caller {
             samples[index] = match (kind(before), collectors.get(&before)) {
                 (Kind::Gc, _) => before,
-                (Kind::Idle | Kind::Program, _) => continue,
+                (Kind::Idle | Kind::Program | Kind::Root, _) => continue,
                 (Kind::Stack, Some(&collector)) => collector,
                 (Kind::Stack, None) => {
                     let collector = draft.add(before, draft.function[samples[index] as usize])?;
@@ -64,6 +73,27 @@ pub fn repair(samples: &mut [u32], draft: &mut Draft, functions: &Functions, opt
         }
     }
     Ok(())
+}
+
+/// Bun takes no samples while it waits, so the sample before a wait would be charged for all of it.
+pub fn fill_idle_gaps(profile: Profile) -> Result<Profile> {
+    let samples = &profile.threads[0].samples;
+    let knows_idle =
+        profile.functions.all().iter().any(|function| matches!(function.category, Category::Idle | Category::Program));
+    if knows_idle || samples.count() < 2 {
+        return Ok(profile);
+    }
+    let mut gaps = collected(samples.entries_in(0..samples.count() - 1).map(|(_, duration)| duration))?;
+    let middle = gaps.len() >> 1;
+    let median = *gaps.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let (mut profile, count) =
+        if median > 0.0 { cut_long_samples(profile, 10.0 * median, median)? } else { (profile, 0) };
+    profile.warnings.add(
+        "idle-gaps",
+        "The recorder takes no samples while idle. Long gaps count as (no samples).",
+        count,
+    );
+    Ok(profile)
 }
 
 fn is_outermost(draft: &Draft, frame: u32) -> bool {

@@ -31,7 +31,7 @@ type Node = (usize, usize, u32, u32);
 fn text_of(nodes: &[Node], samples: &[(usize, i32)], like_profiler_next: bool, is_wrapped: bool) -> String {
     let join = |items: Vec<String>| items.join(",");
     let all = std::iter::once(None).chain(nodes.iter().map(Some)).enumerate().map(|(index, node)| {
-        let (name, line, hits) = node.map_or(("(root)", -1, 0), |node| (NAMES[node.1], node.2.into(), node.3));
+        let (name, line, hits) = node.map_or(("(root)", -1, 0), |node| (NAMES[node.1], node.2 as i32, node.3));
         let children = nodes.iter().enumerate().filter(|(child, node)| node.0 % (child + 1) == index);
         let children = join(children.map(|(child, _)| (child + 2).to_string()).collect());
         let (id, name) = (index + 1, serde_json::to_string(name).unwrap());

@@ -1,14 +1,16 @@
 //! When each sample starts and ends. docs/accounting.md has the rules.
 
 use crate::error::{Error, Result};
-use crate::memory::{TryGrow, collected, with_room};
-use crate::model::{Position, Warnings};
+use crate::memory::{TryGrow, collected};
+use crate::model::{Position, Times, Warnings};
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
 
 /// Far past any real recording, and far from where sums of times would overflow.
 const LONGEST: f64 = 1e24;
+
+const BLOCK: usize = 512;
 
 /// In microseconds on the recorder's clock.
 #[derive(Clone, Copy)]
@@ -24,11 +26,58 @@ impl Bounds {
     }
 }
 
-/// Samples by the index of their node, before the tree is built.
+/// The signed time from each sample to the one before.
+pub enum Deltas {
+    Whole(Vec<i32>),
+    Fractional(Vec<f64>),
+}
+
+impl Default for Deltas {
+    fn default() -> Self {
+        Self::Whole(Vec::new())
+    }
+}
+
+impl Deltas {
+    /// The first delta is 0.
+    pub fn between(timestamps: &[f64]) -> Result<Self> {
+        let mut deltas = Self::default();
+        let earlier = timestamps.iter().take(1).chain(timestamps);
+        timestamps.iter().zip(earlier).try_for_each(|(time, earlier)| deltas.push(time - earlier))?;
+        Ok(deltas)
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Whole(deltas) => deltas.len(),
+            Self::Fractional(deltas) => deltas.len(),
+        }
+    }
+
+    pub fn push(&mut self, delta: f64) -> Result<()> {
+        match self {
+            Self::Whole(deltas) if f64::from(delta as i32) == delta => deltas.try_push(delta as i32),
+            Self::Fractional(deltas) => deltas.try_push(delta),
+            Self::Whole(_) => {
+                *self = Self::Fractional(std::mem::take(self).into_fractional()?);
+                self.push(delta)
+            }
+        }
+    }
+
+    fn into_fractional(self) -> Result<Vec<f64>> {
+        match self {
+            Self::Whole(deltas) => collected(deltas.into_iter().map(f64::from)),
+            Self::Fractional(deltas) => Ok(deltas),
+        }
+    }
+}
+
+/// Samples in time order, before the tree is built.
 pub struct Timeline {
     pub nodes: Vec<u32>,
-    /// One more than `nodes`, starting at 0.
-    pub times: Vec<f64>,
+    /// They start at 0.
+    pub times: Times,
     /// Empty, or one for each sample.
     pub positions: Vec<Position>,
     /// Time 0 on the recorder's clock.
@@ -39,30 +88,41 @@ impl Timeline {
     pub fn new(
         nodes: Vec<u32>,
         positions: Vec<Position>,
-        deltas: Option<Vec<f64>>,
+        deltas: Option<Deltas>,
         bounds: Bounds,
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let count = nodes.len();
-        let mismatch = deltas.as_ref().map_or(0, |deltas| deltas.len().abs_diff(count));
+        let mismatch = deltas.as_ref().map_or(0, |deltas| deltas.count().abs_diff(count));
         let message = "The samples and their times differ in number. Spare times are ignored, missing ones estimated.";
         warnings.add("length-mismatch", message, mismatch);
 
         let mut timeline =
-            Self { nodes, times: deltas.unwrap_or_default(), positions, clock: bounds.start.unwrap_or(0.0) };
-        timeline.times.truncate(count);
-        match (count, timeline.times.len()) {
-            (0, _) => timeline.times.push(0.0),
+            Self { nodes, times: Times::Listed(Vec::new()), positions, clock: bounds.start.unwrap_or(0.0) };
+        let mut deltas = deltas.unwrap_or_default();
+        if let Deltas::Whole(whole) = &mut deltas {
+            whole.truncate(count);
+            if whole.len() == count && count > 1 && timeline.sort_nearby(whole) {
+                // The first delta is the profiler's start-up.
+                timeline.clock += f64::from(std::mem::take(&mut whole[0]));
+                timeline.times =
+                    Times::from_steps(std::mem::take(whole).into_iter().map(i32::cast_unsigned).collect())?;
+                return timeline.checked();
+            }
+        }
+        let mut deltas = deltas.into_fractional()?;
+        deltas.truncate(count);
+        timeline.times = Times::Listed(match (count, deltas.len()) {
             (1, 1) => {
-                timeline.clock += timeline.times[0];
-                timeline.times = vec![0.0, Bounds { start: Some(timeline.clock), ..bounds }.even_share(1.0)];
+                timeline.clock += deltas[0];
+                vec![0.0, Bounds { start: Some(timeline.clock), ..bounds }.even_share(1.0)]
             }
             (_, 0 | 1) => {
-                let share = bounds.even_share(count as f64);
-                timeline.times = collected((0..count + 1).map(|index| index as f64 * share))?;
+                let share = bounds.even_share(count.max(1) as f64);
+                collected((0..count + 1).map(|index| index as f64 * share))?
             }
-            _ => timeline.follow_deltas()?,
-        }
+            _ => timeline.follow(deltas)?,
+        });
         timeline.checked()
     }
 
@@ -77,60 +137,26 @@ impl Timeline {
             repeats.try_push(hits)?;
             times.try_push(passed * share)?;
         }
-        Ok((Self { nodes, times, positions: Vec::new(), clock: bounds.start.unwrap_or(0.0) }.checked()?, repeats))
+        let timeline =
+            Self { nodes, times: Times::Listed(times), positions: Vec::new(), clock: bounds.start.unwrap_or(0.0) };
+        Ok((timeline.checked()?, repeats))
     }
 
-    /// Turns the deltas in `times`, two or more, into times.
-    fn follow_deltas(&mut self) -> Result<()> {
-        let (count, given) = (self.nodes.len(), self.times.len());
-        self.times.try_reserve_exact(count + 1 - given)?;
-        if given < count {
-            let mean = self.times[1..].iter().sum::<f64>() / (given - 1) as f64;
-            self.times.resize(count, mean);
-        }
-        // The first delta is the profiler's start-up.
-        self.clock += std::mem::take(&mut self.times[0]);
-        let mut early = Vec::new();
-        let mut time = 0.0;
-        for (index, slot) in self.times.iter_mut().enumerate() {
-            if *slot < 0.0 {
-                early.try_push(index)?;
+    /// An insertion sort on the deltas themselves. V8's negative deltas move a sample by a place or two;
+    /// if these do not, it gives up, and leaves the same samples at the same times.
+    fn sort_nearby(&mut self, deltas: &mut [i32]) -> bool {
+        let mut moves_left = deltas.len() * 4;
+        for start in (1..deltas.len()).step_by(BLOCK) {
+            let block = start..deltas.len().min(start + BLOCK);
+            if deltas[block.clone()].iter().fold(0, |signs, delta| signs | delta) >= 0 {
+                continue;
             }
-            time += *slot;
-            *slot = time;
-        }
-        if !time.is_finite() {
-            return Err(too_long());
-        }
-        if !self.sort_nearby(&early) {
-            self.sort_all()?;
-        }
-        let first = self.times[0];
-        if first != 0.0 {
-            self.clock += first;
-            self.times.iter_mut().for_each(|time| *time -= first);
-        }
-        let last = self.times[count - 1];
-        self.times.push(last + last / (count - 1) as f64);
-        Ok(())
-    }
-
-    /// An insertion sort from each negative delta on. V8's move a sample by a place or two; if these do not, it gives up.
-    fn sort_nearby(&mut self, early: &[usize]) -> bool {
-        let mut moves_left = self.nodes.len() * 4;
-        for &first in early {
-            for mut index in first..self.times.len() {
-                if self.times[index - 1] <= self.times[index] {
-                    break;
-                }
-                while index > 0 && self.times[index - 1] > self.times[index] {
-                    let Some(left) = moves_left.checked_sub(1) else { return false };
-                    moves_left = left;
-                    self.times.swap(index - 1, index);
-                    self.nodes.swap(index - 1, index);
-                    if !self.positions.is_empty() {
-                        self.positions.swap(index - 1, index);
+            for mut index in block {
+                while index > 0 && deltas[index] < 0 {
+                    if moves_left == 0 || self.swap_back(deltas, index).is_none() {
+                        return false;
                     }
+                    moves_left -= 1;
                     index -= 1;
                 }
             }
@@ -138,37 +164,56 @@ impl Timeline {
         true
     }
 
-    fn sort_all(&mut self) -> Result<()> {
-        fn reorder<T: Copy>(column: &mut Vec<T>, order: &[u32]) -> Result<()> {
-            if !column.is_empty() {
-                let mut sorted = with_room(order.len() + 1)?;
-                sorted.extend(order.iter().map(|&index| column[index as usize]));
-                *column = sorted;
-            }
-            Ok(())
+    /// Swaps a sample with the one before it, unless a delta would overflow.
+    fn swap_back(&mut self, deltas: &mut [i32], index: usize) -> Option<()> {
+        let back = deltas[index];
+        let (before, between) = (deltas[index - 1].checked_add(back)?, back.checked_neg()?);
+        if let Some(after) = deltas.get_mut(index + 1) {
+            *after = after.checked_add(back)?;
         }
-        let mut order = collected(0..self.nodes.len() as u32)?;
-        order.sort_unstable_by(|&a, &b| self.times[a as usize].total_cmp(&self.times[b as usize]).then(a.cmp(&b)));
-        reorder(&mut self.times, &order)?;
-        reorder(&mut self.nodes, &order)?;
-        reorder(&mut self.positions, &order)
+        (deltas[index - 1], deltas[index]) = (before, between);
+        self.nodes.swap(index - 1, index);
+        if !self.positions.is_empty() {
+            self.positions.swap(index - 1, index);
+        }
+        Some(())
     }
 
+    /// Turns two or more deltas of any kind into times.
+    fn follow(&mut self, mut times: Vec<f64>) -> Result<Vec<f64>> {
+        let (count, given) = (self.nodes.len(), times.len());
+        times.try_reserve_exact(count + 1 - given)?;
+        times.resize(count, times[1..].iter().sum::<f64>() / (given - 1) as f64);
+        self.clock += std::mem::take(&mut times[0]);
+        for index in 1..count {
+            times[index] += times[index - 1];
+        }
+        if !times.is_sorted() {
+            let mut order = collected(0..count as u32)?;
+            order.sort_unstable_by(|&a, &b| times[a as usize].total_cmp(&times[b as usize]).then(a.cmp(&b)));
+            reorder(&mut times, &order)?;
+            reorder(&mut self.nodes, &order)?;
+            reorder(&mut self.positions, &order)?;
+        }
+        let first = times[0];
+        self.clock += first;
+        times.iter_mut().for_each(|time| *time -= first);
+        times.try_push(times[count - 1] + times[count - 1] / (count - 1) as f64)?;
+        Ok(times)
+    }
+
+    /// A `NaN` or an infinity anywhere reaches the clock or the end.
     fn checked(self) -> Result<Self> {
-        let is_sane = self.times[self.nodes.len()] < LONGEST && self.clock.abs() < LONGEST;
-        if is_sane { Ok(self) } else { Err(too_long()) }
+        if self.times.at(self.nodes.len()) < LONGEST && self.clock.abs() < LONGEST {
+            return Ok(self);
+        }
+        Err(Error::malformed("its times are too large to be microseconds"))
     }
 }
 
-fn too_long() -> Error {
-    Error::malformed("its times are too large to be microseconds")
-}
-
-/// Turns absolute times into deltas, the first of them from `start`.
-pub fn deltas_of(mut timestamps: Vec<f64>, start: f64) -> Vec<f64> {
-    let mut previous = start;
-    for time in &mut timestamps {
-        *time -= std::mem::replace(&mut previous, *time);
+fn reorder<T: Copy>(column: &mut Vec<T>, order: &[u32]) -> Result<()> {
+    if !column.is_empty() {
+        *column = collected(order.iter().map(|&index| column[index as usize]))?;
     }
-    timestamps
+    Ok(())
 }

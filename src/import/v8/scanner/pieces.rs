@@ -21,7 +21,7 @@ impl Default for PieceSize {
 
 /// Below this many pieces, starting the thread pool costs more than it saves.
 const FEWEST_IN_PARALLEL: u64 = 16;
-const PIECES_PER_ROUND: usize = 32;
+const PIECES_PER_ROUND: usize = 16;
 
 /// An array whose `[` lies just before `start`.
 #[derive(Clone, Copy)]
@@ -83,7 +83,11 @@ struct Scanned<Piece> {
 
 impl Array<'_> {
     /// Hands the pieces to `append` in order. Returns the offset after the `]`, or `None` on a surprise.
-    pub fn scan<I: Items>(&self, items: &I, mut append: impl FnMut(I::Piece) -> Result<()>) -> Result<Option<u64>> {
+    pub fn scan<I: Items>(
+        &self,
+        items: &I,
+        mut append: impl FnMut(I::Piece) -> Result<()> + Send,
+    ) -> Result<Option<u64>> {
         if self.source.view(self.start, 1, &mut Vec::new())?.starts_with(b"]") {
             return Ok(Some(self.start + 1));
         }
@@ -93,6 +97,8 @@ impl Array<'_> {
         let mut at = self.start;
         let mut overlap = size / 16 + 1;
         let mut count = 1;
+        // One round's pieces are appended while the next round is scanned.
+        let mut accepted = Vec::new();
         loop {
             let round_start = at;
             let scan_piece = |index: usize| {
@@ -108,20 +114,25 @@ impl Array<'_> {
                 memories.lock().map(|mut idle| idle.push((memory, buffer))).ok();
                 scanned
             };
-            let round: Vec<_> =
-                if count == 1 { vec![scan_piece(0)] } else { (0..count).into_par_iter().map(scan_piece).collect() };
+            let mut append_accepted = || accepted.drain(..).try_for_each(&mut append);
+            let (round, appended): (Vec<_>, _) = if count == 1 {
+                (vec![scan_piece(0)], append_accepted())
+            } else {
+                rayon::join(|| (0..count).into_par_iter().map(scan_piece).collect(), append_accepted)
+            };
+            appended?;
 
-            let mut accepted = 0;
             for scanned in round {
                 let Some(scanned) = scanned?.filter(|scanned| scanned.base + scanned.first_item as u64 == at) else {
                     break;
                 };
-                append(scanned.piece)?;
+                accepted.push(scanned.piece);
                 match scanned.stop {
-                    Stop::End(end) => return Ok(Some(scanned.base + end as u64)),
+                    Stop::End(end) => {
+                        return accepted.into_iter().try_for_each(append).map(|()| Some(scanned.base + end as u64));
+                    }
                     Stop::Limit(next) | Stop::Stuck(next) => at = scanned.base + next as u64,
                 }
-                accepted += 1;
             }
             if at == round_start {
                 let saw_all =
@@ -134,7 +145,7 @@ impl Array<'_> {
             } else {
                 overlap = size / 16 + 1;
                 // Rounds grow only while the guesses hold, so wasted work stays in proportion.
-                count = if is_large { (accepted * 2).min(PIECES_PER_ROUND) } else { 1 };
+                count = if is_large { (accepted.len() * 2).min(PIECES_PER_ROUND) } else { 1 };
             }
         }
     }

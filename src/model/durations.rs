@@ -1,0 +1,89 @@
+//! The spread of sample durations, from one pass and without sorting millions of them.
+
+use super::{NodeId, Samples};
+use crate::error::Result;
+use crate::memory::TryGrow;
+use crate::parallel::map_parts;
+
+/// Durations of whole ticks below this are counted. The rest, which V8 seldom writes, are listed.
+const BUCKETS: usize = 1 << 12;
+
+/// Each distinct duration of a thread's samples, gaps left out.
+pub struct Durations(Vec<Run>);
+
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub duration: f64,
+    pub count: u32,
+    pub is_flagged: bool,
+}
+
+impl Durations {
+    /// Samples for which `flag` holds are counted apart.
+    pub fn of(samples: &Samples, flag: impl Fn(NodeId) -> bool + Sync) -> Result<Self> {
+        let mut runs = Vec::new();
+        let whole = Some(samples.times.whole_durations()).filter(|whole| whole.len() > BUCKETS).unwrap_or_default();
+        if !whole.is_empty() {
+            for part in map_parts(whole.len(), |range| count_runs(&samples.nodes[range.clone()], &whole[range], &flag))
+            {
+                runs.try_extend(part?.into_iter())?;
+            }
+        }
+        for index in (whole.len()..samples.count()).filter(|&index| samples.nodes[index] != NodeId::ROOT) {
+            let count = samples.repeat(index);
+            let duration = samples.times.duration(index) / f64::from(count);
+            runs.try_push(Run { duration, count, is_flagged: flag(samples.nodes[index]) })?;
+        }
+        Ok(Self(runs))
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.0
+    }
+
+    /// Element `n >> 1` of the sorted durations. Zero without samples.
+    pub fn median(&mut self) -> f64 {
+        let weight = |runs: &[Run]| runs.iter().map(|run| u64::from(run.count)).sum::<u64>();
+        let mut runs = &mut self.0[..];
+        let mut rank = weight(runs) >> 1;
+        while !runs.is_empty() {
+            let (below, middle, above) =
+                runs.select_nth_unstable_by(runs.len() / 2, |a, b| a.duration.total_cmp(&b.duration));
+            match rank.checked_sub(weight(below)) {
+                None => runs = below,
+                Some(left) if left < middle.count.into() => return middle.duration,
+                Some(left) => (runs, rank) = (above, left - u64::from(middle.count)),
+            }
+        }
+        0.0
+    }
+}
+
+fn count_runs(nodes: &[NodeId], durations: &[u32], flag: impl Fn(NodeId) -> bool) -> Result<Vec<Run>> {
+    let mut counts = [[0u32; 2]; BUCKETS];
+    let mut runs = Vec::new();
+    for (&node, &duration) in nodes.iter().zip(durations).filter(|entry| *entry.0 != NodeId::ROOT) {
+        match counts.get_mut(duration as usize) {
+            Some(counts) => counts[usize::from(flag(node))] += 1,
+            None => runs.try_push(Run { duration: duration.into(), count: 1, is_flagged: flag(node) })?,
+        }
+    }
+    for (duration, counts) in counts.iter().enumerate() {
+        for (is_flagged, count) in [(false, counts[0]), (true, counts[1])].into_iter().filter(|run| run.1 > 0) {
+            runs.try_push(Run { duration: duration as f64, count, is_flagged })?;
+        }
+    }
+    Ok(runs)
+}
+
+/// The median over several threads.
+pub fn median_duration(threads: &[&Samples]) -> Result<f64> {
+    if let [Samples { known_median: Some(median), .. }] = threads {
+        return Ok(*median);
+    }
+    let mut all = Durations(Vec::new());
+    for samples in threads {
+        all.0.try_extend(Durations::of(samples, |_| false)?.0.into_iter())?;
+    }
+    Ok(all.median())
+}
