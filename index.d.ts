@@ -246,20 +246,97 @@ export function formatValue(value: number, unit?: Unit): string;
 
 // Recording
 
-export interface Recording {
-  /** The raw profile. */
-  readonly data: object;
-  readonly profile: Profile;
+export interface ReportOptions {
+  /** Whether the report holds the source of the project's hot files. Default `true`. */
+  sources?: boolean;
 }
 
+export interface CaptureOptions {
+  /** Milliseconds between samples. Default 1. */
+  interval?: number;
+}
+
+/** V8's `.cpuprofile` format. Times are microseconds on the profile's own clock. */
+export interface RawProfile {
+  nodes: {
+    id: number;
+    callFrame: { functionName: string; scriptId: string; url: string; lineNumber: number; columnNumber: number };
+    hitCount?: number;
+    children?: number[];
+    deoptReason?: string;
+    positionTicks?: { line: number; ticks: number }[];
+  }[];
+  startTime: number;
+  endTime: number;
+  samples: number[];
+  timeDeltas: number[];
+  title?: string;
+  x_marks?: { name: string; timestamp: number }[];
+  x_threadName?: string;
+  x_pid?: number;
+  x_tid?: number;
+}
+
+/** Each method gives the absolute path of the HTML file. */
+export interface Report {
+  writeToFile(path?: Path, options?: ReportOptions): string;
+  writeToFileAsync(path?: Path, options?: ReportOptions): Promise<string>;
+  /** Opens the report in a browser, or prints its path if there is none. */
+  open(options?: ReportOptions): string;
+}
+
+/** A finished capture. Each writer gives the absolute path of its file. */
+export interface Recording {
+  readonly data: RawProfile & Required<Pick<RawProfile, 'x_marks'>>;
+  /** Analysed on first access. */
+  readonly profile: Profile;
+  readonly report: Report;
+  summary(options?: { top?: number }): Summary;
+  /** Writes a `.cpuprofile`. */
+  writeToFile(path?: Path): string;
+  /** If the process exits first, the file is finished then. */
+  writeToFileAsync(path?: Path): Promise<string>;
+  writeJsonxlToFile(path?: Path): string;
+  writeReport(path?: Path, options?: ReportOptions): string;
+  openReport(options?: ReportOptions): string;
+}
+
+/** Its actions run in order when it ends, or at process exit. One that is added after the end runs at once. */
 export interface Capture {
-  /** Writes a report when the capture ends, or at process exit. */
-  writeReport(path?: Path): this;
-  /** Ends the capture. Every call returns the same recording. */
+  /** Names this moment. After the end it does nothing. */
+  mark(name: string): Capture;
+  onEnd(callback: (recording: Recording) => unknown): Capture;
+  writeToFile(path?: Path): Capture;
+  writeJsonxlToFile(path?: Path): Capture;
+  writeReport(path?: Path, options?: ReportOptions): Capture;
+  openReport(options?: ReportOptions): Capture;
+  /** Runs every action, then throws the first failure, if any. Every call returns the same recording. */
   profileEnd(): Recording;
 }
 
-/** Starts recording this thread. `interval` is in milliseconds; default 1. A running name returns its capture. */
-export function profile(name?: string, options?: { interval?: number }): Capture;
+export interface Measurement<Value> extends Recording {
+  /** What the function returned, or what its promise gave. */
+  readonly value: Value;
+}
+
+/** Starts recording this thread. A running name returns its capture. */
+export function profile(name?: string, options?: CaptureOptions): Capture;
 /** Ends a running capture. */
 export function profileEnd(name?: string): Recording;
+/** Names this moment in one capture. Without `profileName`: in the default capture, a preload's and any `measure`. */
+export function mark(name: string, profileName?: string): void;
+/** Records one call, until its promise settles if it returns one. What it throws is passed on. */
+export function measure<Value>(
+  fn: () => Value,
+  options?: CaptureOptions,
+): Value extends PromiseLike<unknown> ? Promise<Measurement<Awaited<Value>>> : Measurement<Value>;
+/** Short for `profile().writeToFile(path)`. */
+export function writeToFile(path?: Path): Capture;
+/** Short for `profile().writeJsonxlToFile(path)`. */
+export function writeJsonxlToFile(path?: Path): Capture;
+/** Short for `profile().writeReport(path, options)`. */
+export function writeReport(path?: Path, options?: ReportOptions): Capture;
+/** Short for `profile().openReport(options)`. */
+export function openReport(options?: ReportOptions): Capture;
+/** The report of any profile that {@link analyze} reads. `filename` is its title. */
+export function createReport(data: ProfileInput, filename?: string): Report;

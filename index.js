@@ -1,12 +1,37 @@
 // One assignment for each export, so that ESM named imports see them.
 
 const loading = require('./lib/load/analyze.js');
-const capture = require('./lib/record/capture.js');
 
 exports.analyze = loading.analyze;
 exports.analyzeAsync = loading.analyzeAsync;
 exports.analyzeFile = loading.analyzeFile;
 exports.analyzeFileAsync = loading.analyzeFileAsync;
 exports.formatValue = require('./lib/profile/format-value.js').formatValue;
-exports.profile = capture.profile;
-exports.profileEnd = capture.profileEnd;
+
+// Loaded on first use, so that a program that only analyses does not pay for it.
+const recorder = () => require('./lib/record/api.js');
+
+/** @import * as api from './index.js' */
+
+/** @type {typeof api.profile} */
+exports.profile = (name, options) => recorder().profile(name, options);
+/** @type {typeof api.profileEnd} */
+exports.profileEnd = (name) => recorder().profileEnd(name);
+/** @type {typeof api.mark} */
+exports.mark = (name, profileName) => recorder().mark(name, profileName);
+/** @type {typeof api.measure} */
+exports.measure = (fn, options) => recorder().measure(fn, options);
+/** @type {typeof api.createReport} */
+exports.createReport = (data, filename) => recorder().createReport(data, filename);
+/** @type {typeof api.writeToFile} */
+exports.writeToFile = (path) => recorder().profile().writeToFile(path);
+/** @type {typeof api.writeJsonxlToFile} */
+exports.writeJsonxlToFile = (path) => recorder().profile().writeJsonxlToFile(path);
+/** @type {typeof api.writeReport} */
+exports.writeReport = (path, options) => recorder().profile().writeReport(path, options);
+/** @type {typeof api.openReport} */
+exports.openReport = (options) => recorder().profile().openReport(options);
+
+// `node --require cpuprof-native`, but not another preload that requires us.
+const self = /** @type {NodeJS.Module} */ (/** @type {unknown} */ (module));
+if (self.isPreloading && self.parent?.id === 'internal/preload') require('./lib/preload/open.js');

@@ -65,4 +65,4 @@ function writeOutput(path, extension, pieces) {
   return target;
 }
 
-module.exports = { outputPath, writeOutput };
+module.exports = { outputPath, stage, writeOutput };

@@ -1,69 +1,116 @@
-const { check, checkOptions, is } = require('../arguments.js');
-const { invalidArgument } = require('../errors.js');
-
-/** @type {Map<string, Capture>} */
-const running = new Map();
-
-class Capture {
-  #name;
-  #session = new (require('node:inspector').Session)();
-  /** @type {((recording: any) => void)[]} */
-  #actions = [];
-  /** @type {any} */
-  #recording;
-
-  /**
-   * @param {string} name
-   * @param {number} interval
-   */
-  constructor(name, interval) {
-    this.#name = name;
-    this.#session.connect();
-    this.#session.post('Profiler.enable');
-    this.#session.post('Profiler.setSamplingInterval', { interval: Math.ceil(interval * 1000) });
-    this.#session.post('Profiler.start');
-  }
-
-  /** @param {string | URL} [path] */
-  writeReport(path) {
-    this.#actions.push((recording) => recording.profile.writeReport(path));
-    return this;
-  }
-
-  profileEnd() {
-    if (this.#recording) return this.#recording;
-    this.#session.post('Profiler.stop', (_, { profile: data }) => {
-      this.#recording = { data, profile: require('../load/analyze.js').analyze(data) };
-    });
-    this.#session.disconnect();
-    running.delete(this.#name);
-    if (running.size === 0) process.off('exit', endAll);
-    for (const action of this.#actions) action(this.#recording);
-    return this.#recording;
-  }
-}
-
-function endAll() {
-  for (const capture of running.values()) capture.profileEnd();
-}
+const { check, is } = require('../arguments.js');
+const { messageOf } = require('../errors.js');
+const { reportOptions } = require('./recording.js');
+const { ownWork } = require('./session.js');
+const { nameOf, startTake } = require('./take.js');
 
 /**
- * @param {string} [name]
- * @param {{ interval?: number }} [options]
+ * @import * as api from '../../index.js'
+ * @typedef {(recording: api.Recording) => unknown} Action
  */
-function profile(name = 'default', options = undefined) {
-  const { interval = 1 } = checkOptions(options, { interval: is.positive });
-  if (running.size === 0) process.on('exit', endAll);
-  const capture = running.get(check('name', name, is.string)) ?? new Capture(name, interval);
-  running.set(name, capture);
-  return capture;
+
+/** @type {Set<() => void>} For each capture with something left to do, what does it without throwing. */
+const unfinished = new Set();
+
+/** @param {unknown} error */
+const reportFailure = (error) => require('../output/notice.js').notice(messageOf(error));
+
+/** Ends every capture and runs its actions. Failures are printed, so that the exit status stays the program's. */
+function finishCaptures() {
+  for (const finish of unfinished) finish();
 }
 
-/** @param {string} [name] */
-function profileEnd(name = 'default') {
-  const capture = running.get(name);
-  if (!capture) throw invalidArgument(`no capture named ${JSON.stringify(name)} is running`);
-  return capture.profileEnd();
+// First in line, since a handler of the program's may throw or exit.
+process.prependListener('exit', finishCaptures);
+
+/**
+ * @param {string} name
+ * @param {api.CaptureOptions} [options]
+ * @param {() => void} [release] Called when the program itself ends the capture.
+ */
+function startCapture(name, options, release) {
+  const take = startTake(name, options);
+  /** @type {Action[]} */
+  const actions = [];
+  /** @type {api.Recording | undefined} */
+  let recording;
+
+  /** @param {(error: unknown) => void} onFailure */
+  function end(onFailure) {
+    recording ??= ownWork(take.end);
+    // Taken off one by one: if an action exits the process, the exit handler runs the rest.
+    for (let action = actions.shift(); action; action = actions.shift()) {
+      try {
+        action(recording);
+      } catch (error) {
+        onFailure(error);
+      }
+    }
+    unfinished.delete(finish);
+    return recording;
+  }
+
+  function finish() {
+    try {
+      end(reportFailure);
+    } catch (error) {
+      reportFailure(error);
+    }
+  }
+
+  /** @param {Action} action */
+  function onEnd(action) {
+    check('callback', action, is.function);
+    if (recording && actions.length === 0) action(recording);
+    else actions.push(action);
+    return capture;
+  }
+
+  /**
+   * The path is settled now: the program may change folder before it ends.
+   * @param {api.Path | undefined} path
+   * @param {string} extension
+   * @param {(recording: api.Recording, target: string) => unknown} write
+   */
+  function writeOnEnd(path, extension, write) {
+    const target = ownWork(() => require('../output/files.js').outputPath(path || undefined, extension));
+    return onEnd((ended) => write(ended, target));
+  }
+
+  /** @type {api.Capture} */
+  const capture = {
+    onEnd,
+    mark(name) {
+      const text = nameOf(name);
+      if (!recording) take.mark(text);
+      return capture;
+    },
+    writeToFile: (path) => writeOnEnd(path, '.cpuprofile', (ended, target) => ended.writeToFile(target)),
+    writeJsonxlToFile: (path) =>
+      writeOnEnd(path, '.cpuprofile.jsonxl', (ended, target) => ended.writeJsonxlToFile(target)),
+    writeReport(path, options) {
+      const checked = reportOptions(options);
+      return writeOnEnd(path, '.html', (ended, target) => ended.writeReport(target, checked));
+    },
+    openReport(options) {
+      const checked = reportOptions(options);
+      return onEnd((ended) => ended.openReport(checked));
+    },
+    profileEnd() {
+      if (recording) return recording;
+      release?.();
+      /** @type {unknown[]} */
+      const failures = [];
+      const ended = end((error) => failures.push(error));
+      for (const failure of failures.slice(1)) reportFailure(failure);
+      if (failures.length > 0) throw failures[0];
+      return ended;
+    },
+  };
+  Object.freeze(capture);
+
+  unfinished.add(finish);
+  return { capture, finish, isRunning: () => !recording };
 }
 
-module.exports = { profile, profileEnd };
+module.exports = { finishCaptures, startCapture };

@@ -1,0 +1,2 @@
+// Loading a preload starts a recording. It exports nothing.
+export {};

@@ -1,0 +1,1 @@
+require('./start.js').startPreload((capture, options) => capture.writeReport(undefined, options));

@@ -1,0 +1,93 @@
+// What a finished capture offers. Methods are closures, so that they can be passed around as callbacks.
+
+const { checkOptions, is } = require('../arguments.js');
+const { ownWork } = require('./session.js');
+
+/**
+ * @import * as api from '../../index.js'
+ * @import { Pieces } from '../output/files.js'
+ */
+
+/** @param {api.ReportOptions} [options] */
+const reportOptions = (options) => ({ ...checkOptions(options, { sources: is.boolean }) });
+
+/**
+ * @param {api.Path | undefined} path
+ * @param {string} extension
+ * @param {() => Pieces} pieces
+ */
+const write = (path, extension, pieces) =>
+  ownWork(() => require('../output/files.js').writeOutput(path || undefined, extension, pieces()));
+
+/**
+ * @param {api.Path | undefined} path
+ * @param {string} extension
+ * @param {() => Pieces} pieces
+ */
+function writeAsync(path, extension, pieces) {
+  function* asOwnWork() {
+    const iterator = ownWork(() => pieces()[Symbol.iterator]());
+    const next = () => ownWork(() => iterator.next());
+    for (let step = next(); !step.done; step = next()) yield step.value;
+  }
+  return ownWork(() => require('../output/async-files.js').writeOutputAsync(path || undefined, extension, asOwnWork));
+}
+
+/**
+ * @param {() => import('../profile/profile.js').Profile} analysed
+ * @returns {api.Report}
+ */
+const reportOf = (analysed) => ({
+  writeToFile: (path, options) => ownWork(() => analysed().writeReport(path || undefined, options)),
+  writeToFileAsync: (path, options) =>
+    writeAsync(path, '.html', () => require('../profile/profile.js').reportPieces(analysed(), reportOptions(options))),
+  open: (options) => ownWork(() => analysed().openReport(options)),
+});
+
+/**
+ * @param {api.ProfileInput} data
+ * @param {string} [filename]
+ */
+function createReport(data, filename) {
+  const profile = ownWork(() => require('../load/analyze.js').analyze(data, { name: filename || undefined }));
+  return Object.freeze(reportOf(() => profile));
+}
+
+/**
+ * @template {object} Extra
+ * @param {api.Recording['data']} data
+ * @param {string} root The working directory when recording began.
+ * @param {Extra} [extra]
+ * @returns {api.Recording & Extra}
+ */
+function recordingOf(data, root, extra) {
+  /** @type {import('../profile/profile.js').Profile | undefined} */
+  let profile;
+  const analysed = () => {
+    profile ??= ownWork(() => require('../load/analyze.js').analyze(data, { root }));
+    return profile;
+  };
+  const report = Object.freeze(reportOf(analysed));
+  const json = () => require('../output/json.js').jsonPieces(data);
+  const jsonxl = () => {
+    const bytes = Buffer.concat(Array.from(json(), (piece) => Buffer.from(piece)));
+    return [require('../addon.js').native((addon) => addon.encodeJsonxl(bytes))];
+  };
+  /** @type {api.Recording} */
+  const recording = {
+    data,
+    report,
+    get profile() {
+      return analysed();
+    },
+    summary: (options) => ownWork(() => analysed().summary(options)),
+    writeToFile: (path) => write(path, '.cpuprofile', json),
+    writeToFileAsync: (path) => writeAsync(path, '.cpuprofile', json),
+    writeJsonxlToFile: (path) => write(path, '.cpuprofile.jsonxl', jsonxl),
+    writeReport: report.writeToFile,
+    openReport: report.open,
+  };
+  return Object.freeze(Object.assign(recording, extra));
+}
+
+module.exports = { createReport, recordingOf, reportOptions };
