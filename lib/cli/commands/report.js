@@ -1,0 +1,17 @@
+const { SELECTING_FLAGS } = require('../flags.js');
+const { loadInputs } = require('../input.js');
+const { deliverReport } = require('../results.js');
+const { printable } = require('../terminal.js');
+
+/** @type {import('../cpuprof.js').Command} */
+module.exports = {
+  name: 'report',
+  usage: 'cpuprof report <input>... [options]',
+  about: 'Write an HTML report and open it',
+  flags: ['output-dir', 'filename', 'no-open', 'no-sources', ...SELECTING_FLAGS],
+  examples: ['cpuprof report app.cpuprofile -n -f report.html'],
+  async main(inputs, options) {
+    const path = deliverReport(await loadInputs(inputs, options), options);
+    process.stdout.write(`${printable(path)}\n`);
+  },
+};

@@ -1,0 +1,15 @@
+const { SELECTING_FLAGS } = require('../flags.js');
+const { commandFor, loadInputs } = require('../input.js');
+const { printSummary } = require('../results.js');
+
+/** @type {import('../cpuprof.js').Command} */
+module.exports = {
+  name: '',
+  usage: 'cpuprof <input>... [options]',
+  about: 'Print where the time went',
+  flags: ['json', 'markdown', 'top', ...SELECTING_FLAGS],
+  examples: ['cpuprof app.cpuprofile', 'cpuprof app.cpuprofile --from 250 --to 1.5s --json'],
+  async main(inputs, options) {
+    printSummary(await loadInputs(inputs, options), options, commandFor(inputs, options));
+  },
+};

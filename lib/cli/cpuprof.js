@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+const { messageOf } = require('../errors.js');
+const { helpText } = require('./help.js');
+const { parse } = require('./parse.js');
+const { note } = require('./terminal.js');
+
+/**
+ * @typedef {object} Command
+ * @property {string} name
+ * @property {string} usage
+ * @property {string} about
+ * @property {string[]} flags Names in the table of flags.
+ * @property {string[]} examples
+ * @property {boolean} [wrapsCommand] Whether the first operand ends the options.
+ * @property {(operands: string[], options: import('./flags.js').Options) => Promise<void>} main
+ */
+
+/** The first is the default, and has no name. */
+const COMMANDS = [require('./commands/summary.js'), require('./commands/report.js'), require('./commands/run.js')];
+
+/** @param {string[]} args */
+async function main(args) {
+  if (args[0] === 'help') args = [...args.slice(1), '--help'];
+  const named = COMMANDS.find(({ name }) => name && name === args[0]);
+  const command = named ?? COMMANDS[0];
+  const { operands, options } = parse(args.slice(named ? 1 : 0), command, COMMANDS);
+  if (options.help) {
+    process.stdout.write(helpText(command, COMMANDS));
+  } else if (options.version) {
+    process.stdout.write(`${require('../../package.json').version}\n`);
+  } else if (args.length === 0) {
+    process.stderr.write(helpText(command, COMMANDS));
+    process.exitCode = 2;
+  } else {
+    await command.main(operands, options);
+  }
+}
+
+/** @param {NodeJS.ErrnoException} error */
+function fail(error) {
+  note(error.code?.startsWith('CPUPROF_') ? `${error.message} [${error.code}]` : messageOf(error));
+  // A command that failed under `run` keeps its own status.
+  process.exitCode ||= 2;
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error) => error.code === 'EPIPE' || fail(error));
+process.stderr.on('error', () => {});
+main(process.argv.slice(2)).catch(fail);

@@ -1,0 +1,37 @@
+// Every flag, once. The parser, the help, the suggestions and the drill-down command all read this table.
+
+/**
+ * @typedef {Record<string, any>} Options The flags that were given, by their long names.
+ * @typedef {object} Flag
+ * @property {string} help
+ * @property {string} [short]
+ * @property {string} [value] What the help calls its value. A flag without one is a switch.
+ * @property {boolean} [multiple] Whether it collects its values in an array.
+ * @property {number} [least] Makes the value a whole number, this or more.
+ * @property {boolean} [selects] Whether it decides what is read, so that a drill-down must repeat it.
+ */
+
+/** @type {Record<string, Flag>} */
+const FLAGS = {
+  json: { help: 'Print the summary as JSON' },
+  markdown: { help: 'Print the summary as Markdown' },
+  top: { value: 'N', least: 0, help: 'How many functions to list' },
+  runs: { value: 'N', least: 1, help: 'Run the command N times, and keep each run' },
+  'output-dir': { short: 'o', value: 'DIR', help: 'The folder to write to' },
+  filename: { short: 'f', value: 'FILE', help: "The report's name" },
+  'no-open': { short: 'n', help: 'Do not open the report in a browser' },
+  'no-sources': { help: 'Keep source code out of the report' },
+  thread: { value: 'THREAD', selects: true, help: 'One thread, by its name or its index from 0' },
+  from: { value: 'TIME', selects: true, help: "Start at a time (250, 250ms, 1.5s) or at a mark's name" },
+  to: { value: 'TIME', selects: true, help: "End at a time or at a mark's name" },
+  root: { value: 'DIR', selects: true, help: "The project's folder (default: the working directory)" },
+  help: { short: 'h', help: 'Print this help' },
+  version: { short: 'v', help: 'Print the version' },
+};
+
+const SELECTING_FLAGS = Object.keys(FLAGS).filter((name) => FLAGS[name].selects);
+
+/** @param {import('./cpuprof.js').Command} command */
+const flagsOf = (command) => [...command.flags, 'help', 'version'];
+
+module.exports = { FLAGS, SELECTING_FLAGS, flagsOf };

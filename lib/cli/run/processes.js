@@ -1,0 +1,47 @@
+// The recorded processes below the command, which may outlive it.
+
+const { execFileSync } = require('node:child_process');
+const { readFileSync } = require('node:fs');
+const { INBOX_VARIABLE, announcedThreads } = require('./inbox.js');
+
+/**
+ * Pids are reused, so a process counts as ours only while its environment names our inbox.
+ * @param {number} pid
+ * @param {string} inbox
+ */
+function isOurs(pid, inbox) {
+  try {
+    const environment =
+      process.platform === 'linux'
+        ? readFileSync(`/proc/${pid}/environ`)
+        : execFileSync('ps', ['eww', '-p', String(pid)], { stdio: 'pipe' });
+    return environment.includes(`${INBOX_VARIABLE}=${inbox}`);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {string} inbox
+ * @param {{ unrecorded?: boolean }} [only] Leaves out the processes that owe no recording.
+ */
+function runningPids(inbox, { unrecorded = false } = {}) {
+  const threads = announcedThreads(inbox).filter(({ file }) => !unrecorded || file === null);
+  return [...new Set(threads.map(({ pid }) => pid))].filter((pid) => isOurs(pid, inbox));
+}
+
+/**
+ * @param {number[]} pids
+ * @param {NodeJS.Signals} signal
+ */
+function signalAll(pids, signal) {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has just ended.
+    }
+  }
+}
+
+module.exports = { runningPids, signalAll };

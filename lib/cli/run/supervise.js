@@ -1,0 +1,85 @@
+// Runs the command once, under the preload, and sees it through interruptions.
+
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { codedError } = require('../../errors.js');
+const { note } = require('../terminal.js');
+const { INBOX_VARIABLE } = require('./inbox.js');
+const { runningPids, signalAll } = require('./processes.js');
+const { startWitness } = require('./witness.js');
+
+/** @typedef {{ code: number | null, signal: NodeJS.Signals | null }} Ending */
+
+/** @type {NodeJS.Signals[]} */
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+/** npm and npx forward a Ctrl-C that has reached us already. Signals this close together are one. */
+const ECHO_MS = 200;
+const HINT_AFTER_MS = 1000;
+/** How long processes that outlive the command get to write their recordings. */
+const GRACE_MS = { ended: 1000, interrupted: 10_000 };
+
+/** @param {string} inbox */
+function environmentFor(inbox) {
+  // NODE_OPTIONS has double quotes and backslashes, and no other quoting.
+  const preload = require.resolve('../../preload/run.js').replace(/["\\]/g, '\\$&');
+  // Ours comes first, so that the user's preloads are recorded too.
+  const NODE_OPTIONS = `--require "${preload}" ${process.env.NODE_OPTIONS ?? ''}`.trimEnd();
+  return { ...process.env, NODE_OPTIONS, [INBOX_VARIABLE]: inbox };
+}
+
+/**
+ * @param {string[]} command
+ * @param {string} inbox
+ * @param {{ stdoutToStderr: boolean }} options
+ * @returns {Promise<Ending>}
+ */
+async function supervise([program, ...args], inbox, { stdoutToStderr }) {
+  /** @type {{ signal: NodeJS.Signals, at: number, reachedAll: Promise<boolean> } | undefined} */
+  let interrupt;
+  /** @type {NodeJS.Timeout | undefined} */
+  let hint;
+  /** @type {import('node:child_process').ChildProcess} */
+  let child;
+  const witness = startWitness();
+
+  /** @param {NodeJS.Signals} signal */
+  async function onSignal(signal) {
+    if (!interrupt) {
+      interrupt = { signal, at: performance.now(), reachedAll: witness.groupWasSignalled() };
+      hint = setTimeout(note, HINT_AFTER_MS, 'waiting for the command to end; Ctrl-C again kills it');
+      if (!(await interrupt.reachedAll)) child.kill(signal);
+    } else if (performance.now() - interrupt.at > ECHO_MS) {
+      // The preload's handler cannot run in a busy loop, and its presence keeps the signal from ending the program.
+      signalAll(runningPids(inbox), 'SIGKILL');
+      child.kill('SIGKILL');
+    }
+  }
+
+  for (const signal of INTERRUPTS) process.on(signal, onSignal);
+  try {
+    child = spawn(program, args, { env: environmentFor(inbox), stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    const [code, signal] = await once(child, 'exit').catch((error) => {
+      throw codedError(
+        error.code,
+        `cannot run ${program}: ${error.code === 'ENOENT' ? 'command not found' : error.code}`,
+      );
+    });
+
+    // A shell dies of a signal without passing it on.
+    if (interrupt && !(await interrupt.reachedAll))
+      signalAll(runningPids(inbox, { unrecorded: true }), interrupt.signal);
+    const endedAt = performance.now();
+    const inGrace = () => performance.now() - endedAt < GRACE_MS[interrupt ? 'interrupted' : 'ended'];
+    while (inGrace() && runningPids(inbox, { unrecorded: true }).length > 0) await sleep(25);
+
+    return interrupt && !code ? { code: null, signal: interrupt.signal } : { code, signal };
+  } finally {
+    for (const signal of INTERRUPTS) process.off(signal, onSignal);
+    clearTimeout(hint);
+    witness.dismiss();
+  }
+}
+
+module.exports = { INTERRUPTS, supervise };
