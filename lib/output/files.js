@@ -24,6 +24,9 @@ function uniqueName() {
 const outputPath = (path, extension) =>
   resolve(path === undefined ? `cpuprof.${uniqueName()}${extension}` : pathOf(path));
 
+/** @param {string} extension */
+const temporaryPath = (extension) => resolve(require('node:os').tmpdir(), `cpuprof.${uniqueName()}${extension}`);
+
 /**
  * Where the bytes go first, and what they are then renamed to. A device or a pipe is written directly,
  * and a link is followed: a rename would replace either.
@@ -65,4 +68,4 @@ function writeOutput(path, extension, pieces) {
   return target;
 }
 
-module.exports = { outputPath, stage, writeOutput };
+module.exports = { outputPath, stage, temporaryPath, writeOutput };
