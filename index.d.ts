@@ -38,6 +38,9 @@ export function analyzeFile(paths: Path | readonly Path[], options?: LoadOptions
 /** Like {@link analyzeFile}, off the main thread. */
 export function analyzeFileAsync(paths: Path | readonly Path[], options?: LoadOptions): Promise<Profile>;
 
+/** The threads of several profiles of one unit, side by side. Recordings of one machine line up in time. */
+export function merge(profiles: readonly Profile[]): Profile;
+
 // Figures
 
 export interface FunctionRow {
@@ -197,6 +200,18 @@ export interface Sample {
   column: number | null;
 }
 
+// Output
+
+export interface TextOptions {
+  /** Default 4096. */
+  maxBytes?: number;
+  /** Default `false`. */
+  color?: boolean;
+}
+
+/** `cpuprofile` and `jsonxl` hold one thread in milliseconds. */
+export type ExportFormat = 'cpuprofile' | 'jsonxl';
+
 /** Immutable. Its figures are the sums over its threads, and time 0 is the first sample of the earliest. */
 export interface Profile extends Disposable {
   readonly name: string;
@@ -232,10 +247,21 @@ export interface Profile extends Disposable {
   /** The stretch between two times or marks. It clips the samples at its edges and keeps the time axis. */
   slice(from?: number | string, to?: number | string): Profile;
 
+  /** One thread, by its index in `threads` or by a name that no other has. */
+  thread(indexOrName: number | string): Profile;
+
   /** The top-down tree as text, without idle time. `minPercent` is of the busy time; default 1. */
   hotPaths(options?: { minPercent?: number }): string;
   /** Writes one self-contained HTML file, and returns its absolute path. */
-  writeReport(path?: Path): string;
+  writeReport(path?: Path, options?: ReportOptions): string;
+  /** Writes the report to a temporary file, opens it in a browser, and returns its path. */
+  openReport(options?: ReportOptions): string;
+  /** A summary for a terminal or a coding agent. */
+  toText(options?: TextOptions): string;
+  /** The same in Markdown, in at most `maxBytes`; default 8192. */
+  toMarkdown(options?: { maxBytes?: number }): string;
+  /** The profile in another tool's format. */
+  export(format: ExportFormat): Buffer;
 
   /** Frees the native memory now, not at the next garbage collection. Optional. */
   dispose(): void;

@@ -6,6 +6,7 @@ exports.analyze = loading.analyze;
 exports.analyzeAsync = loading.analyzeAsync;
 exports.analyzeFile = loading.analyzeFile;
 exports.analyzeFileAsync = loading.analyzeFileAsync;
+exports.merge = require('./lib/profile/profile.js').merge;
 exports.formatValue = require('./lib/profile/format-value.js').formatValue;
 
 // Loaded on first use, so that a program that only analyses does not pay for it.

@@ -1,6 +1,6 @@
 const { basename, resolve } = require('node:path');
 const { outputPath } = require('../output/files.js');
-const { describe } = require('../profile/profile.js');
+const { describe } = require('../profile/output.js');
 const { jsonText, note, usesColor } = require('./terminal.js');
 
 /**

@@ -51,7 +51,7 @@ function analyze(input, options) {
   const handle = native((addon) =>
     isUint8Array(data) ? addon.loadBytes(data, encoded) : addon.loadPacked(data, encoded),
   );
-  return new Profile(handle, root);
+  return new Profile(handle, { root });
 }
 
 /**
@@ -61,7 +61,8 @@ function analyze(input, options) {
 async function analyzeAsync(input, options) {
   const { name, root, encoded } = loadOptions(options);
   const data = prepare(input, name);
-  if (!isUint8Array(data)) return new Profile(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)), root);
+  if (!isUint8Array(data))
+    return new Profile(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)), { root });
 
   const size = data.length;
   const copy = native((addon) => new addon.ByteCopy(size, encoded));
@@ -70,7 +71,7 @@ async function analyzeAsync(input, options) {
     if (data.length !== size) throw invalidArgument(`${name}: its buffer was transferred or resized while it was read`);
     native(() => copy.append(data.subarray(start, start + COPY_STEP)));
   }
-  return new Profile(await nativeAsync(() => copy.loadAsync(encoded)), root);
+  return new Profile(await nativeAsync(() => copy.loadAsync(encoded)), { root });
 }
 
 /**
@@ -82,7 +83,7 @@ function analyzeFile(paths, options) {
   const list = pathList(paths);
   return new Profile(
     native((addon) => addon.loadFiles(list, encoded)),
-    root,
+    { root, paths: list },
   );
 }
 
@@ -93,7 +94,7 @@ function analyzeFile(paths, options) {
 async function analyzeFileAsync(paths, options) {
   const { root, encoded } = loadOptions(options);
   const list = pathList(paths);
-  return new Profile(await nativeAsync((addon) => addon.loadFilesAsync(list, encoded)), root);
+  return new Profile(await nativeAsync((addon) => addon.loadFilesAsync(list, encoded)), { root, paths: list });
 }
 
 module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync };

@@ -7,6 +7,7 @@ const { treeOf } = require('./tree.js');
 /**
  * @import { NativeProfile } from '../../dist/addon.js'
  * @import * as api from '../../index.js'
+ * @typedef {{ root: string, paths?: string[] }} Origin The project's folder, and the files that were read.
  */
 
 const IS_MOMENT = rule(
@@ -25,13 +26,22 @@ function rowOptions(options) {
 /** @param {api.CallOptions} [options] */
 const callOrder = (options) => json(checkOptions(options, { order: is.oneOf('time', 'weight') }).order ?? 'time');
 
+/** Loaded only by those who print. */
+const output = () => require('./output.js');
+
 /** @param {string} text */
 const parseFrozen = (text) => JSON.parse(text, (_, value) => Object.freeze(value));
+
+/**
+ * What the rest of this package needs of a profile, and its users do not.
+ * @type {(profile: api.Profile) => { handle: NativeProfile, origin: Origin }}
+ */
+let partsOf;
 
 /** @implements {api.Profile} */
 class Profile {
   #handle;
-  #root;
+  #origin;
   /** @type {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'> | undefined} */
   #knownOverview;
   /** @type {FunctionTable | undefined} */
@@ -39,11 +49,23 @@ class Profile {
 
   /**
    * @param {NativeProfile} handle
-   * @param {string} root The project's folder.
+   * @param {Origin} origin
    */
-  constructor(handle, root) {
+  constructor(handle, origin) {
     this.#handle = handle;
-    this.#root = root;
+    this.#origin = origin;
+  }
+
+  static {
+    partsOf = (profile) => {
+      check(
+        'a profile',
+        profile,
+        rule('a Profile', (value) => typeof value === 'object' && value !== null && #handle in value),
+      );
+      const own = /** @type {Profile} */ (profile);
+      return { handle: own.#handle, origin: own.#origin };
+    };
   }
 
   get name() {
@@ -174,15 +196,52 @@ class Profile {
     return this.#derive(() => this.#handle.slice(json(finiteEnds)));
   }
 
+  /** @param {number | string} indexOrName */
+  thread(indexOrName) {
+    check(
+      'a thread',
+      indexOrName,
+      rule('an index or a name', (value) => typeof value === 'string' || IS_INDEX.accepts(value)),
+    );
+    return this.#derive(() => this.#handle.thread(json(indexOrName)));
+  }
+
   /** @param {{ minPercent?: number }} [options] */
   hotPaths(options) {
     const { minPercent = 1 } = checkOptions(options, { minPercent: is.notNegative });
     return native(() => this.#handle.hotPaths(minPercent));
   }
 
-  /** @param {api.Path} [path] */
-  writeReport(path) {
-    return require('../output/files.js').writeOutput(path, '.html', this.#page());
+  /** @param {api.TextOptions} [options] */
+  toText(options) {
+    return output().describe(this, checkOptions(options, { maxBytes: is.count, color: is.boolean }));
+  }
+
+  /** @param {{ maxBytes?: number }} [options] */
+  toMarkdown(options) {
+    return output().describe(this, { ...checkOptions(options, { maxBytes: is.count }), markdown: true });
+  }
+
+  /**
+   * @param {api.Path} [path]
+   * @param {api.ReportOptions} [options]
+   * @returns {string}
+   */
+  writeReport(path, options) {
+    return require('../output/files.js').writeOutput(path, '.html', output().reportPieces(this, options));
+  }
+
+  /** @param {api.ReportOptions} [options] */
+  openReport(options) {
+    const path = this.writeReport(require('../output/files.js').temporaryPath('.html'), options);
+    require('../output/open.js').openInBrowser(path);
+    return path;
+  }
+
+  /** @param {api.ExportFormat} format */
+  export(format) {
+    check('format', format, is.oneOf('cpuprofile', 'jsonxl'));
+    return native(() => this.#handle.export(json(format)));
   }
 
   dispose() {
@@ -195,16 +254,9 @@ class Profile {
     this.dispose();
   }
 
-  #page() {
-    return require('../report/page.js').renderPage(
-      this.name,
-      native(() => this.#handle.reportPayload(this.#root)),
-    );
-  }
-
   /** @param {() => NativeProfile} make */
   #derive(make) {
-    return new Profile(native(make), this.#root);
+    return new Profile(native(make), this.#origin);
   }
 
   /** @returns {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'>} */
@@ -255,4 +307,29 @@ class Profile {
   }
 }
 
+/** @param {readonly api.Profile[]} profiles */
+function merge(profiles) {
+  const parts = Array.from(check('profiles', profiles, rule('a list of profiles', Array.isArray)), partsOf);
+  const handle = native((addon) => addon.merge(parts.map((part) => part.handle)));
+  const paths = parts.every(({ origin }) => origin.paths)
+    ? parts.flatMap(({ origin }) => origin.paths ?? [])
+    : undefined;
+  return new Profile(handle, { root: parts[0].origin.root, paths });
+}
+
+/**
+ * @param {api.Profile} profile
+ * @param {api.Warning} warning
+ */
+function withWarning(profile, { code, message, count }) {
+  const { handle, origin } = partsOf(profile);
+  return new Profile(
+    native(() => handle.withWarning(code, message, count)),
+    origin,
+  );
+}
+
 exports.Profile = Profile;
+exports.merge = merge;
+exports.partsOf = (/** @type {api.Profile} */ profile) => partsOf(profile);
+exports.withWarning = withWarning;

@@ -40,7 +40,7 @@ function writeAsync(path, extension, pieces) {
 const reportOf = (analysed) => ({
   writeToFile: (path, options) => ownWork(() => analysed().writeReport(path || undefined, options)),
   writeToFileAsync: (path, options) =>
-    writeAsync(path, '.html', () => require('../profile/profile.js').reportPieces(analysed(), reportOptions(options))),
+    writeAsync(path, '.html', () => require('../profile/output.js').reportPieces(analysed(), reportOptions(options))),
   open: (options) => ownWork(() => analysed().openReport(options)),
 });
 

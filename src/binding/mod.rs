@@ -10,6 +10,7 @@ mod walks;
 
 use crate::error::Error;
 use crate::export;
+use napi::bindgen_prelude::Buffer;
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
@@ -30,5 +31,10 @@ fn to_json(value: &impl Serialize) -> napi::Result<String> {
 
 #[napi(catch_unwind)]
 pub fn format_value(value: f64, unit: String) -> napi::Result<String> {
-    Ok(export::format_value(value, from_json(&unit)?))
+    Ok(export::text::format_value(value, from_json(&unit)?))
+}
+
+#[napi(catch_unwind)]
+pub fn encode_jsonxl(json: &[u8]) -> napi::Result<Buffer> {
+    Ok(crate::jsonxl::encode(json)?.into())
 }

@@ -108,12 +108,40 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
+    pub fn thread(&self, env: &Env, choice: String) -> napi::Result<NativeProfile> {
+        Self::of(env, transform::thread(self.profile()?, &from_json(&choice)?)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn with_warning(&self, env: &Env, code: String, message: String, count: u32) -> napi::Result<NativeProfile> {
+        let mut profile = self.profile()?.clone();
+        profile.warnings.add(&code, message, count as usize);
+        Self::of(env, profile)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn summary_text(&self, options: String) -> napi::Result<String> {
+        Ok(export::text::summary_text(self.analysis()?, &from_json(&options)?)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn export(&self, format: String) -> napi::Result<Buffer> {
+        Ok(export::export(self.analysis()?, from_json(&format)?)?.into())
+    }
+
+    #[napi(catch_unwind)]
     pub fn hot_paths(&self, min_percent: f64) -> napi::Result<String> {
-        Ok(export::hot_paths(self.analysis()?, min_percent)?)
+        Ok(export::text::hot_paths(self.analysis()?, min_percent)?)
     }
 
     #[napi(catch_unwind)]
     pub fn report_payload(&self, root: String) -> napi::Result<Buffer> {
-        Ok(export::report_payload(self.analysis()?, &crate::symbols::file_of_url(&root))?.into())
+        Ok(export::report_payload(self.analysis()?, &root)?.into())
     }
+}
+
+#[napi(catch_unwind)]
+pub fn merge(env: &Env, profiles: Vec<&NativeProfile>) -> napi::Result<NativeProfile> {
+    let profiles = profiles.iter().map(|handle| handle.profile().cloned()).collect::<napi::Result<Vec<_>>>()?;
+    NativeProfile::of(env, transform::merge(&profiles)?)
 }

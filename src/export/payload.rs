@@ -4,11 +4,11 @@
 //! It carries samples, not boxes: boxes can number samples × depth.
 
 use super::gzip;
-use super::varint::push_varint;
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, Function, Profile, Samples, Tree};
+use crate::varint::push_varint;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 

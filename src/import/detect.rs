@@ -1,7 +1,7 @@
 //! Tells a format from the content.
 
-use super::json::Cursor;
 use crate::error::{Error, Result};
+use crate::json::Cursor;
 
 pub enum Format {
     /// A V8 profile, inside this many `profile` and `result` members.

@@ -1,9 +1,9 @@
 //! Reading: bytes, files or packed objects in, a [`Profile`] out. The content decides the format.
 
+pub mod builder;
 mod detect;
 mod doubts;
 mod files;
-mod json;
 mod options;
 mod source;
 pub mod v8;
@@ -12,6 +12,7 @@ pub use files::load_files;
 pub use options::{GcPlacement, Limits, Options};
 
 use crate::error::Result;
+use crate::jsonxl;
 use crate::model::Profile;
 use crate::symbols::{Project, name_app_packages};
 use crate::transform::cut_long_samples;
@@ -32,6 +33,10 @@ fn read(source: Source, options: &Options) -> Result<Profile> {
         return raw.into_profile(options);
     }
     let bytes = source.whole(&options.limits)?;
+    if bytes.starts_with(jsonxl::MAGIC) {
+        let json = jsonxl::decode(&bytes, &|size| options.limits.check_expansion(bytes.len(), size))?;
+        return read(Source::Bytes(&json), options);
+    }
     match detect::format_of(&bytes)? {
         Format::V8 { wrappers } => v8::read(&bytes, wrappers, options),
     }

@@ -40,23 +40,44 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
 pub struct Limits {
-    pub bytes: u64,
+    /// A caller who sets this lifts the limit on expansion too.
+    pub bytes: Option<u64>,
     pub nodes: u64,
     pub samples: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { bytes: 8 << 30, nodes: 100_000_000, samples: 1_000_000_000 }
+        Self { bytes: None, nodes: 100_000_000, samples: 1_000_000_000 }
     }
 }
+
+const MOST_BYTES: u64 = 8 << 30;
+/// Real profiles expand about 20 times.
+const MOST_EXPANSION: u64 = 200;
+const FREE_EXPANSION: u64 = 256 << 20;
 
 /// Nodes and samples are numbered in 32 bits, with room for those that repairs add.
 const MOST_INDEXED: u64 = 2_000_000_000;
 
 impl Limits {
     pub fn check_bytes(&self, count: u64) -> Result<()> {
-        check(count, self.bytes, "bytes")
+        check(count, self.most_bytes(), "bytes")
+    }
+
+    pub fn most_bytes(&self) -> u64 {
+        self.bytes.unwrap_or(MOST_BYTES)
+    }
+
+    /// For `count` bytes that come out of a compressed input.
+    #[inline]
+    pub fn check_expansion(&self, input_size: usize, count: u64) -> Result<()> {
+        if self.bytes.is_none() && count > FREE_EXPANSION.max(input_size as u64 * MOST_EXPANSION) {
+            return Err(Error::limit(format_args!(
+                "it expands to over {MOST_EXPANSION} times its size; the option limits.bytes raises this limit"
+            )));
+        }
+        self.check_bytes(count)
     }
 
     #[inline]

@@ -65,7 +65,7 @@ impl<'a> Source<'a> {
 /// Reads to the end, or to just past the limit.
 pub fn read_all(reader: impl Read, expected_size: u64, limits: &Limits) -> Result<Vec<u8>> {
     let mut bytes = with_room(expected_size as usize)?;
-    reader.take(limits.bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+    reader.take(limits.most_bytes().saturating_add(1)).read_to_end(&mut bytes)?;
     limits.check_bytes(bytes.len() as u64)?;
     Ok(bytes)
 }

@@ -35,6 +35,15 @@ impl Times {
         Ok(Self::Steps(Steps { steps, checkpoints, end }))
     }
 
+    /// Gives the last of `count` samples, one or more, another duration.
+    pub fn set_last_duration(&mut self, count: usize, duration: f64) {
+        let time = self.at(count - 1) + duration;
+        match self {
+            Self::Steps(Steps { end, .. }) => *end = time,
+            Self::Listed(times) => times[count] = time,
+        }
+    }
+
     /// When sample `index` starts, or the last one ends.
     #[inline]
     pub fn at(&self, index: usize) -> f64 {

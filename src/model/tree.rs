@@ -49,7 +49,7 @@ impl Tree {
 
 /// Frames with links to their parents, in any order and with repeats.
 /// A frame of [`FunctionId::ROOT`] dissolves into its parent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     pub parent: Vec<u32>,
     pub function: Vec<FunctionId>,

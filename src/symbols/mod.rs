@@ -7,7 +7,8 @@ mod project;
 mod table;
 mod workspace;
 
-pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, NO_SAMPLES, PROGRAM, UNKNOWN};
+pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROGRAM, UNKNOWN};
+pub use origin::is_module_loader;
 pub use paths::{file_of_url, relative_to};
 pub use project::Project;
 pub use table::SymbolTable;

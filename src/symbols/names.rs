@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 pub const ANONYMOUS: &str = "(anonymous)";
 pub const GARBAGE_COLLECTOR: &str = "(garbage collector)";
 pub const IDLE: &str = "(idle)";
+pub const MODULE_LOADER: &str = "(module loader)";
 pub const NO_SAMPLES: &str = "(no samples)";
 pub const PROGRAM: &str = "(program)";
 pub const UNKNOWN: &str = "(unknown)";

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::model::{Category, FileId, Function, FunctionId, Functions, PackageId, Position};
 use foldhash::HashMap;
 
+#[derive(Clone)]
 pub struct SymbolTable {
     pub functions: Functions,
     scripts: HashMap<Box<str>, (FileId, Category, PackageId)>,
@@ -19,6 +20,8 @@ impl SymbolTable {
 
     /// `name` and `url` are as recorded, and either may be empty.
     pub fn add(&mut self, name: &str, url: &str, position: Position) -> Result<FunctionId> {
+        // A real frame of this name would dissolve into the root.
+        let name = if name == "(root)" && url.is_empty() { "(root frame)" } else { name };
         let (file, category, package) = if url.is_empty() {
             let category = category_without_file(name);
             (None, category, self.functions.add_package(category.package()))

@@ -3,7 +3,9 @@
 mod cut;
 mod merge;
 mod slice;
+mod thread;
 
 pub use cut::cut_long_samples;
 pub use merge::merge;
 pub use slice::{Moment, slice};
+pub use thread::{ThreadChoice, thread};

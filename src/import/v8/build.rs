@@ -35,13 +35,14 @@ impl RawProfile {
         } else {
             resolve_samples(&mut timeline.nodes, Some, &kinds)?
         };
+        let gap_node = self.members.gap_node.and_then(|id| index.get(id));
         drop(index);
         if unknown_count > 0 {
             draft.add(Draft::TOP, functions.add_synthetic(UNKNOWN, Category::Native)?)?;
             kinds.try_push(Kind::Stack)?;
         }
         warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", unknown_count);
-        if has_timeline {
+        if has_timeline && !self.members.is_accounted {
             repair(
                 &mut timeline.nodes,
                 suspects.iter().flatten().map(|&index| index as usize),
@@ -51,11 +52,12 @@ impl RawProfile {
             )?;
         }
 
-        let (tree, node_of) = draft.build(functions.count())?;
+        let (tree, mut node_of) = draft.build(functions.count())?;
         if let Some(node) = node_of.iter().position(|&node| node == Draft::UNREACHED) {
             let id = self.ids.recorded(self.nodes.id[node]);
             return Err(Error::malformed(format_args!("node {id} is in a cycle, or below one")));
         }
+        gap_node.into_iter().for_each(|gap| node_of[gap as usize] = NodeId::ROOT);
         self.nodes.line_ticks.iter_mut().for_each(|ticks| ticks.node = node_of[ticks.node]);
         map_parts_mut(&mut timeline.nodes, |_, part| {
             part.iter_mut().for_each(|frame| *frame = node_of[*frame as usize].0)
@@ -83,6 +85,12 @@ impl RawProfile {
             warnings,
             ..Profile::new(Unit::Milliseconds, functions, tree, vec![thread])
         };
+        for warning in self.members.warnings {
+            profile.warnings.add(&warning.code, warning.message, warning.count as usize);
+        }
+        if self.members.is_accounted {
+            return Ok(profile);
+        }
         if self.members.start_time.is_some_and(|start| start > EPOCH_TIMES) {
             profile = fill_idle_gaps(profile)?;
         }
@@ -173,7 +181,11 @@ impl RawProfile {
         let known = if lines.is_empty() && columns.is_empty() { 0 } else { samples.len() };
         let positions =
             collected((0..known).map(|index| Position { line: at(&lines, index), column: at(&columns, index) }))?;
-        Ok((Timeline::new(samples, positions, deltas, bounds, warnings)?, None))
+        let mut timeline = Timeline::new(samples, positions, deltas, bounds, warnings)?;
+        if let Some(duration) = self.members.last_duration.filter(|_| !timeline.nodes.is_empty()) {
+            timeline.times.set_last_duration(timeline.nodes.len(), duration);
+        }
+        Ok((timeline, None))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The distinct call frames of a profile, as recorded.
 
 use crate::error::{Error, Result};
-use crate::import::json::Text;
+use crate::json::Text;
 use crate::memory::TryGrow;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;

@@ -4,7 +4,7 @@ use super::frames::{CallFrame, PositionTicks};
 use super::raw::{Ids, RawProfile};
 use crate::error::{Error, Result};
 use crate::import::Limits;
-use crate::import::json::Cursor;
+use crate::json::Cursor;
 use crate::memory::TryGrow;
 
 pub fn read_head<'a>(raw: &mut RawProfile, cursor: &mut Cursor<'a>, limits: &Limits) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The small members of a profile: V8's own, and the `x_` members that carry what its format lacks.
 
 use crate::error::Result;
-use crate::import::json::{Cursor, Text};
+use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -17,6 +17,12 @@ pub struct Members {
     pub lines: Vec<u32>,
     pub columns: Vec<u32>,
     pub marks: Vec<RawMark>,
+    /// We wrote it: its samples need no repair, and `warnings` are all that it has.
+    pub is_accounted: bool,
+    pub last_duration: Option<f64>,
+    /// The id of the node whose samples a filter dropped.
+    pub gap_node: Option<u32>,
+    pub warnings: Vec<RawWarning>,
     pub thread_name: Option<String>,
     pub pid: Option<i64>,
     pub tid: Option<i64>,
@@ -26,6 +32,13 @@ pub struct Members {
 pub struct RawMark {
     pub name: String,
     pub timestamp: f64,
+}
+
+#[derive(Deserialize)]
+pub struct RawWarning {
+    pub code: String,
+    pub message: String,
+    pub count: u32,
 }
 
 impl Members {
@@ -38,6 +51,12 @@ impl Members {
             "typeId" => self.is_one_based = text(cursor)?.as_deref() == Some("CPU"),
             "lines" => self.lines = positions(cursor)?,
             "columns" => self.columns = positions(cursor)?,
+            "x_accounted" => self.is_accounted = cursor.value()?,
+            "x_lastDuration" => {
+                self.last_duration = cursor.value::<Option<f64>>()?.filter(|ticks| (0.0..1e18).contains(ticks))
+            }
+            "x_gapNode" => self.gap_node = cursor.value()?,
+            "x_warnings" => self.warnings = cursor.value()?,
             "x_threadName" => self.thread_name = text(cursor)?,
             "x_pid" => self.pid = cursor.value()?,
             "x_tid" => self.tid = cursor.value()?,

@@ -5,7 +5,7 @@ use super::raw::{RawNodes, RawProfile};
 use super::timeline::Deltas;
 use crate::error::{Error, Result};
 use crate::import::Limits;
-use crate::import::json::Cursor;
+use crate::json::Cursor;
 use crate::memory::{TryGrow, collected};
 use crate::model::{LineTicks, NodeId};
 

@@ -5,7 +5,7 @@ use super::head::read_head;
 use super::raw::RawProfile;
 use crate::error::Result;
 use crate::import::Limits;
-use crate::import::json::{Cursor, Text};
+use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use serde::Deserialize;
 

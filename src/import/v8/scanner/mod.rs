@@ -11,8 +11,8 @@ mod pieces;
 use super::raw::RawProfile;
 use crate::error::Result;
 use crate::import::Limits;
-use crate::import::json::Cursor;
 use crate::import::source::Source;
+use crate::json::Cursor;
 use bytes::Bytes;
 pub use pieces::PieceSize;
 

@@ -1,4 +1,4 @@
-//! Unsigned LEB128, as the report's payload stores its numbers.
+//! Unsigned LEB128.
 
 use crate::error::Result;
 

@@ -36,3 +36,18 @@ pub fn function_label(functions: &Functions, id: FunctionId) -> String {
         None => format!("(anonymous {file})"),
     }
 }
+
+/// One word for a POSIX shell.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_./:@+-".contains(&byte);
+    if !text.is_empty() && text.bytes().all(is_plain) {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+/// `file:line:column`, as far as they are known.
+pub fn place(file: &str, line: Option<u32>, column: Option<u32>) -> String {
+    [line, column].into_iter().map_while(|at| at).fold(file.into(), |place, at| format!("{place}:{at}"))
+}

@@ -1,0 +1,59 @@
+const { sep } = require('node:path');
+const { json, native } = require('../addon.js');
+const { checkOptions, is } = require('../arguments.js');
+const { renderPage } = require('../report/page.js');
+const { partsOf } = require('./profile.js');
+
+/**
+ * @import * as api from '../../index.js'
+ * @typedef {api.TextOptions & { markdown?: boolean, top?: number, command?: string }} DescribeOptions
+ */
+
+/** Each function that is asked for beyond the usual ones gets room for its line. */
+const BYTES_PER_FUNCTION = 400;
+
+/** @param {string} word */
+const shellWord = (word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/**
+ * The options of Rust's text writers.
+ * @param {import('./profile.js').Origin} origin
+ * @param {DescribeOptions} options
+ */
+function textOptions({ root, paths }, { markdown = false, color = false, top, maxBytes, command }) {
+  const budget = maxBytes ?? (markdown ? 8192 : 4096) + (top ?? 0) * BYTES_PER_FUNCTION;
+  return json({
+    markdown,
+    color,
+    top: top && Math.min(top, 2 ** 31),
+    maxBytes: Math.min(budget, 2 ** 28),
+    root: root.replaceAll(sep, '/'),
+    command: command ?? `cpuprof ${paths?.map(shellWord).join(' ') ?? 'FILE'}`,
+  });
+}
+
+/**
+ * @param {api.Profile} profile
+ * @param {DescribeOptions} options
+ * @returns {string}
+ */
+function describe(profile, options) {
+  const { handle, origin } = partsOf(profile);
+  return native(() => handle.summaryText(textOptions(origin, options)));
+}
+
+/**
+ * @param {api.Profile} profile
+ * @param {api.ReportOptions} [options]
+ * @returns {(string | Buffer)[]}
+ */
+function reportPieces(profile, options) {
+  checkOptions(options, { sources: is.boolean });
+  const { handle, origin } = partsOf(profile);
+  return renderPage(
+    profile.name,
+    native(() => handle.reportPayload(origin.root.replaceAll(sep, '/'))),
+  );
+}
+
+module.exports = { describe, reportPieces, shellWord, textOptions };

@@ -1,0 +1,137 @@
+//! V8's `.cpuprofile`. The `x_` members carry what it lacks, so that it reads back the same.
+
+use crate::analysis::Analysis;
+use crate::error::{Error, Result};
+use crate::memory::{Output, collected, filled};
+use crate::model::{NodeId, Position, Profile, Thread, Unit};
+use serde_json::{Value, json};
+use std::fmt::Display;
+use std::io::Write;
+
+pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
+    let profile = &analysis.profile;
+    let thread = only_thread(profile)?;
+    let (tree, samples) = (&profile.tree, &thread.samples);
+    let kept = samples.kept();
+
+    let mut hits = filled(tree.count(), 0u64)?;
+    kept.clone().for_each(|index| hits[samples.nodes[index]] += u64::from(samples.repeat(index)));
+    let gap_hits = std::mem::take(&mut hits[NodeId::ROOT]);
+    let mut is_reached = collected(hits.iter().map(|&hits| hits > 0))?;
+    tree.nodes().rev().for_each(|node| is_reached[tree.parent[node]] |= is_reached[node]);
+    is_reached[NodeId::ROOT] = true;
+    let mut last_id = 0;
+    let ids = collected(is_reached.iter().map(|&is_reached| {
+        last_id += u32::from(is_reached);
+        last_id
+    }))?;
+    let gap_id = (gap_hits > 0 && thread.has_timeline).then_some(last_id + 1);
+
+    let mut out = Output::default();
+    let frames = collected(profile.functions.ids().map(|id| {
+        call_frame(&profile.functions[id].name, profile.functions.file_of(id), profile.functions[id].position)
+    }))?;
+    let mut ticks = collected(thread.line_ticks.iter())?;
+    ticks.sort_by_key(|ticks| ticks.node);
+    write!(out, r#"{{"nodes":["#)?;
+    for node in (0..tree.count()).map(NodeId::at).filter(|&node| is_reached[node]) {
+        let comma = if node == NodeId::ROOT { "" } else { "," };
+        write!(
+            out,
+            r#"{comma}{{"id":{},"callFrame":{},"hitCount":{}"#,
+            ids[node], frames[tree.function[node]], hits[node]
+        )?;
+        let children = tree.children(node).filter(|&child| is_reached[child]).map(|child| ids[child]);
+        write_list(&mut out, "children", children.chain(gap_id.filter(|_| node == NodeId::ROOT)))?;
+        if let Some(reason) = &profile.function_at(node).deopt_reason {
+            write!(out, r#","deoptReason":{}"#, json!(reason))?;
+        }
+        let own_ticks =
+            ticks[ticks.partition_point(|ticks| ticks.node < node)..].iter().take_while(|ticks| ticks.node == node);
+        write_list(
+            &mut out,
+            "positionTicks",
+            own_ticks.map(|t| format!(r#"{{"line":{},"ticks":{}}}"#, t.line, t.ticks)),
+        )?;
+        write!(out, "}}")?;
+    }
+    if let Some(id) = gap_id {
+        write!(
+            out,
+            r#",{{"id":{id},"callFrame":{},"hitCount":{gap_hits}}}"#,
+            call_frame("(dropped)", None, Position::default())
+        )?;
+    }
+
+    let zero = profile.clock.unwrap_or(0.0);
+    let (start, end) = thread.span().unwrap_or_default();
+    let end = if thread.has_timeline { end } else { start + analysis.timings()?.total() };
+    write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
+    if thread.has_timeline {
+        let id_of =
+            |index: usize| gap_id.filter(|_| samples.nodes[index] == NodeId::ROOT).unwrap_or(ids[samples.nodes[index]]);
+        let delta = |index: usize| if index == kept.start { 0.0 } else { samples.times.duration(index - 1) };
+        write_array(&mut out, "samples", kept.clone().map(id_of))?;
+        write_array(&mut out, "timeDeltas", kept.clone().map(delta))?;
+        let positions = samples.positions.iter().flat_map(|positions| &positions[kept.clone()]);
+        write_list(&mut out, "lines", positions.clone().map(|position| position.line))?;
+        write_list(&mut out, "columns", positions.map(|position| position.column))?;
+    }
+    let marks: Value =
+        profile.marks.iter().map(|mark| json!({ "name": mark.name, "timestamp": zero + mark.time })).collect();
+    let last_duration = kept.last().filter(|_| thread.has_timeline).map(|last| samples.times.duration(last));
+    for (key, value) in [
+        ("title", json!(profile.name)),
+        ("x_accounted", json!(true)),
+        ("x_lastDuration", json!(last_duration)),
+        ("x_gapNode", json!(gap_id)),
+        ("x_threadName", json!(thread.name)),
+        ("x_pid", json!(thread.pid)),
+        ("x_tid", json!(thread.tid)),
+        ("x_marks", marks),
+        (
+            "x_warnings",
+            json!(profile.warnings.iter().filter(|warning| warning.code != "no-timeline").collect::<Vec<_>>()),
+        ),
+    ] {
+        if !value.is_null() {
+            write!(out, r#","{key}":{value}"#)?;
+        }
+    }
+    write!(out, "}}")?;
+    Ok(out.0)
+}
+
+fn only_thread(profile: &Profile) -> Result<&Thread> {
+    match (&profile.threads[..], profile.unit) {
+        ([thread], Unit::Milliseconds) => Ok(thread),
+        (threads, Unit::Milliseconds) => Err(Error::invalid_argument(format_args!(
+            "this format holds one thread, and the profile has {}: choose one, or use speedscope or pprof",
+            threads.len()
+        ))),
+        (_, unit) => Err(Error::invalid_argument(format_args!(
+            "this format holds milliseconds, and the profile's unit is {}: use speedscope, folded or pprof",
+            unit.name()
+        ))),
+    }
+}
+
+fn call_frame(name: &str, file: Option<&str>, position: Position) -> String {
+    let (name, url) = (json!(name), json!(file.unwrap_or_default()));
+    let [line, column] = [position.line, position.column].map(|at| i64::from(at) - 1);
+    format!(r#"{{"functionName":{name},"scriptId":"0","url":{url},"lineNumber":{line},"columnNumber":{column}}}"#)
+}
+
+/// A member that V8 leaves out when it is empty.
+fn write_list(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
+    let mut items = items.peekable();
+    if items.peek().is_some() { write_array(out, key, items) } else { Ok(()) }
+}
+
+fn write_array(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
+    write!(out, r#","{key}":["#)?;
+    for (index, item) in items.enumerate() {
+        write!(out, "{}{item}", if index == 0 { "" } else { "," })?;
+    }
+    Ok(write!(out, "]")?)
+}

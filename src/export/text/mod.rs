@@ -1,0 +1,14 @@
+//! Text for people and coding agents: plain, coloured or Markdown.
+
+mod hot_paths;
+mod labels;
+mod outline;
+mod page;
+mod paths;
+mod summary;
+mod value;
+
+pub use hot_paths::hot_paths;
+pub use page::TextOptions;
+pub use summary::summary_text;
+pub use value::format_value;

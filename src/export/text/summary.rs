@@ -1,0 +1,159 @@
+//! A profile on one screen.
+
+use super::labels::{place, printable, shell_word, shortened};
+use super::outline::outline;
+use super::page::{Cell, Page, TextOptions};
+use super::paths::Paths;
+use super::value::{format_value, percent};
+use crate::analysis::{Analysis, FunctionRow, Grouping, RowSort, Summary};
+use crate::error::Result;
+use crate::model::{Category, Unit};
+use crate::symbols::ANONYMOUS;
+
+const FUNCTIONS: usize = 10;
+const PACKAGES: usize = 5;
+const THREADS: usize = 8;
+
+/// Where each part stands on the page.
+enum Place {
+    Totals,
+    Warnings,
+    Threads,
+    Packages,
+    Functions,
+    HotPaths,
+    DrillDown,
+}
+
+pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String> {
+    let top = options.top.unwrap_or(FUNCTIONS);
+    // The two idle frames are left out below.
+    let mut summary = analysis.summary(top.saturating_add(2))?;
+    summary.functions.retain(|row| row.category != Category::Idle && row.own > 0.0);
+    let mut text = Text { page: Page::new(options), analysis, summary: &summary };
+    text.totals();
+    text.drill_down();
+    text.warnings();
+    text.functions(top);
+    text.threads()?;
+    text.packages()?;
+    let paths = Paths::of(analysis, true)?;
+    text.page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
+    Ok(text.page.finish())
+}
+
+struct Text<'a> {
+    page: Page<'a>,
+    analysis: &'a Analysis,
+    summary: &'a Summary<'a>,
+}
+
+impl Text<'_> {
+    fn value(&self, value: f64) -> String {
+        format_value(value, self.summary.unit)
+    }
+
+    fn share(&self, value: f64) -> String {
+        format!("{:.1}%", percent(value, self.summary.busy))
+    }
+
+    fn costs(&self, own: f64, total: f64) -> [Cell; 3] {
+        [self.value(own), self.share(own), self.value(total)].map(Cell::Figure)
+    }
+
+    fn totals(&mut self) {
+        let (page, summary) = (&self.page, self.summary);
+        let name = page.name(&shortened(summary.name, 60));
+        let title = if page.options.markdown { format!("## {name}\n") } else { page.strong(&name) };
+        let samples = format!("{} sample{}", summary.samples, if summary.samples == 1 { "" } else { "s" });
+        let figures = if summary.unit == Unit::Milliseconds {
+            let [busy, idle, gc, duration] =
+                [summary.busy, summary.idle, summary.gc, summary.duration].map(|value| self.value(value));
+            format!(
+                "{} busy, {idle} idle, {gc} GC ({} of busy); {samples} over {duration}",
+                page.strong(&busy),
+                self.share(summary.gc)
+            )
+        } else {
+            format!("{} in total; {samples}", page.strong(&self.value(summary.busy)))
+        };
+        self.page.add(Place::Totals as u32, 1.0, "", [title, figures], "");
+    }
+
+    fn warnings(&mut self) {
+        let page = &self.page;
+        let bullet = if page.options.markdown { "- " } else { "" };
+        let lines = self.summary.warnings.iter().map(|warning| {
+            let words = page.name(&shortened(&format!("{}: {}", warning.code, warning.message), 400));
+            format!("{bullet}{} {words} (×{})", page.painted(33, "Warning"), warning.count)
+        });
+        let lines: Vec<_> = lines.take(100).collect();
+        self.page.add(Place::Warnings as u32, 0.25, "", lines, "");
+    }
+
+    fn functions(&mut self, top: usize) {
+        let row = |row: &FunctionRow| {
+            let names = [
+                Cell::Name(row.name.into()),
+                Cell::Detail(self.page.location(row.name, row.file, row.line, row.column)),
+            ];
+            self.costs(row.own, row.total).into_iter().chain(names).collect()
+        };
+        let rows: Vec<_> = self.summary.functions.iter().take(top).map(row).collect();
+        let share = if self.page.options.top.is_some() { 1.0 } else { 0.45 };
+        self.page.add_table(
+            Place::Functions as u32,
+            share,
+            "Functions",
+            &["self", "%", "total", "function", "where"],
+            &rows,
+        );
+    }
+
+    fn threads(&mut self) -> Result<()> {
+        let mut threads: Vec<_> = self.analysis.overview()?.threads.into_iter().enumerate().collect();
+        if threads.len() < 2 {
+            return Ok(());
+        }
+        threads.sort_by(|a, b| b.1.busy.total_cmp(&a.1.busy));
+        let rows = threads.iter().take(THREADS).map(|(index, thread)| {
+            let figures = [self.value(thread.busy), self.share(thread.busy), index.to_string()].map(Cell::Figure);
+            figures.into_iter().chain([Cell::Name(thread.name.into())]).collect()
+        });
+        let rows: Vec<_> = rows.collect();
+        self.page.add_table(
+            Place::Threads as u32,
+            0.2,
+            &format!("Threads ({})", threads.len()),
+            &["busy", "%", "#", "thread"],
+            &rows,
+        );
+        Ok(())
+    }
+
+    fn packages(&mut self) -> Result<()> {
+        let packages = self.analysis.group_rows(Grouping::Packages, RowSort::Own, PACKAGES + 1)?;
+        let busy = packages.iter().filter(|row| row.name != Category::Idle.package() && row.own > 0.0).take(PACKAGES);
+        let rows: Vec<_> = busy
+            .map(|row| self.costs(row.own, row.total).into_iter().chain([Cell::Name(row.name.into())]).collect())
+            .collect();
+        self.page.add_table(Place::Packages as u32, 0.15, "Packages", &["self", "%", "total", "package"], &rows);
+        Ok(())
+    }
+
+    /// The command for the hottest function that has source to show, or else for the hottest.
+    fn drill_down(&mut self) {
+        let reference = |row: &FunctionRow| {
+            let place = row.file.map(|file| place(file.rsplit('/').next().unwrap_or(file), row.line, row.column));
+            let reference = place.filter(|_| row.name == ANONYMOUS).unwrap_or_else(|| row.name.into());
+            Some(reference).filter(|text| text.len() <= 120 && printable(text) == *text && !text.starts_with('-'))
+        };
+        let rows = &self.summary.functions;
+        let with_source = rows.iter().filter(|row| matches!(row.category, Category::App | Category::Dependency));
+        if let Some(reference) = with_source.chain(rows).find_map(reference) {
+            let command =
+                self.page.name(&format!("{} --function {}", self.page.options.command, shell_word(&reference)));
+            self.page.add(Place::DrillDown as u32, 0.5, "", [format!("Drill down: {command}")], "");
+        }
+    }
+}
