@@ -33,13 +33,43 @@ export interface LoadOptions {
 export function analyze(input: ProfileInput, options?: LoadOptions): Profile;
 /** Like {@link analyze}, off the main thread. Leave the input's bytes unchanged until it settles. */
 export function analyzeAsync(input: ProfileInput, options?: LoadOptions): Promise<Profile>;
-/** Reads one file, or several as the threads of one profile. */
+/** Reads files and folders. Several profiles become the threads of one. */
 export function analyzeFile(paths: Path | readonly Path[], options?: LoadOptions): Profile;
 /** Like {@link analyzeFile}, off the main thread. */
 export function analyzeFileAsync(paths: Path | readonly Path[], options?: LoadOptions): Promise<Profile>;
 
 /** The threads of several profiles of one unit, side by side. Recordings of one machine line up in time. */
 export function merge(profiles: readonly Profile[]): Profile;
+
+// Building
+
+export interface Frame {
+  name: string;
+  file?: string | null;
+  /** 1-based. */
+  line?: number | null;
+  /** 1-based. */
+  column?: number | null;
+}
+
+export interface BuilderOptions {
+  name?: string;
+  /** Of the weights and times. Other units of time become milliseconds, which is the default. */
+  unit?: Unit | 'nanoseconds' | 'microseconds' | 'seconds';
+}
+
+/** Makes a profile of one thread from any source. An empty stack, or a stretch with no frame open, is idle. */
+export class ProfileBuilder {
+  constructor(options?: BuilderOptions);
+  /** `stack` is outermost first. */
+  appendSample(stack: readonly Frame[], weight: number): this;
+  /** Times never decrease, and the first is time 0 of the profile. */
+  enterFrame(frame: Frame, at: number): this;
+  /** `frame` is the innermost one that is open. */
+  leaveFrame(frame: Frame, at: number): this;
+  /** The profile so far. No frame may be open. */
+  build(): Profile;
+}
 
 // Figures
 

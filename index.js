@@ -6,6 +6,7 @@ exports.analyze = loading.analyze;
 exports.analyzeAsync = loading.analyzeAsync;
 exports.analyzeFile = loading.analyzeFile;
 exports.analyzeFileAsync = loading.analyzeFileAsync;
+exports.ProfileBuilder = require('./lib/load/builder.js').ProfileBuilder;
 exports.merge = require('./lib/profile/profile.js').merge;
 exports.formatValue = require('./lib/profile/format-value.js').formatValue;
 

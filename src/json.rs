@@ -18,7 +18,11 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, just_entered: false }
+        Self::at(bytes, 0)
+    }
+
+    pub fn at(bytes: &'a [u8], at: usize) -> Self {
+        Self { bytes, at, just_entered: false }
     }
 
     pub fn offset(&self) -> usize {

@@ -3,6 +3,7 @@
 //! Small arguments and results cross as JSON, large ones as columns. Every export has `catch_unwind`,
 //! since a panic that left the addon would abort the process.
 
+mod builder;
 mod columns;
 mod load;
 mod profile;

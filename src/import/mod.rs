@@ -4,8 +4,10 @@ pub mod builder;
 mod detect;
 mod doubts;
 mod files;
+mod gzip;
 mod options;
 mod source;
+mod trace;
 pub mod v8;
 
 pub use files::load_files;
@@ -15,8 +17,8 @@ use crate::error::Result;
 use crate::jsonxl;
 use crate::model::Profile;
 use crate::symbols::{Project, name_app_packages};
-use crate::transform::cut_long_samples;
-use detect::Format;
+use crate::transform::{cut_long_samples, merge};
+use detect::JsonFormat;
 use source::Source;
 
 pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
@@ -27,23 +29,61 @@ pub fn load_packed(packed: &v8::Packed, options: &Options) -> Result<Profile> {
     finish(packed.unpack(&options.limits)?.into_profile(options)?, options)
 }
 
+/// Enough of a file to tell text from other data, and which data.
+const START: usize = 4096;
+
 fn read(source: Source, options: &Options) -> Result<Profile> {
-    options.limits.check_bytes(source.size())?;
-    if let Some(raw) = v8::scan(&source, &options.limits)? {
+    if source.view(0, START, &mut Vec::new())?.starts_with(gzip::MAGIC) {
+        options.limits.check_bytes(source.size())?;
+        let inflated = gzip::inflate(&source.whole(&options.limits)?, &options.limits)?;
+        return read_plain(Source::Bytes(&inflated), source.size(), options);
+    }
+    read_plain(source, source.size(), options)
+}
+
+/// `stored_size` is that of the input as it was given.
+fn read_plain(source: Source, stored_size: u64, options: &Options) -> Result<Profile> {
+    let (limits, mut buffer) = (&options.limits, Vec::new());
+    let start = source.view(0, START, &mut buffer)?;
+    if start.starts_with(jsonxl::MAGIC) {
+        let json = jsonxl::decode(&source.whole(limits)?, &|size| limits.check_expansion(stored_size, size))?;
+        return read_plain(Source::Bytes(&json), stored_size, options);
+    }
+    if detect::is_binary(start) && !start.starts_with(b"{\"") {
+        return Err(detect::refuse_binary(start));
+    }
+    limits.check_bytes(source.size())?;
+    if let Some(raw) = v8::scan(&source, limits)? {
         return raw.into_profile(options);
     }
-    let bytes = source.whole(&options.limits)?;
-    if bytes.starts_with(jsonxl::MAGIC) {
-        let json = jsonxl::decode(&bytes, &|size| options.limits.check_expansion(bytes.len(), size))?;
-        return read(Source::Bytes(&json), options);
+    let bytes = source.whole(limits)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.len() != bytes.len()
+        && let Some(raw) = v8::scan(&Source::Bytes(text.as_bytes()), limits)?
+    {
+        return raw.into_profile(options);
     }
-    match detect::format_of(&bytes)? {
-        Format::V8 { wrappers } => v8::read(&bytes, wrappers, options),
+    match detect::json_format(&text)? {
+        Some(JsonFormat::V8 { wrappers }) => v8::read(text.as_bytes(), wrappers, options),
+        Some(JsonFormat::Trace) => trace::read(&text, options),
+        Some(JsonFormat::Speedscope) | None => Err(detect::not_a_profile()),
     }
 }
 
+/// Merges the profiles of one input, whose limits hold for them together.
+fn side_by_side(profiles: Vec<Result<Profile>>, limits: &Limits) -> Result<Profile> {
+    let profiles = profiles.into_iter().collect::<Result<Vec<_>>>()?;
+    if profiles.len() > 1 {
+        limits.check_nodes(profiles.iter().map(|profile| profile.tree.count()).sum())?;
+        limits.check_samples(
+            profiles.iter().flat_map(|profile| &profile.threads).map(|thread| thread.samples.count()).sum(),
+        )?;
+    }
+    merge(&profiles)
+}
+
 /// Applies the options that do not depend on the format.
-fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
+pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     if let Some(longest) = options.max_sample_duration {
         let ticks = longest * profile.unit.ticks();
         profile = cut_long_samples(profile, ticks, ticks)?.0;
@@ -53,4 +93,16 @@ fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     }
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)
+}
+
+/// Panics if the scanner, cutting `bytes` into pieces of this size, reads what serde_json would not.
+#[cfg(any(test, fuzzing))]
+pub fn assert_scanner_agrees(bytes: &[u8], piece_size: usize) {
+    let options = Options::default();
+    let Ok(Some(raw)) = v8::scan_in_pieces(&Source::Bytes(bytes), &options.limits, v8::PieceSize(piece_size)) else {
+        return;
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let Ok(Some(JsonFormat::V8 { wrappers })) = detect::json_format(&text) else { panic!("only the scanner takes it") };
+    assert_eq!(raw.into_profile(&options), v8::read(text.as_bytes(), wrappers, &options));
 }

@@ -71,8 +71,8 @@ impl Limits {
 
     /// For `count` bytes that come out of a compressed input.
     #[inline]
-    pub fn check_expansion(&self, input_size: usize, count: u64) -> Result<()> {
-        if self.bytes.is_none() && count > FREE_EXPANSION.max(input_size as u64 * MOST_EXPANSION) {
+    pub fn check_expansion(&self, input_size: u64, count: u64) -> Result<()> {
+        if self.bytes.is_none() && count > FREE_EXPANSION.max(input_size * MOST_EXPANSION) {
             return Err(Error::limit(format_args!(
                 "it expands to over {MOST_EXPANSION} times its size; the option limits.bytes raises this limit"
             )));

@@ -21,9 +21,12 @@ mod unescaped;
 pub use packed::{Packed, PackedTimes};
 pub use raw::RawProfile;
 pub(super) use scanner::scan;
+#[cfg(any(test, fuzzing))]
+pub(super) use scanner::{PieceSize, scan_in_pieces};
 
 use super::Options;
 use crate::error::{Code, Result};
+use crate::json::Cursor;
 use crate::model::Profile;
 use parse::parse;
 
@@ -34,6 +37,13 @@ pub(super) fn read(text: &[u8], wrappers: usize, options: &Options) -> Result<Pr
         Err(error) if error.code == Code::Malformed => error,
         Err(error) => return Err(error),
     };
+    // Graphs of all kinds have a member called `nodes`.
+    let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    if !["callFrame", "functionName", "timeDeltas", "samples", "startTime"].into_iter().any(has)
+        && Cursor::new(text).skip().is_ok()
+    {
+        return Err(super::detect::not_a_profile());
+    }
     let Some((escaped, count)) = unescaped::escape_raw_strings(text)? else { return Err(error) };
     let raw = parse(&escaped, wrappers, &options.limits)
         .map_err(|second| if second.code == Code::Limit { second } else { error })?;

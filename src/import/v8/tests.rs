@@ -89,7 +89,7 @@ proptest! {
 
     #[test]
     fn accepts_damage_only_as_serde_json_does(
-        (text, wrappers) in texts(),
+        (text, _) in texts(),
         edits in prop::collection::vec((any::<usize>(), prop::sample::select(&b"019-.e,:\"\\{}[] \xff"[..]), 0..3), 20),
         piece_size in 20..600usize,
     ) {
@@ -101,9 +101,7 @@ proptest! {
                 1 => damaged.insert(place, byte),
                 _ => drop(damaged.remove(place)),
             }
-            if let Some(profile) = scanned(Source::Bytes(&damaged), piece_size) {
-                prop_assert_eq!(profile, parsed(&damaged, wrappers));
-            }
+            crate::import::assert_scanner_agrees(&damaged, piece_size);
         }
     }
 }
