@@ -240,7 +240,7 @@ export interface TextOptions {
 }
 
 /** `cpuprofile` and `jsonxl` hold one thread in milliseconds. */
-export type ExportFormat = 'cpuprofile' | 'jsonxl';
+export type ExportFormat = 'cpuprofile' | 'speedscope' | 'folded' | 'pprof' | 'jsonxl';
 
 /** Immutable. Its figures are the sums over its threads, and time 0 is the first sample of the earliest. */
 export interface Profile extends Disposable {

@@ -72,3 +72,14 @@ test('self times equal those of DevTools on a recording by node --cpu-prof', asy
   assert.equal(profile.functions().find(({ name }) => name === 'nest').line, 2);
   await assertSameAsDevTools(profile, JSON.parse(fs.readFileSync(path, 'utf8')));
 });
+
+test('DevTools finds our self times in an exported cpuprofile', async () => {
+  for (let seed = 300; seed < 320; seed++) {
+    // DevTools would repair a (program) sample beside a collection, once that has moved onto its caller.
+    const whole = analyze(JSON.stringify(randomProfile(seed)).replace('(program)', 'outside'));
+    await assertSameAsDevTools(whole, JSON.parse(whole.export('cpuprofile')));
+    // It knows no `x_` members, so it gives a slice's last sample the mean duration.
+    const sliced = JSON.parse(whole.slice(20.5, 130.25).export('cpuprofile'));
+    await assertSameAsDevTools(analyze({ ...sliced, x_lastDuration: undefined }), sliced);
+  }
+});

@@ -16,7 +16,12 @@ const { note } = require('./terminal.js');
  */
 
 /** The first is the default, and has no name. */
-const COMMANDS = [require('./commands/summary.js'), require('./commands/report.js'), require('./commands/run.js')];
+const COMMANDS = [
+  require('./commands/summary.js'),
+  require('./commands/report.js'),
+  require('./commands/run.js'),
+  require('./commands/convert.js'),
+];
 
 /** @param {string[]} args */
 async function main(args) {

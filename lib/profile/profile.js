@@ -1,6 +1,7 @@
 const { json, native } = require('../addon.js');
 const { check, checkOptions, is, rule } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
+const { EXPORT_FORMATS } = require('./export-formats.js');
 const { FunctionTable } = require('./function-table.js');
 const { treeOf } = require('./tree.js');
 
@@ -240,7 +241,7 @@ class Profile {
 
   /** @param {api.ExportFormat} format */
   export(format) {
-    check('format', format, is.oneOf('cpuprofile', 'jsonxl'));
+    check('format', format, is.oneOf(...EXPORT_FORMATS));
     return native(() => this.#handle.export(json(format)));
   }
 

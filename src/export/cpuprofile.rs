@@ -128,7 +128,7 @@ fn write_list(out: &mut Output, key: &str, items: impl Iterator<Item = impl Disp
     if items.peek().is_some() { write_array(out, key, items) } else { Ok(()) }
 }
 
-fn write_array(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
+pub fn write_array(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
     write!(out, r#","{key}":["#)?;
     for (index, item) in items.enumerate() {
         write!(out, "{}{item}", if index == 0 { "" } else { "," })?;

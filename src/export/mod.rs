@@ -1,7 +1,11 @@
 //! Output: text for people, and bytes for other programs.
 
 mod cpuprofile;
+mod folded;
 mod payload;
+mod pprof;
+mod speedscope;
+mod stacks;
 pub mod text;
 
 pub use payload::report_payload;
@@ -17,12 +21,18 @@ use std::io::Write;
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Cpuprofile,
+    Speedscope,
+    Folded,
+    Pprof,
     Jsonxl,
 }
 
 pub fn export(analysis: &Analysis, format: Format) -> Result<Vec<u8>> {
     match format {
         Format::Cpuprofile => cpuprofile::cpuprofile(analysis),
+        Format::Speedscope => speedscope::speedscope(&analysis.profile),
+        Format::Folded => folded::folded(&analysis.profile),
+        Format::Pprof => pprof::pprof(&analysis.profile),
         Format::Jsonxl => crate::jsonxl::encode(&cpuprofile::cpuprofile(analysis)?),
     }
 }

@@ -1,0 +1,27 @@
+const { writeOutput } = require('../../output/files.js');
+const { EXPORT_FORMATS } = require('../../profile/export-formats.js');
+const { SELECTING_FLAGS } = require('../flags.js');
+const { loadInputs } = require('../input.js');
+const { usageError } = require('../parse.js');
+const { printable } = require('../terminal.js');
+
+/** @type {import('../cpuprof.js').Command} */
+module.exports = {
+  name: 'convert',
+  usage: 'cpuprof convert <input>... --format FORMAT',
+  about: "Write a profile in another tool's format",
+  flags: ['format', 'filename', ...SELECTING_FLAGS],
+  examples: ['cpuprof convert app.cpuprofile --format pprof -f app.pb.gz'],
+  async main(inputs, options) {
+    const { format, filename } = options;
+    if (!EXPORT_FORMATS.includes(format)) {
+      throw usageError(`--format must be one of ${EXPORT_FORMATS.join(', ')}${format ? `, not "${format}"` : ''}`);
+    }
+    // Folded stacks are the one format that is free of control characters.
+    if (!filename && process.stdout.isTTY && format !== 'folded') {
+      throw usageError(`${format} is not for a terminal: name a file with -f, or redirect stdout`);
+    }
+    const bytes = (await loadInputs(inputs, options)).export(format);
+    process.stdout.write(filename ? `${printable(writeOutput(filename, '', [bytes]))}\n` : bytes);
+  },
+};

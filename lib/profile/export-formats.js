@@ -1,0 +1,1 @@
+exports.EXPORT_FORMATS = ['cpuprofile', 'speedscope', 'folded', 'pprof', 'jsonxl'];

@@ -1,0 +1,74 @@
+//! speedscope's JSON, with a sampled profile for each thread. The `x_` members carry what it lacks.
+
+use super::cpuprofile::write_array;
+use super::stacks::{Speller, sampled_functions};
+use crate::error::Result;
+use crate::memory::{Output, collected, with_room};
+use crate::model::{NodeId, Profile, Thread};
+use serde::Serialize;
+use serde_json::json;
+use std::io::Write;
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    col: Option<u32>,
+}
+
+pub fn speedscope(profile: &Profile) -> Result<Vec<u8>> {
+    let (sampled, places) = sampled_functions(profile)?;
+    let labels = collected(places.iter().map(u32::to_string))?;
+    let mut speller = Speller::new(&profile.tree, &labels, b',');
+    let stacks = profile.threads.iter().flat_map(|thread| thread.samples.nodes.iter().copied());
+    let mut out = Output(with_room(speller.checked_size(stacks)?)?);
+
+    write!(out, r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"cpuprof-native","#)?;
+    write!(out, r#""name":{},"x_accounted":true,"shared":{{"frames":"#, json!(profile.label()))?;
+    let frames = collected(sampled.iter().map(|&id| {
+        let (function, file) = (&profile.functions[id], profile.functions.file_of(id));
+        Frame {
+            name: &function.name,
+            file,
+            line: function.position.known_line(),
+            col: function.position.known_column(),
+        }
+    }))?;
+    serde_json::to_writer(&mut out, &frames).map_err(std::io::Error::from)?;
+    write!(out, r#"}},"profiles":["#)?;
+    for (index, thread) in profile.threads.iter().enumerate() {
+        write!(out, "{}", if index == 0 { "" } else { "," })?;
+        write_thread(&mut out, profile, thread, &mut speller)?;
+    }
+    write!(out, "]}}")?;
+    Ok(out.0)
+}
+
+fn write_thread(out: &mut Output, profile: &Profile, thread: &Thread, speller: &mut Speller) -> Result<()> {
+    let samples = &thread.samples;
+    // A gap is an empty stack, which holds the later samples in their place. Without a timeline they have none.
+    let entries = samples.kept().filter(|&index| thread.has_timeline || samples.nodes[index] != NodeId::ROOT);
+    let durations = entries.clone().map(|index| samples.times.duration(index));
+    let start = thread.span().unwrap_or_default().0;
+    let [start, end] = [start, start + durations.clone().sum::<f64>()].map(|ticks| profile.value(ticks));
+    write!(out, r#"{{"type":"sampled","name":{},"unit":"{}""#, json!(thread.label()), profile.unit.name())?;
+    write!(out, r#","startValue":{start},"endValue":{end},"samples":["#)?;
+    for (place, index) in entries.clone().enumerate() {
+        out.write_all(if place == 0 { b"[" } else { b",[" })?;
+        out.write_all(speller.spell(samples.nodes[index])?)?;
+        out.write_all(b"]")?;
+    }
+    write!(out, "]")?;
+    write_array(out, "weights", durations.map(|ticks| profile.value(ticks)))?;
+    if samples.repeats.is_some() {
+        write_array(out, "x_counts", entries.map(|index| samples.repeat(index)))?;
+    }
+    for (key, id) in [("x_pid", thread.pid), ("x_tid", thread.tid)] {
+        id.map_or(Ok(()), |id| write!(out, r#","{key}":{id}"#))?;
+    }
+    Ok(write!(out, "{}}}", if thread.has_timeline { "" } else { r#","x_unordered":true"# })?)
+}
