@@ -7,7 +7,8 @@ use cpuprof::import::{Limits, Options, load_bytes};
 /// Reads `data` after a format's `start`, so that every run reaches that format's parser.
 /// The result is an error, or a profile whose figures are finite and which the writers accept.
 pub fn check(start: &[u8], data: &[u8]) {
-    let options = Options { limits: Limits { bytes: Some(4 << 20), nodes: 1 << 16, samples: 1 << 30 }, ..Options::default() };
+    let options =
+        Options { limits: Limits { bytes: Some(4 << 20), nodes: 1 << 16, samples: 1 << 30 }, ..Options::default() };
     let Ok(profile) = load_bytes(&[start, data].concat(), &options) else { return };
     let analysis = Analysis::new(profile);
     let summary = analysis.summary(5).unwrap();

@@ -4,9 +4,13 @@ pub mod builder;
 mod detect;
 mod doubts;
 mod files;
+mod folded;
 mod gzip;
+mod macos_sample;
 mod options;
 mod source;
+mod speedscope;
+mod tick_log;
 mod trace;
 pub mod v8;
 
@@ -66,7 +70,11 @@ fn read_plain(source: Source, stored_size: u64, options: &Options) -> Result<Pro
     match detect::json_format(&text)? {
         Some(JsonFormat::V8 { wrappers }) => v8::read(text.as_bytes(), wrappers, options),
         Some(JsonFormat::Trace) => trace::read(&text, options),
-        Some(JsonFormat::Speedscope) | None => Err(detect::not_a_profile()),
+        Some(JsonFormat::Speedscope) => speedscope::read(text.as_bytes(), options),
+        None if tick_log::is_one(&text) => tick_log::read(&text, options),
+        None if macos_sample::is_one(&text) => macos_sample::read(&text, options),
+        None if folded::is_one(&text) => folded::read(&text, options),
+        None => Err(detect::not_a_profile()),
     }
 }
 
