@@ -4,7 +4,7 @@ pub mod builder;
 mod detect;
 mod doubts;
 mod files;
-mod folded;
+pub(crate) mod folded;
 mod gzip;
 mod macos_sample;
 mod options;
