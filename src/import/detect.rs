@@ -42,6 +42,9 @@ fn format_of_object(mut cursor: Cursor) -> Result<JsonFormat> {
                 ("$schema", Some(b'"')) if cursor.clone().value::<Text>()?.contains("speedscope") => {
                     return Ok(Ok(JsonFormat::Speedscope));
                 }
+                ("shared", Some(b'{')) if wrappers == 0 && has_frames(cursor.clone()) => {
+                    return Ok(Ok(JsonFormat::Speedscope));
+                }
                 ("snapshot", Some(b'{')) => return Ok(Err(refused("a heap snapshot"))),
                 ("mappings", Some(b'"')) | ("sections", Some(b'[')) => return Ok(Err(refused("a source map"))),
                 ("libs" | "threads", Some(b'[')) => return Ok(Err(not_read("a Firefox Profiler file"))),
@@ -61,6 +64,10 @@ fn format_of_object(mut cursor: Cursor) -> Result<JsonFormat> {
 
 const PROFILE_KEYS: &str =
     "id typeId uid title startTime endTime samples timeDeltas timestamps lines columns metadata shared exporter";
+
+fn has_frames(mut cursor: Cursor) -> bool {
+    cursor.enter_object().and_then(|()| cursor.next_key()).is_ok_and(|key| key.as_deref() == Some("frames"))
+}
 
 /// Whether the first item of the list says which kind of speedscope profile it is.
 fn has_typed_item(mut cursor: Cursor) -> bool {
