@@ -129,3 +129,7 @@ test('the limits on nodes and samples hold for both', () => {
       assert.throws(() => analyze(text, { limits }), { code: 'CPUPROF_LIMIT' });
   }
 });
+
+test('folded: a carriage return alone ends a line', () => {
+  assert.equal(analyze('main;a 2\rmain;b 1\r').summary().total, 3);
+});

@@ -15,7 +15,7 @@ const CONVINCING_LINES: usize = 3;
 
 /// The format has no signature, and any line that ends in a number fits it. So the first lines must look like code.
 pub fn is_one(text: &str) -> bool {
-    let lines = || text.lines().filter(|line| !line.trim().is_empty()).take(LINES_TO_JUDGE);
+    let lines = || lines_of(text).filter(|line| !line.trim().is_empty()).take(LINES_TO_JUDGE);
     let stacks: Vec<_> = lines().map_while(|line| Some(split_line(line)?.0)).collect();
     let is_field =
         |stack: &str| stack.starts_with("{\"") || stack.ends_with([',', ':', ';', '=']) || stack.contains('\t');
@@ -34,7 +34,7 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     let mut builder = Builder::new(&options.limits)?;
     builder.thread().is_unordered = true;
     let mut previous = Vec::new();
-    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+    for (index, line) in lines_of(text).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         add_line(&mut builder, line, &mut previous)
             .map_err(|error| error.within(format_args!("line {}", index + 1)))?;
     }
@@ -66,4 +66,9 @@ fn split_line(line: &str) -> Option<(&str, f64)> {
 pub fn split_last_number<'a>(text: &'a str, spaces: &[char]) -> Option<(&'a str, &'a str)> {
     let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok();
     text.rsplit_once(spaces).filter(|(_, last)| is_number(last))
+}
+
+/// A carriage return left inside a line would join several stacks into one name.
+fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
