@@ -230,6 +230,46 @@ export interface Sample {
   column: number | null;
 }
 
+export interface LineRow {
+  /** `null` for time on no line of the function's own, such as that of a hidden callee. */
+  line: number | null;
+  self: number;
+}
+
+/** A busy stretch in which the event loop did not turn. Its rows have the times of this stretch alone. */
+export interface LongTask {
+  thread: number;
+  start: number;
+  duration: number;
+  /** The outermost app function that holds most of it, or `null` if no app code ran. */
+  entry: FunctionRow | null;
+  /** The ten with the most self time. */
+  functions: FunctionRow[];
+}
+
+// Narrowing
+
+/**
+ * A string matches a part of the name or file, and a `RegExp` is tried on each. An object's fields must all match,
+ * strings exactly. A list matches what any of its items does.
+ */
+export type Matcher =
+  | string
+  | RegExp
+  | { name?: string | RegExp; file?: string | RegExp | null; package?: string | RegExp; category?: Category | RegExp }
+  | readonly Matcher[];
+
+export interface Filter {
+  /** Keeps only the stacks that contain a match. */
+  focus?: Matcher;
+  /** Drops the stacks that contain a match. It wins over `focus`. */
+  ignore?: Matcher;
+  /** Removes the matching frames. Their self time goes to the caller. */
+  hide?: Matcher;
+  /** Folds a function's direct calls of itself into one frame. */
+  collapseRecursion?: boolean;
+}
+
 // Output
 
 export interface TextOptions {
@@ -258,6 +298,10 @@ export interface Profile extends Disposable {
   files(options?: RowOptions): GroupRow[];
   packages(options?: RowOptions): GroupRow[];
   categories(options?: RowOptions): GroupRow<Category>[];
+  /** A function's self time by line, largest first. Empty where the profile has no lines for it. */
+  lines(fn: FunctionRef): LineRow[];
+  /** Those of `threshold` or more, longest first. Default 50 ms. */
+  longTasks(options?: { threshold?: number }): LongTask[];
 
   /** The call tree, outermost calls first. */
   topDown(options?: TreeOptions): TreeNode;
@@ -277,6 +321,8 @@ export interface Profile extends Disposable {
   /** The stretch between two times or marks. It clips the samples at its edges and keeps the time axis. */
   slice(from?: number | string, to?: number | string): Profile;
 
+  /** A matcher that matches nothing adds the warning `no-match`. */
+  filter(options?: Filter): Profile;
   /** One thread, by its index in `threads` or by a name that no other has. */
   thread(indexOrName: number | string): Profile;
 

@@ -2,6 +2,7 @@
 
 const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
+const { messageOf } = require('../errors.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
 const { shellQuote, withProgress } = require('./terminal.js');
@@ -29,14 +30,37 @@ function momentOf(profile, text) {
 }
 
 /**
+ * `text`, `/regexp/flags`, or one field, as in `package=lodash` and `name=/^get/`.
+ * @param {string} text
+ * @returns {import('../../index.js').Matcher}
+ */
+function matcherOf(text) {
+  const [, field, value = text] = /^(name|file|package|category)=(.*)$/s.exec(text) ?? [];
+  const [, source, flags] = /^\/(.+)\/([imsuv]*)$/s.exec(value) ?? [];
+  let test;
+  try {
+    test = source === undefined ? value : new RegExp(source, flags);
+  } catch (error) {
+    throw usageError(messageOf(error));
+  }
+  return field ? { [field]: test } : test;
+}
+
+/**
  * @param {Profile} whole
  * @param {Options} options
  */
-function narrow(whole, { from, to, thread }) {
+function narrow(whole, { from, to, thread, focus, ignore, hide, 'collapse-recursion': collapseRecursion }) {
   let profile = whole;
   if (from || to) profile = profile.slice(momentOf(whole, from), momentOf(whole, to));
   if (thread) profile = profile.thread(/^\d+$/.test(thread) ? Number(thread) : thread);
-  return profile;
+  if (!(focus || ignore || hide || collapseRecursion)) return profile;
+  return profile.filter({
+    focus: focus?.map(matcherOf),
+    ignore: ignore?.map(matcherOf),
+    hide: hide?.map(matcherOf),
+    collapseRecursion,
+  });
 }
 
 /**

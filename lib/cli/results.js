@@ -1,15 +1,12 @@
 const { basename, resolve } = require('node:path');
 const { outputPath } = require('../output/files.js');
-const { describe } = require('../profile/output.js');
+const { describe, describeFunction, functionData } = require('../profile/output.js');
 const { jsonText, note, usesColor } = require('./terminal.js');
 
 /**
  * @import { Profile } from '../../index.js'
  * @import { Options } from './flags.js'
  */
-
-/** The rows that `--top` asks for must not be cut to fit the usual budget. */
-const BYTES_FOR_A_ROW = 512;
 
 /** Writing blocks the event loop, so the size has to tell beforehand whether it will take long. */
 const SAMPLES_OF_A_SLOW_REPORT = 1_000_000;
@@ -19,11 +16,11 @@ const SAMPLES_OF_A_SLOW_REPORT = 1_000_000;
  * @param {Options} options
  * @param {string} command The start of the drill-down command.
  */
-function printSummary(profile, { json, markdown = false, top }, command) {
-  const maxBytes = (markdown ? 8192 : 4096) + (top ?? 0) * BYTES_FOR_A_ROW;
-  const text = json
-    ? jsonText(profile.summary({ top }))
-    : describe(profile, { markdown, color: !markdown && usesColor(), maxBytes, top, command });
+function printSummary(profile, { json, markdown = false, top, function: search }, command) {
+  const style = { markdown, color: !markdown && usesColor(), top, command };
+  const data = () => (search === undefined ? profile.summary({ top }) : functionData(profile, search));
+  const words = () => (search === undefined ? describe(profile, style) : describeFunction(profile, search, style));
+  const text = json ? jsonText(data()) : words();
   process.stdout.write(`${text.trimEnd()}\n`);
 }
 

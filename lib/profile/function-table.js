@@ -15,6 +15,12 @@ class FunctionTable {
     this.#shared = new Array(columns.own.length);
   }
 
+  /** @returns {Record<string, string[]>} Every text of each field that a matcher can test. */
+  texts() {
+    const [name, , file, packages, category] = this.#strings;
+    return { name, file, package: packages, category };
+  }
+
   /** @param {unknown} id */
   has(id) {
     return typeof id === 'number' && Number.isInteger(id) && id > 0 && id < this.#shared.length;

@@ -44,6 +44,35 @@ function describe(profile, options) {
 
 /**
  * @param {api.Profile} profile
+ * @param {string} search A function's name, a part of it, or its place.
+ * @param {DescribeOptions} options
+ * @returns {string}
+ */
+function describeFunction(profile, search, options) {
+  const { handle, origin } = partsOf(profile);
+  return native(() => handle.functionText(search, textOptions(origin, { maxBytes: 2 ** 20, ...options })));
+}
+
+/**
+ * The same as plain data.
+ * @param {api.Profile} profile
+ * @param {string} search
+ */
+function functionData(profile, search) {
+  /** @type {api.FunctionRow} */
+  const row = JSON.parse(native(() => partsOf(profile).handle.search(search)));
+  /** @param {api.TreeNode} root */
+  const firstLevel = (root) => root.children.map(({ fn, total }) => ({ fn, total }));
+  return {
+    function: row,
+    callers: firstLevel(profile.callers(row)),
+    callees: firstLevel(profile.callees(row)),
+    lines: profile.lines(row),
+  };
+}
+
+/**
+ * @param {api.Profile} profile
  * @param {api.ReportOptions} [options]
  * @returns {(string | Buffer)[]}
  */
@@ -56,4 +85,4 @@ function reportPieces(profile, options) {
   );
 }
 
-module.exports = { describe, reportPieces, shellWord, textOptions };
+module.exports = { describe, describeFunction, functionData, reportPieces, shellWord, textOptions };

@@ -123,6 +123,24 @@ class Profile {
     return /** @type {api.GroupRow<api.Category>[]} */ (this.#groups('categories', options));
   }
 
+  /**
+   * @param {api.FunctionRef} fn
+   * @returns {api.LineRow[]}
+   */
+  lines(fn) {
+    const id = this.#idOf(fn);
+    return JSON.parse(native(() => this.#handle.lines(id)));
+  }
+
+  /**
+   * @param {{ threshold?: number }} [options]
+   * @returns {api.LongTask[]}
+   */
+  longTasks(options) {
+    const { threshold = 50 } = checkOptions(options, { threshold: is.notNegative });
+    return JSON.parse(native(() => this.#handle.longTasks(threshold)));
+  }
+
   /** @param {api.TreeOptions} [options] */
   topDown(options) {
     return this.#tree('topDown', options);
@@ -195,6 +213,12 @@ class Profile {
     const ends = [check('from', from, IS_MOMENT), check('to', to, IS_MOMENT)];
     const finiteEnds = ends.map((end) => (typeof end === 'number' ? Math.max(-1e100, Math.min(end, 1e100)) : end));
     return this.#derive(() => this.#handle.slice(json(finiteEnds)));
+  }
+
+  /** @param {api.Filter} [options] */
+  filter(options) {
+    const filter = require('./matchers.js').encodeFilter(options, this.#table());
+    return this.#derive(() => this.#handle.filter(filter));
   }
 
   /** @param {number | string} indexOrName */

@@ -2,13 +2,18 @@
 
 mod calls;
 mod left_heavy;
+mod lines;
+mod long_tasks;
 mod rows;
 mod sample;
+mod search;
 mod summary;
 mod timings;
 mod tree_view;
 
 pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
+pub use lines::LineRow;
+pub use long_tasks::LongTask;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use sample::Sample;
 pub use summary::{Overview, Summary};

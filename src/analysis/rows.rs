@@ -61,9 +61,13 @@ impl Analysis {
     }
 
     pub fn function_row(&self, id: FunctionId) -> Result<FunctionRow<'_>> {
-        let (profile, times) = (&self.profile, self.timings()?.functions[id]);
+        Ok(self.row_with(id, self.timings()?.functions[id]))
+    }
+
+    pub(super) fn row_with(&self, id: FunctionId, times: Cost) -> FunctionRow<'_> {
+        let profile = &self.profile;
         let function = &profile.functions[id];
-        Ok(FunctionRow {
+        FunctionRow {
             id,
             name: &function.name,
             file: profile.functions.file_of(id),
@@ -75,7 +79,7 @@ impl Analysis {
             total: profile.value(times.total),
             samples: times.samples,
             deopt_reason: function.deopt_reason.as_deref(),
-        })
+        }
     }
 
     pub fn group_rows(&self, grouping: Grouping, sort: RowSort, top: usize) -> Result<Vec<GroupRow<'_>>> {

@@ -113,6 +113,33 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
+    pub fn filter(&self, env: &Env, filter: String) -> napi::Result<NativeProfile> {
+        Self::of(env, transform::filter(self.profile()?, &from_json(&filter)?)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn lines(&self, id: u32) -> napi::Result<String> {
+        to_json(&self.analysis()?.lines(FunctionId(id))?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn long_tasks(&self, threshold: f64) -> napi::Result<String> {
+        to_json(&self.analysis()?.long_tasks(threshold, usize::MAX)?)
+    }
+
+    /// The row of the hottest function that `text` names.
+    #[napi(catch_unwind)]
+    pub fn search(&self, text: String) -> napi::Result<String> {
+        let analysis = self.analysis()?;
+        to_json(&analysis.function_row(analysis.search(&text)?[0])?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn function_text(&self, search: String, options: String) -> napi::Result<String> {
+        Ok(export::text::function_text(self.analysis()?, &search, &from_json(&options)?)?)
+    }
+
+    #[napi(catch_unwind)]
     pub fn with_warning(&self, env: &Env, code: String, message: String, count: u32) -> napi::Result<NativeProfile> {
         let mut profile = self.profile()?.clone();
         profile.warnings.add(&code, message, count as usize);

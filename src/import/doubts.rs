@@ -1,10 +1,7 @@
 //! Warnings about a sampler's recording that is well-formed but may mislead. Each looks at one thread's profile.
 
 use crate::error::Result;
-use crate::model::{Category, Durations, NodeId, Profile};
-
-/// V8 walks at most this many frames of a stack.
-const DEEPEST_WALK: u32 = 255;
+use crate::model::{Category, DEEPEST_WALK, Durations, NodeId, Profile};
 
 pub fn note_truncated_stacks(profile: &mut Profile) {
     let depth = &profile.tree.depth;

@@ -24,6 +24,7 @@ use crate::symbols::{Project, name_app_packages};
 use crate::transform::{cut_long_samples, merge};
 use detect::JsonFormat;
 use source::Source;
+use std::sync::Arc;
 
 pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
     finish(read(Source::Bytes(bytes), options)?, options)
@@ -99,6 +100,7 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     if let Some(root) = &options.root {
         name_app_packages(&mut profile.functions, &Project::new(root));
     }
+    Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)
 }

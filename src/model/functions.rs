@@ -48,12 +48,15 @@ pub struct Position {
 }
 
 impl Position {
+    /// Of a sample in a hidden callee: it has no line in the function that now holds its time.
+    pub const IN_CALLEE: Self = Self { line: 0, column: u32::MAX };
+
     pub fn known_line(self) -> Option<u32> {
         (self.line > 0).then_some(self.line)
     }
 
     pub fn known_column(self) -> Option<u32> {
-        (self.column > 0).then_some(self.column)
+        (self.column > 0 && self != Self::IN_CALLEE).then_some(self.column)
     }
 }
 

@@ -3,7 +3,9 @@
 use super::{Category, Function, Functions, NodeId, Samples, Tree, Warnings};
 use crate::error::Result;
 use crate::memory::collected;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +79,15 @@ impl Thread {
     }
 }
 
+/// Where the text of the functions' files can be had.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sources {
+    /// The project's folder.
+    pub root: Option<PathBuf>,
+    /// By file: the text that a source map holds, or `None` where the file on disk is not what was recorded.
+    pub embedded: HashMap<String, Option<Arc<str>>>,
+}
+
 /// Cheap to clone: the large parts are shared and never change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
@@ -90,6 +101,7 @@ pub struct Profile {
     pub threads: Vec<Thread>,
     pub marks: Vec<Mark>,
     pub warnings: Warnings,
+    pub sources: Arc<Sources>,
 }
 
 impl Profile {
@@ -104,6 +116,7 @@ impl Profile {
             threads,
             marks: Vec::new(),
             warnings: Warnings::default(),
+            sources: Arc::default(),
         }
     }
 

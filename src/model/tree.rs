@@ -4,6 +4,9 @@ use super::{FunctionId, NodeId};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
 
+/// V8 walks at most this many frames of a stack, and loses the outer ones.
+pub const DEEPEST_WALK: u32 = 255;
+
 /// Nodes are in preorder, so the subtree of `n` is `n..end[n]`. No two siblings share a function.
 /// Node 0 is the root, its own parent, at depth 0.
 #[derive(Debug, PartialEq)]

@@ -1,15 +1,19 @@
 //! What a recorded frame stands for: its name, its file, and whose code it is.
 
+mod event_loop;
 mod names;
 mod origin;
 mod paths;
 mod project;
+mod sources;
 mod table;
 mod workspace;
 
+pub use event_loop::{is_callback_wrapper, is_loop_callback};
 pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROGRAM, UNKNOWN};
 pub use origin::is_module_loader;
 pub use paths::{file_of_url, relative_to};
 pub use project::Project;
+pub use sources::source_text;
 pub use table::SymbolTable;
 pub use workspace::name_app_packages;

@@ -34,6 +34,11 @@ pub fn local_path(file: &str) -> Option<&Path> {
     Some(Path::new(file)).filter(|path| path.is_absolute() && !is_remote && file.len() < 4096)
 }
 
+pub fn is_script(path: &Path) -> bool {
+    let extensions = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "coffee"];
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
+}
+
 pub fn read_text(path: &Path) -> Option<String> {
     let file = File::open(path).ok()?;
     let size = file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE)?.len();

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::memory::collected;
 use crate::model::{Draft, Functions, Mark, Profile, Thread};
+use std::sync::Arc;
 
 pub fn merge(profiles: &[Profile]) -> Result<Profile> {
     let first = match profiles {
@@ -46,6 +47,9 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
         merged
             .marks
             .extend(collected(profile.marks.iter().map(|mark| Mark { time: mark.time + shift, ..mark.clone() }))?);
+        let sources = Arc::make_mut(&mut merged.sources);
+        sources.root = sources.root.take().or_else(|| profile.sources.root.clone());
+        sources.embedded.extend(profile.sources.embedded.clone());
         merged.warnings.add_all(&profile.warnings);
     }
     merged.marks.sort_by(|a, b| a.time.total_cmp(&b.time));

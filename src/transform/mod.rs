@@ -1,11 +1,14 @@
 //! Profiles made from profiles. None changes its input, and narrowing keeps the functions' ids.
 
 mod cut;
+mod filter;
+mod matcher;
 mod merge;
 mod slice;
 mod thread;
 
 pub use cut::cut_long_samples;
+pub use filter::{Filter, filter};
 pub use merge::merge;
 pub use slice::{Moment, slice};
 pub use thread::{ThreadChoice, thread};

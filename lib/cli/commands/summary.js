@@ -7,8 +7,12 @@ module.exports = {
   name: '',
   usage: 'cpuprof <input>... [options]',
   about: 'Print where the time went',
-  flags: ['json', 'markdown', 'top', ...SELECTING_FLAGS],
-  examples: ['cpuprof app.cpuprofile', 'cpuprof app.cpuprofile --from 250 --to 1.5s --json'],
+  flags: ['json', 'markdown', 'top', 'function', ...SELECTING_FLAGS],
+  examples: [
+    'cpuprof app.cpuprofile',
+    'cpuprof app.cpuprofile --function parse --hide category=runtime',
+    'cpuprof app.cpuprofile --from 250 --to 1.5s --json',
+  ],
   async main(inputs, options) {
     printSummary(await loadInputs(inputs, options), options, commandFor(inputs, options));
   },

@@ -1,5 +1,6 @@
 //! Text for people and coding agents: plain, coloured or Markdown.
 
+mod function;
 mod hot_paths;
 mod labels;
 mod outline;
@@ -8,6 +9,7 @@ mod paths;
 mod summary;
 mod value;
 
+pub use function::function_text;
 pub use hot_paths::hot_paths;
 pub use page::TextOptions;
 pub use summary::summary_text;

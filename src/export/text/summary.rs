@@ -1,6 +1,6 @@
 //! A profile on one screen.
 
-use super::labels::{place, printable, shell_word, shortened};
+use super::labels::{function_label, place, printable, shell_word, shortened};
 use super::outline::outline;
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
@@ -12,12 +12,16 @@ use crate::symbols::ANONYMOUS;
 
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;
+const TASKS: usize = 3;
+/// In milliseconds: where a pause becomes noticeable.
+const LONG_TASK: f64 = 50.0;
 const THREADS: usize = 8;
 
 /// Where each part stands on the page.
 enum Place {
     Totals,
     Warnings,
+    LongTasks,
     Threads,
     Packages,
     Functions,
@@ -35,6 +39,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     text.drill_down();
     text.warnings();
     text.functions(top);
+    text.long_tasks()?;
     text.threads()?;
     text.packages()?;
     let paths = Paths::of(analysis, true)?;
@@ -108,6 +113,34 @@ impl Text<'_> {
             &["self", "%", "total", "function", "where"],
             &rows,
         );
+    }
+
+    fn long_tasks(&mut self) -> Result<()> {
+        let profile = &self.analysis.profile;
+        let rows = self.analysis.long_tasks(LONG_TASK, TASKS)?.into_iter().map(|task| {
+            // The entry is often a wrapper. The named functions inside it say what the task was.
+            let named = task.path.iter().filter(|&&id| &*profile.functions[id].name != ANONYMOUS);
+            let mut path: Vec<_> = named.take(3).copied().collect();
+            if path.is_empty() {
+                path.extend(task.entry.as_ref().or(task.functions.first()).map(|row| row.id));
+            }
+            let names: Vec<_> = path.iter().map(|&id| function_label(&profile.functions, id)).collect();
+            let first =
+                path.first().map(|&id| (profile.functions.file_of(id), profile.functions[id].position.known_line()));
+            let (file, line) = first.unwrap_or_default();
+            let thread = (profile.threads.len() > 1).then(|| Cell::Figure(task.thread.to_string()));
+            let times = [task.duration, task.start].map(|time| Cell::Figure(self.value(time)));
+            times
+                .into_iter()
+                .chain(thread)
+                .chain([Cell::Name(names.join(" › ")), Cell::Detail(self.page.location("", file, line, None))])
+                .collect()
+        });
+        let rows: Vec<_> = rows.collect();
+        let mut columns = vec!["lasts", "at", "thread", "in", "where"];
+        columns.retain(|&name| name != "thread" || profile.threads.len() > 1);
+        self.page.add_table(Place::LongTasks as u32, 0.2, "Longest blocks of the event loop", &columns, &rows);
+        Ok(())
     }
 
     fn threads(&mut self) -> Result<()> {

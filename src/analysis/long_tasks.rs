@@ -1,0 +1,193 @@
+//! Busy stretches in which the event loop did not turn, as far as samples show.
+
+use super::{Analysis, Cost, FunctionRow};
+use crate::error::Result;
+use crate::memory::{TryGrow, filled};
+use crate::model::{Category, DEEPEST_WALK, FunctionId, NodeId, Profile, Samples, Unit};
+use crate::symbols::{is_callback_wrapper, is_loop_callback};
+use foldhash::HashMap;
+use serde::Serialize;
+use std::ops::Range;
+
+const FUNCTIONS_PER_TASK: usize = 10;
+
+/// The rows have the times of this task alone.
+#[derive(Serialize)]
+pub struct LongTask<'a> {
+    pub thread: usize,
+    pub start: f64,
+    pub duration: f64,
+    pub entry: Option<FunctionRow<'a>>,
+    pub functions: Vec<FunctionRow<'a>>,
+    /// The app functions that hold most of it, from the entry inward.
+    #[serde(skip)]
+    pub path: Vec<FunctionId>,
+}
+
+/// What a sample says about the event loop.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// The loop is idle, or the sample was dropped.
+    Pause,
+    Program,
+    /// A timer or I/O callback of this function is at the bottom of the stack.
+    Callback(FunctionId),
+    /// A microtask, which continues the task.
+    Continuation,
+    /// A cut stack or a collection, which hides what is at the bottom.
+    Unknown,
+}
+
+impl Analysis {
+    /// The longest `top` of those that last `threshold` or more, longest first.
+    pub fn long_tasks(&self, threshold: f64, top: usize) -> Result<Vec<LongTask<'_>>> {
+        let profile = &self.profile;
+        let roles = roles(profile)?;
+        let mut stretches = Vec::new();
+        for (index, thread) in profile.threads.iter().enumerate() {
+            if thread.has_timeline && profile.unit == Unit::Milliseconds {
+                each_task(&thread.samples, &roles, |range, ticks| {
+                    if profile.value(ticks) >= threshold { stretches.try_push((ticks, index, range)) } else { Ok(()) }
+                })?;
+            }
+        }
+        stretches.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut weigher = Weigher { places: filled(profile.tree.count(), 0)?, nodes: Vec::new() };
+        stretches.into_iter().take(top).map(|(_, thread, range)| self.task(thread, range, &mut weigher)).collect()
+    }
+
+    fn task(&self, thread: usize, range: Range<usize>, weigher: &mut Weigher) -> Result<LongTask<'_>> {
+        let profile = &self.profile;
+        let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
+        let (start, end) = (samples.times.at(range.start), samples.times.at(range.end));
+        let mut costs: Vec<_> = weigher.costs(profile, samples, range)?.into_iter().collect();
+        costs.sort_by(|(a, x), (b, y)| {
+            let largest_first = y.cost.own.total_cmp(&x.cost.own).then(y.cost.total.total_cmp(&x.cost.total));
+            largest_first.then_with(|| profile.functions.order(*a, *b))
+        });
+        let mut app: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == Category::App).collect();
+        let largest = app.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);
+        // Where none holds more than half, the one that holds the most.
+        app.retain(|(_, weight)| weight.cost.total > (end - start) / 2.0 || weight.cost.total == largest);
+        app.sort_by(|(_, a), (_, b)| a.depth.cmp(&b.depth).then(b.cost.total.total_cmp(&a.cost.total)));
+        let row = |(id, weight): &(FunctionId, Weight)| self.row_with(*id, weight.cost);
+        Ok(LongTask {
+            thread,
+            start: profile.value(offset + start),
+            duration: profile.value(end - start),
+            entry: app.first().map(|&entry| row(entry)),
+            functions: costs.iter().take(FUNCTIONS_PER_TASK).map(row).collect(),
+            path: app.iter().map(|(id, _)| *id).collect(),
+        })
+    }
+}
+
+fn roles(profile: &Profile) -> Result<Vec<Role>> {
+    let (tree, functions) = (&profile.tree, &profile.functions);
+    let mut roles = filled(tree.count(), Role::Pause)?;
+    for node in tree.nodes() {
+        let (id, parent) = (tree.function[node], tree.parent[node]);
+        let function = &functions[id];
+        let is_bottom =
+            tree.depth[node] == 1 || (tree.depth[node] == 2 && is_callback_wrapper(&profile.function_at(parent).name));
+        roles[node] = match function.category {
+            Category::Idle => Role::Pause,
+            _ if tree.depth[node] >= DEEPEST_WALK => Role::Unknown,
+            _ if !is_bottom => roles[parent],
+            Category::Program => Role::Program,
+            Category::Gc => Role::Unknown,
+            Category::Runtime if is_callback_wrapper(&function.name) => Role::Unknown,
+            Category::Runtime if is_loop_callback(&function.name, functions.file_of(id).unwrap_or_default()) => {
+                Role::Callback(id)
+            }
+            _ => Role::Continuation,
+        };
+    }
+    Ok(roles)
+}
+
+/// Calls `found` with the samples and the ticks of each task.
+fn each_task(samples: &Samples, roles: &[Role], mut found: impl FnMut(Range<usize>, f64) -> Result<()>) -> Result<()> {
+    let (mut task, mut ticks, mut trailing) = (0..0, 0.0, 0.0);
+    let (mut previous, mut bottom) = (Role::Pause, Role::Unknown);
+    for (index, (node, duration)) in samples.entries().enumerate() {
+        let role = roles[node];
+        let ends_task = match role {
+            Role::Pause => true,
+            Role::Program => previous == Role::Program,
+            Role::Callback(_) => bottom != role && bottom != Role::Unknown,
+            Role::Continuation | Role::Unknown => false,
+        };
+        if ends_task && !task.is_empty() {
+            found(std::mem::take(&mut task), ticks)?;
+            bottom = Role::Unknown;
+        }
+        match role {
+            // A lone `(program)` belongs to a task only if the task goes on after it.
+            Role::Pause | Role::Program => trailing = duration,
+            _ if task.is_empty() => (task, ticks, trailing) = (index..index + 1, duration, 0.0),
+            _ => (task.end, ticks, trailing) = (index + 1, ticks + trailing + duration, 0.0),
+        }
+        if matches!(role, Role::Callback(_) | Role::Continuation) {
+            bottom = role;
+        }
+        previous = role;
+    }
+    if task.is_empty() { Ok(()) } else { found(task, ticks) }
+}
+
+#[derive(Default)]
+struct Weight {
+    cost: Cost,
+    /// Of its outermost node.
+    depth: u32,
+    counted_until: NodeId,
+}
+
+/// Adds up one task's samples, touching only the nodes that they reach.
+struct Weigher {
+    /// For each node, its place in `nodes` plus one, or 0.
+    places: Vec<u32>,
+    nodes: Vec<(NodeId, Cost)>,
+}
+
+impl Weigher {
+    fn costs(
+        &mut self,
+        profile: &Profile,
+        samples: &Samples,
+        range: Range<usize>,
+    ) -> Result<HashMap<FunctionId, Weight>> {
+        let (tree, Self { places, nodes }) = (&profile.tree, self);
+        for (leaf, duration) in samples.entries_in(range) {
+            for node in tree.stack(leaf) {
+                if places[node] > 0 {
+                    break;
+                }
+                nodes.try_push((node, Cost::default()))?;
+                places[node] = nodes.len() as u32;
+            }
+            let cost = &mut nodes[places[leaf] as usize - 1].1;
+            *cost = Cost { own: cost.own + duration, total: cost.total + duration, samples: cost.samples + 1 };
+        }
+        nodes.sort_unstable_by_key(|&(node, _)| node);
+        nodes.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place as u32 + 1);
+        for place in (0..nodes.len()).rev() {
+            if let Some(parent) = places[tree.parent[nodes[place].0]].checked_sub(1) {
+                nodes[parent as usize].1.total += nodes[place].1.total;
+            }
+        }
+        let mut weights: HashMap<FunctionId, Weight> = HashMap::default();
+        for (node, cost) in nodes.drain(..) {
+            places[node] = 0;
+            let weight = weights.entry(tree.function[node]).or_insert(Weight { depth: u32::MAX, ..Weight::default() });
+            weight.cost.own += cost.own;
+            weight.cost.samples += cost.samples;
+            if node >= weight.counted_until {
+                weight.cost.total += cost.total;
+                (weight.counted_until, weight.depth) = (tree.end[node], weight.depth.min(tree.depth[node]));
+            }
+        }
+        Ok(weights)
+    }
+}
