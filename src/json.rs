@@ -96,7 +96,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip(&mut self) -> Result<()> {
-        self.value::<IgnoredAny>().map(drop)
+        // Whether a string is accepted must not depend on whether it is wanted.
+        if self.peek() == Some(b'"') { self.value::<Text>().map(drop) } else { self.value::<IgnoredAny>().map(drop) }
     }
 
     /// Skips the members that are left, and moves out of the object.

@@ -3,9 +3,10 @@
 const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
 const { messageOf } = require('../errors.js');
+const { shellQuote } = require('../output/quoting.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
-const { shellQuote, withProgress } = require('./terminal.js');
+const { withProgress } = require('./terminal.js');
 
 /**
  * @import { Profile } from '../../index.js'

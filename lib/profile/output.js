@@ -1,6 +1,7 @@
 const { sep } = require('node:path');
 const { json, native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
+const { shellQuote } = require('../output/quoting.js');
 const { renderPage } = require('../report/page.js');
 const { partsOf } = require('./profile.js');
 
@@ -11,9 +12,6 @@ const { partsOf } = require('./profile.js');
 
 /** Each function that is asked for beyond the usual ones gets room for its line. */
 const BYTES_PER_FUNCTION = 400;
-
-/** @param {string} word */
-const shellWord = (word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /**
  * The options of Rust's text writers.
@@ -28,7 +26,7 @@ function textOptions({ root, paths }, { markdown = false, color = false, top, ma
     top: top && Math.min(top, 2 ** 31),
     maxBytes: Math.min(budget, 2 ** 28),
     root: root.replaceAll(sep, '/'),
-    command: command ?? `cpuprof ${paths?.map(shellWord).join(' ') ?? 'FILE'}`,
+    command: command ?? `cpuprof ${paths?.map(shellQuote).join(' ') ?? 'FILE'}`,
   });
 }
 
@@ -85,4 +83,4 @@ function reportPieces(profile, options) {
   );
 }
 
-module.exports = { describe, describeFunction, functionData, reportPieces, shellWord, textOptions };
+module.exports = { describe, describeFunction, functionData, reportPieces, textOptions };

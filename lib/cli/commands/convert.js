@@ -3,7 +3,7 @@ const { EXPORT_FORMATS } = require('../../profile/export-formats.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
 const { usageError } = require('../parse.js');
-const { printable } = require('../terminal.js');
+const { printable } = require('../../output/quoting.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {

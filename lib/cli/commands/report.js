@@ -1,7 +1,7 @@
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
 const { deliverReport } = require('../results.js');
-const { printable } = require('../terminal.js');
+const { printable } = require('../../output/quoting.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {

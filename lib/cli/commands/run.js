@@ -11,7 +11,8 @@ const { usageError } = require('../parse.js');
 const { deliverReport, printSummary } = require('../results.js');
 const { clearRuns, keepRun, readRecordings } = require('../run/store.js');
 const { INTERRUPTS, supervise } = require('../run/supervise.js');
-const { note, shellQuote, withProgress } = require('../terminal.js');
+const { shellQuote } = require('../../output/quoting.js');
+const { note, withProgress } = require('../terminal.js');
 
 /** @import { Options } from '../flags.js' */
 

@@ -105,3 +105,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn both_readers_take_a_raw_control_character() {
+    let text = b"{\"title\":\"a\x06\",\"nodes\":[]}";
+    assert!(scanned(Source::Bytes(text), 64).is_some());
+    crate::import::assert_scanner_agrees(text, 64);
+}

@@ -1,0 +1,70 @@
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { analyze } = require('cpuprof-native');
+const { fromText } = require('./support/profiles.js');
+
+const TIMER = 'processTimers@node:internal/timers:1:1';
+const READ = 'onStreamRead@node:internal/stream_base_commons:1:1';
+const TICKS = 'processTicksAndRejections@node:internal/process/task_queues:1:1';
+
+const profileOf = (...runs) => analyze(fromText(runs.flatMap(([count, stack]) => Array(count).fill(stack)).join('\n')));
+const tasksOf = (profile) =>
+  profile.longTasks({ threshold: 3 }).map(({ start, duration, entry }) => [start, duration, entry?.name]);
+
+test('what ends a task', () => {
+  for (const between of [
+    [1, '(idle)'],
+    [2, '(program)'],
+  ]) {
+    const profile = profileOf([4, `${TIMER} > a`], between, [3, `${TIMER} > b`]);
+    assert.deepEqual(tasksOf(profile), [
+      [0, 4, 'a'],
+      [4 + between[0], 3, 'b'],
+    ]);
+  }
+  assert.deepEqual(tasksOf(profileOf([3, `${TIMER} > a`], [4, `${READ} > b`])), [
+    [3, 4, 'b'],
+    [0, 3, 'a'],
+  ]);
+  assert.deepEqual(tasksOf(profileOf([3, `${READ} > a`], [1, TICKS], [3, `${READ} > b`])), [
+    [0, 4, 'a'],
+    [4, 3, 'b'],
+  ]);
+  assert.deepEqual(tasksOf(profileOf([3, 'a'], [1, 'b'], [3, 'a']).filter({ ignore: { name: 'b' } })), [
+    [0, 3, 'a'],
+    [4, 3, 'a'],
+  ]);
+});
+
+test('microtasks, collections, a lone (program) and cut stacks continue it', () => {
+  const cut = [READ, ...Array(254).fill('deep')].join(' > ');
+  const profile = profileOf(
+    [1, `${TIMER} > a`],
+    [1, cut],
+    [1, `${TIMER} > a`],
+    [1, '(program)'],
+    [1, `${TICKS} > b`],
+    [1, '(garbage collector)'],
+    [9, 'resumed > inner'],
+  );
+  assert.deepEqual(tasksOf(profile), [[0, 15, 'resumed']]);
+  const [{ functions, entry, thread }] = profile.longTasks({ threshold: 15 });
+  assert.deepEqual([thread, entry.self, entry.total, functions[0].name, functions[0].self], [0, 0, 9, 'inner', 9]);
+  assert.deepEqual(profile.longTasks(), []);
+});
+
+test('the summary names one long rebuild among many short requests', () => {
+  const requests = Array(100)
+    .fill([
+      [4, `${READ} > handle`],
+      [1, '(idle)'],
+    ])
+    .flat();
+  const profile = profileOf(
+    ...requests,
+    [180, `${TIMER} > @file:///app/main.js:9:1 > rebuildCache > hash@`],
+    [1, '(idle)'],
+  );
+  assert.equal(profile.summary().functions[0].name, 'handle');
+  assert.match(profile.toText(), /Longest blocks of the event loop\n.*\n +180\.00ms +500\.00ms +rebuildCache .*\n\n/);
+});

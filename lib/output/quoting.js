@@ -1,0 +1,25 @@
+// Text from a profile or a file name, made fit for a terminal or a shell.
+
+/** Control characters, and those that reorder or break a line. */
+const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+/** @param {string} character */
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** @param {string} text */
+const printable = (text) => text.replace(UNPRINTABLE, escaped);
+
+/**
+ * One word of a command that the user may paste into a shell.
+ * @param {string} word
+ */
+function shellQuote(word) {
+  if (/^[\w@+=:,./-]+$/.test(word)) return word;
+  if (process.platform === 'win32') return `"${printable(word).replaceAll('"', '""')}"`;
+  if (printable(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  /** @param {string} character */
+  const asBytes = (character) => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
+  return `$'${word.replace(/['\\]/g, '\\$&').replace(UNPRINTABLE, asBytes)}'`;
+}
+
+module.exports = { printable, shellQuote };
