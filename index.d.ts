@@ -14,6 +14,9 @@ export type ProfileInput = object | Uint8Array | ArrayBuffer | string;
 
 // Loading
 
+/** Gives a script's source map, as an object or as JSON. Its sources are relative to `file`. */
+export type SourceMapLookUp = (file: string) => object | string | null | undefined;
+
 export interface LoadOptions {
   /** Names the profile, and the input in errors. */
   name?: string;
@@ -25,6 +28,8 @@ export interface LoadOptions {
   maxSampleDuration?: number;
   /** The project's folder. Default: the working directory. */
   root?: Path;
+  /** `true` (the default) finds maps under `root`. Map files and folders, or a look-up, are tried before that. */
+  sourceMaps?: boolean | readonly Path[] | SourceMapLookUp;
   /** Defaults: 8 GiB, 100 million nodes, a billion samples. */
   limits?: { bytes?: number; nodes?: number; samples?: number };
 }

@@ -41,6 +41,8 @@ const FLAGS = {
   },
   'collapse-recursion': { selects: true, help: "Fold a function's direct calls of itself" },
   root: { value: 'DIR', selects: true, help: "The project's folder (default: the working directory)" },
+  'source-maps': { value: 'PATH', multiple: true, selects: true, help: 'A source map, or a folder of them' },
+  'no-source-maps': { selects: true, help: 'Leave frames as they were recorded' },
   help: { short: 'h', help: 'Print this help' },
   version: { short: 'v', help: 'Print the version' },
 };

@@ -4,6 +4,7 @@ const { check, pathOf, rule } = require('../arguments.js');
 const { codedError, invalidArgument, messageOf } = require('../errors.js');
 const { Profile } = require('../profile/profile.js');
 const { loadOptions } = require('./options.js');
+const { lookedUp, lookedUpAsync } = require('./source-maps.js');
 
 /** @import { LoadOptions, ProfileInput, Path } from '../../index.js' */
 
@@ -46,12 +47,12 @@ function pathList(paths) {
  * @param {LoadOptions} [options]
  */
 function analyze(input, options) {
-  const { name, root, encoded } = loadOptions(options);
+  const { name, root, encoded, lookUp } = loadOptions(options);
   const data = prepare(input, name);
   const handle = native((addon) =>
     isUint8Array(data) ? addon.loadBytes(data, encoded) : addon.loadPacked(data, encoded),
   );
-  return new Profile(handle, { root });
+  return new Profile(lookedUp(handle, { root, lookUp }), { root });
 }
 
 /**
@@ -59,10 +60,11 @@ function analyze(input, options) {
  * @param {LoadOptions} [options]
  */
 async function analyzeAsync(input, options) {
-  const { name, root, encoded } = loadOptions(options);
+  const { name, root, encoded, lookUp } = loadOptions(options);
   const data = prepare(input, name);
-  if (!isUint8Array(data))
-    return new Profile(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)), { root });
+  /** @param {import('../../dist/addon.js').NativeProfile} handle */
+  const finish = async (handle) => new Profile(await lookedUpAsync(handle, { root, lookUp }), { root });
+  if (!isUint8Array(data)) return finish(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)));
 
   const size = data.length;
   const copy = native((addon) => new addon.ByteCopy(size, encoded));
@@ -71,7 +73,7 @@ async function analyzeAsync(input, options) {
     if (data.length !== size) throw invalidArgument(`${name}: its buffer was transferred or resized while it was read`);
     native(() => copy.append(data.subarray(start, start + COPY_STEP)));
   }
-  return new Profile(await nativeAsync(() => copy.loadAsync(encoded)), { root });
+  return finish(await nativeAsync(() => copy.loadAsync(encoded)));
 }
 
 /**
@@ -79,12 +81,10 @@ async function analyzeAsync(input, options) {
  * @param {LoadOptions} [options]
  */
 function analyzeFile(paths, options) {
-  const { root, encoded } = loadOptions(options);
+  const { root, encoded, lookUp } = loadOptions(options);
   const list = pathList(paths);
-  return new Profile(
-    native((addon) => addon.loadFiles(list, encoded)),
-    { root, paths: list },
-  );
+  const handle = native((addon) => addon.loadFiles(list, encoded));
+  return new Profile(lookedUp(handle, { root, lookUp }), { root, paths: list });
 }
 
 /**
@@ -92,9 +92,10 @@ function analyzeFile(paths, options) {
  * @param {LoadOptions} [options]
  */
 async function analyzeFileAsync(paths, options) {
-  const { root, encoded } = loadOptions(options);
+  const { root, encoded, lookUp } = loadOptions(options);
   const list = pathList(paths);
-  return new Profile(await nativeAsync((addon) => addon.loadFilesAsync(list, encoded)), { root, paths: list });
+  const handle = await nativeAsync((addon) => addon.loadFilesAsync(list, encoded));
+  return new Profile(await lookedUpAsync(handle, { root, lookUp }), { root, paths: list });
 }
 
 module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync };

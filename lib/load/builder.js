@@ -35,7 +35,7 @@ class ProfileBuilder {
   /** @param {api.BuilderOptions} [options] */
   constructor(options) {
     const { name, unit = 'milliseconds' } = checkOptions(options, { name: is.string, unit: IS_UNIT });
-    const { root, encoded } = loadOptions({ name });
+    const { root, encoded } = loadOptions({ name, sourceMaps: false });
     this.#root = root;
     this.#handle = native((addon) => new addon.NativeBuilder(json(unit), encoded));
   }

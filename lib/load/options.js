@@ -1,6 +1,6 @@
 const { resolve } = require('node:path');
 const { json } = require('../addon.js');
-const { checkOptions, is, pathOf } = require('../arguments.js');
+const { checkOptions, is, pathOf, rule } = require('../arguments.js');
 
 const LOAD_RULES = {
   name: is.string,
@@ -8,6 +8,9 @@ const LOAD_RULES = {
   repairProgram: is.boolean,
   maxSampleDuration: is.positive,
   root: is.path,
+  sourceMaps: rule('true, false, a list of paths or a function', (value) =>
+    Array.isArray(value) ? value.every(is.path.accepts) : ['boolean', 'function'].includes(typeof value),
+  ),
   limits: is.object,
 };
 const LIMIT_RULES = { bytes: is.count, nodes: is.count, samples: is.count };
@@ -17,19 +20,22 @@ const finite = (value) => value && Math.min(value, Number.MAX_SAFE_INTEGER);
 
 /**
  * @param {import('../../index.js').LoadOptions} [given]
- * @returns {{ name: string, root: string, encoded: string }}
+ * @returns {{ name: string, root: string, encoded: string, lookUp?: import('../../index.js').SourceMapLookUp }}
  */
 function loadOptions(given) {
   const options = checkOptions(given, LOAD_RULES);
   const { bytes, nodes, samples } = checkOptions(options.limits, LIMIT_RULES, 'limits.');
   const root = resolve(pathOf(options.root ?? '.'));
+  const { sourceMaps = true } = options;
+  const lookUp = typeof sourceMaps === 'function' ? sourceMaps : undefined;
   const encoded = json({
     ...options,
     root,
+    sourceMaps: typeof sourceMaps === 'object' ? sourceMaps.map((path) => resolve(pathOf(path))) : sourceMaps === true,
     maxSampleDuration: finite(options.maxSampleDuration),
     limits: { bytes: finite(bytes), nodes: finite(nodes), samples: finite(samples) },
   });
-  return { name: options.name ?? 'the input', root, encoded };
+  return { name: options.name ?? 'the input', root, encoded, lookUp };
 }
 
 module.exports = { loadOptions };

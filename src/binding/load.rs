@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::import::v8::{Packed, PackedTimes};
 use crate::import::{self, Options};
 use crate::model::Profile;
+use crate::symbols::recorded_scripts;
 use napi::bindgen_prelude::{AsyncTask, Either, Float64Array, Int32Array, Uint8Array, Uint32Array};
 use napi::{Env, Task};
 use napi_derive::napi;
@@ -83,6 +84,23 @@ pub fn load_packed_async(packed: PackedProfile, options: String) -> napi::Result
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
 pub fn load_files_async(paths: Vec<String>, options: String) -> napi::Result<AsyncTask<Loading>> {
     Loading::start(&options, move |options| load_paths(paths, options))
+}
+
+/// The files to ask a caller's look-up about.
+#[napi(catch_unwind)]
+pub fn scripts_to_map(loaded: &NativeProfile) -> napi::Result<Vec<String>> {
+    Ok(recorded_scripts(&loaded.analysis()?.profile)?.iter().map(|script| script.file.into()).collect())
+}
+
+#[napi(catch_unwind)]
+pub fn load_mapped(env: &Env, loaded: &NativeProfile, options: String) -> napi::Result<NativeProfile> {
+    NativeProfile::of(env, import::finish(loaded.analysis()?.profile.clone(), &from_json(&options)?)?)
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
+pub fn load_mapped_async(loaded: &NativeProfile, options: String) -> napi::Result<AsyncTask<Loading>> {
+    let profile = loaded.analysis()?.profile.clone();
+    Loading::start(&options, move |options| import::finish(profile, options))
 }
 
 /// A copy of a caller's bytes, made a part at a time. Another thread must not read the caller's own:

@@ -83,6 +83,7 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
     for (key, value) in [
         ("title", json!(profile.name)),
         ("x_accounted", json!(true)),
+        ("x_mapped", json!(thread.is_mapped.then_some(true))),
         ("x_lastDuration", json!(last_duration)),
         ("x_gapNode", json!(gap_id)),
         ("x_threadName", json!(thread.name)),

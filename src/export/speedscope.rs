@@ -28,6 +28,9 @@ pub fn speedscope(profile: &Profile) -> Result<Vec<u8>> {
     let mut out = Output(with_room(speller.checked_size(stacks)?)?);
 
     write!(out, r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"cpuprof-native","#)?;
+    if profile.threads.iter().any(|thread| thread.is_mapped) {
+        write!(out, r#""x_mapped":true,"#)?;
+    }
     write!(out, r#""name":{},"x_accounted":true,"shared":{{"frames":"#, json!(profile.label()))?;
     let frames = collected(sampled.iter().map(|&id| {
         let (function, file) = (&profile.functions[id], profile.functions.file_of(id));

@@ -24,7 +24,9 @@ fn read_file(path: &Path, options: &Options) -> Result<Profile> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file() {
-            read(Source::File(&file, metadata.len()), options)
+            let mut profile = read(Source::File(&file, metadata.len()), options)?;
+            profile.threads.iter_mut().for_each(|thread| thread.written = metadata.modified().ok());
+            Ok(profile)
         } else {
             read(Source::Bytes(&read_all(&file, 0, &options.limits)?), options)
         }

@@ -20,7 +20,7 @@ pub use options::{GcPlacement, Limits, Options};
 use crate::error::Result;
 use crate::jsonxl;
 use crate::model::Profile;
-use crate::symbols::{Project, name_app_packages};
+use crate::symbols::{Project, apply_source_maps, name_app_packages};
 use crate::transform::{cut_long_samples, merge};
 use detect::JsonFormat;
 use source::Source;
@@ -97,10 +97,11 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
         let ticks = longest * profile.unit.ticks();
         profile = cut_long_samples(profile, ticks, ticks)?.0;
     }
+    Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     if let Some(root) = &options.root {
+        apply_source_maps(&mut profile, &options.source_maps, root)?;
         name_app_packages(&mut profile.functions, &Project::new(root));
     }
-    Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)
 }

@@ -1,6 +1,7 @@
 //! What a caller can ask of loading.
 
 use crate::error::{Error, Result};
+use crate::symbols::SourceMaps;
 use serde::Deserialize;
 use std::path::PathBuf;
 
@@ -21,6 +22,7 @@ pub struct Options {
     pub max_sample_duration: Option<f64>,
     /// The only folder that is read because a profile names a file in it.
     pub root: Option<PathBuf>,
+    pub source_maps: SourceMaps,
     pub limits: Limits,
 }
 
@@ -32,6 +34,7 @@ impl Default for Options {
             repair_program: true,
             max_sample_duration: None,
             root: None,
+            source_maps: SourceMaps::Find(true),
             limits: Limits::default(),
         }
     }

@@ -34,13 +34,14 @@ const LATEST_START: f64 = 1e24;
 
 pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     let mut reader = Reader { builder: Builder::new(&options.limits)?, frames: Vec::new(), is_accounted: false };
-    let (mut name, mut tracks) = (None::<Text>, None);
+    let (mut name, mut tracks, mut is_mapped) = (None::<Text>, None, false);
     let mut cursor = Cursor::new(text);
     cursor.enter_object()?;
     while let Some(key) = cursor.next_key()? {
         match &*key {
             "name" => name = cursor.value()?,
             "x_accounted" => reader.is_accounted = cursor.value()?,
+            "x_mapped" => is_mapped = cursor.value()?,
             "shared" => reader.read_shared(&mut cursor)?,
             "profiles" => {
                 let tracks = tracks.insert(Vec::new());
@@ -59,6 +60,7 @@ pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     }
     let mut profile = reader.builder.finish(unit)?;
     profile.name = name.map(Text::into_string).filter(|name| !name.is_empty());
+    profile.threads.iter_mut().for_each(|thread| thread.is_mapped = is_mapped);
     if reader.is_accounted {
         profile.threads.iter_mut().zip(kept()).for_each(|(thread, (_, track))| thread.offset = track.start());
     }

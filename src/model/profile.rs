@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,11 +55,25 @@ pub struct Thread {
     pub has_timeline: bool,
     pub samples: Samples,
     pub line_ticks: Arc<Vec<LineTicks>>,
+    /// Source maps have been applied to its frames, which must not happen twice.
+    pub is_mapped: bool,
+    /// When the file that it was read from was written.
+    pub written: Option<SystemTime>,
 }
 
 impl Thread {
     pub fn new(samples: Samples) -> Self {
-        Self { name: None, pid: None, tid: None, offset: 0.0, has_timeline: true, samples, line_ticks: Arc::default() }
+        Self {
+            name: None,
+            pid: None,
+            tid: None,
+            offset: 0.0,
+            has_timeline: true,
+            samples,
+            line_ticks: Arc::default(),
+            is_mapped: false,
+            written: None,
+        }
     }
 
     pub fn label(&self) -> &str {

@@ -5,6 +5,7 @@ mod names;
 mod origin;
 mod paths;
 mod project;
+mod source_maps;
 mod sources;
 mod table;
 mod workspace;
@@ -14,6 +15,7 @@ pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, P
 pub use origin::is_module_loader;
 pub use paths::{file_of_url, relative_to};
 pub use project::Project;
+pub use source_maps::{SourceMaps, apply_source_maps, recorded_scripts};
 pub use sources::source_text;
 pub use table::SymbolTable;
 pub use workspace::name_app_packages;

@@ -10,11 +10,18 @@ const LARGEST_FILE: u64 = 512 << 20;
 pub struct Project {
     /// The real path, or `None` if there is no such folder.
     root: Option<PathBuf>,
+    root_as_given: PathBuf,
 }
 
 impl Project {
     pub fn new(root: &Path) -> Self {
-        Self { root: fs::canonicalize(root).ok() }
+        Self { root: fs::canonicalize(root).ok(), root_as_given: root.into() }
+    }
+
+    /// Whether a frame's file is spelt as one under the root. It spares the disk, and admits nothing.
+    pub fn seems_to_hold(&self, file: &str) -> bool {
+        local_path(file)
+            .is_some_and(|path| self.root.iter().chain([&self.root_as_given]).any(|root| path.starts_with(root)))
     }
 
     /// The real path of a regular file, if it lies under the root.

@@ -85,6 +85,7 @@ impl RawProfile {
             warnings,
             ..Profile::new(Unit::Milliseconds, functions, tree, vec![thread])
         };
+        profile.threads[0].is_mapped = self.members.is_mapped;
         for warning in self.members.warnings {
             profile.warnings.add(&warning.code, warning.message, warning.count as usize);
         }

@@ -19,6 +19,8 @@ pub struct Members {
     pub marks: Vec<RawMark>,
     /// We wrote it: its samples need no repair, and `warnings` are all that it has.
     pub is_accounted: bool,
+    /// Its frames are source-mapped already.
+    pub is_mapped: bool,
     pub last_duration: Option<f64>,
     /// The id of the node whose samples a filter dropped.
     pub gap_node: Option<u32>,
@@ -52,6 +54,7 @@ impl Members {
             "lines" => self.lines = positions(cursor)?,
             "columns" => self.columns = positions(cursor)?,
             "x_accounted" => self.is_accounted = cursor.value()?,
+            "x_mapped" => self.is_mapped = cursor.value()?,
             "x_lastDuration" => {
                 self.last_duration = cursor.value::<Option<f64>>()?.filter(|ticks| (0.0..1e18).contains(ticks))
             }

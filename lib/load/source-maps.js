@@ -1,0 +1,59 @@
+// A look-up function can only be called on this thread, so such a load has two steps: read, then map.
+
+const { json, native, nativeAsync } = require('../addon.js');
+const { check, rule } = require('../arguments.js');
+
+/**
+ * @import { NativeProfile } from '../../dist/addon.js'
+ * @typedef {{ root: string, lookUp?: import('../../index.js').SourceMapLookUp }} Settings
+ */
+
+const IS_MAP = rule(
+  'a source map as an object or text, or undefined',
+  (map) => typeof map === 'string' || (typeof map === 'object' && !('then' in map) && !ArrayBuffer.isView(map)),
+);
+
+/**
+ * @param {NativeProfile} handle
+ * @param {string} root
+ * @param {import('../../index.js').SourceMapLookUp} lookUp
+ */
+function optionsWithMaps(handle, root, lookUp) {
+  const maps = native((addon) => addon.scriptsToMap(handle)).flatMap((file) => {
+    const map = lookUp(file);
+    if (map == null) return [];
+    check('what sourceMaps returns', map, IS_MAP);
+    return [[file, typeof map === 'string' ? map : JSON.stringify(map)]];
+  });
+  return json({ root, sourceMaps: Object.fromEntries(maps) });
+}
+
+/**
+ * @param {NativeProfile} handle
+ * @param {Settings} settings
+ */
+function lookedUp(handle, { root, lookUp }) {
+  if (!lookUp) return handle;
+  try {
+    const options = optionsWithMaps(handle, root, lookUp);
+    return native((addon) => addon.loadMapped(handle, options));
+  } finally {
+    handle.dispose();
+  }
+}
+
+/**
+ * @param {NativeProfile} handle
+ * @param {Settings} settings
+ */
+async function lookedUpAsync(handle, { root, lookUp }) {
+  if (!lookUp) return handle;
+  try {
+    const options = optionsWithMaps(handle, root, lookUp);
+    return await nativeAsync((addon) => addon.loadMappedAsync(handle, options));
+  } finally {
+    handle.dispose();
+  }
+}
+
+module.exports = { lookedUp, lookedUpAsync };

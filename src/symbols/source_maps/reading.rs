@@ -1,0 +1,129 @@
+//! Finds and decodes a script's map.
+
+use super::locations::{file_of_path, resolve, without_query};
+use crate::symbols::project::{Project, local_path, read_text};
+use foldhash::HashMap;
+use oxc_sourcemap::{SourceMap, SourceMapParts};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fault {
+    Missing,
+    Broken,
+    Stale,
+    Ambiguous,
+}
+
+pub struct Map {
+    pub parts: SourceMapParts<'static>,
+    /// The file that its sources are relative to.
+    pub base: String,
+}
+
+pub type Outcome = Result<Arc<Map>, Fault>;
+
+/// What decides how much memory a map takes once it is decoded.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Shape<'a> {
+    #[serde(borrow)]
+    mappings: Option<&'a RawValue>,
+    source_root: Option<String>,
+    sources: Option<Vec<IgnoredAny>>,
+    sources_content: Option<Vec<IgnoredAny>>,
+    names: Option<Vec<IgnoredAny>>,
+    sections: Option<Vec<Section<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct Section<'a> {
+    #[serde(borrow)]
+    map: Box<Shape<'a>>,
+}
+
+const MOST_DECODED_BYTES: usize = 2 << 30;
+
+/// The decoder would abort the process if memory ran out.
+fn fits_in_memory(json: &str) -> Option<()> {
+    let (mut pending, mut bytes) = (vec![(serde_json::from_str::<Shape>(json).ok()?, 0)], json.len());
+    while let Some((shape, outer_roots)) = pending.pop() {
+        let count = |list: &Option<Vec<IgnoredAny>>| list.as_ref().map_or(0, Vec::len);
+        let roots = outer_roots + shape.source_root.map_or(0, |root| root.len());
+        bytes += shape.mappings.map_or(0, |mappings| mappings.get().len()) * 24
+            + (count(&shape.names) + count(&shape.sources_content)) * 48
+            + count(&shape.sources) * (96 + roots);
+        pending.extend(shape.sections.into_iter().flatten().map(|section| (*section.map, roots)));
+    }
+    (bytes <= MOST_DECODED_BYTES && crate::memory::with_room::<u8>(bytes).is_ok()).then_some(())
+}
+
+pub fn decode(json: &str, base: &str) -> Outcome {
+    // A server may put this line first, so that the map cannot be run as a script.
+    let json = json.strip_prefix(")]}'").map_or(json, |rest| rest.split_once('\n').unwrap_or_default().1);
+    fits_in_memory(json).ok_or(Fault::Broken)?;
+    let parts = SourceMap::from_json_string(json).map_err(|_| Fault::Broken)?.into_owned().into_parts();
+    Ok(Arc::new(Map { parts, base: base.into() }))
+}
+
+/// Reads each map file once, whichever thread asks.
+#[derive(Default)]
+pub struct MapFiles(Mutex<HashMap<PathBuf, Arc<OnceLock<Outcome>>>>);
+
+impl MapFiles {
+    pub fn read(&self, path: &Path) -> Outcome {
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
+        // Opening a pipe would wait for a writer.
+        let text = || path.is_file().then(|| read_text(path)).flatten().ok_or(Fault::Missing);
+        slot.get_or_init(|| decode(&text()?, &file_of_path(path))).clone()
+    }
+
+    /// The map that `script` refers to as `url`.
+    pub fn follow(&self, script: &str, url: &str, project: &Project) -> Outcome {
+        let Some(data) = url.strip_prefix("data:") else {
+            let file = resolve(script, &percent_decode_str(without_query(url)).decode_utf8_lossy());
+            let path = local_path(&file).filter(|path| project.admit(path).is_some());
+            return self.read(path.ok_or(Fault::Missing)?);
+        };
+        let (kind, data) = data.split_once(',').ok_or(Fault::Broken)?;
+        let bytes = if kind.ends_with(";base64") {
+            base64_simd::forgiving_decode_to_vec(data.as_bytes()).map_err(|_| Fault::Broken)?
+        } else {
+            percent_decode_str(data).collect()
+        };
+        decode(&String::from_utf8_lossy(&bytes), script)
+    }
+}
+
+const MARKER: &str = "sourceMappingURL=";
+
+/// Judges by the script's end, so that one without a map is not read whole.
+pub fn may_refer_to_map(script: &Path) -> Option<bool> {
+    const TAIL: u64 = 4096;
+    let (mut file, mut tail) = (File::open(script).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
+    file.take(TAIL).read_to_end(&mut tail).ok()?;
+    let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
+    Some(is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+}
+
+/// The URL in the comments that end a script.
+pub fn reference(script: &str) -> Option<&str> {
+    for line in script.lines().rev().map(str::trim) {
+        if let Some((before, url)) = line.rsplit_once(MARKER) {
+            let url = url.trim_end_matches("*/").trim();
+            let opens_comment = ["//#", "//@", "/*#"].iter().any(|opening| before.trim_end().ends_with(opening));
+            return Some(url).filter(|url| opens_comment && !url.is_empty() && !url.contains(['"', '\'', '`']));
+        }
+        if !line.is_empty() && !line.starts_with("//") {
+            break;
+        }
+    }
+    None
+}

@@ -1,0 +1,92 @@
+//! Builds a profile again over its original functions.
+
+use super::script::{Original, Script};
+use crate::error::Result;
+use crate::memory::{collected, filled};
+use crate::model::{Draft, FileId, FunctionId, LineTicks, NodeId, Position, Profile, Thread, Tree};
+use crate::symbols::SymbolTable;
+use foldhash::HashMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+pub struct Mapped {
+    pub script: Script,
+    pub originals: HashMap<FunctionId, Original>,
+    /// `None` if the caller vouches for the map.
+    pub changed: Option<SystemTime>,
+}
+
+pub fn is_stale(changed: Option<SystemTime>, thread: &Thread) -> bool {
+    changed.zip(thread.written).is_some_and(|(changed, written)| changed > written)
+}
+
+/// For each node, whether it is on a stack of one of the threads.
+pub fn reached<'a>(tree: &Tree, threads: impl Iterator<Item = &'a Thread>) -> Result<Vec<bool>> {
+    let mut is_reached = filled(tree.count(), false)?;
+    threads.flat_map(|thread| thread.samples.nodes.iter()).for_each(|&node| is_reached[node] = true);
+    tree.nodes().rev().for_each(|node| is_reached[tree.parent[node]] |= is_reached[node]);
+    Ok(is_reached)
+}
+
+pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> Result<()> {
+    let (old, functions) = (profile.tree.clone(), profile.functions.clone());
+    // Threads share frames, but a map may hold for only some. Those with as many usable maps have the same ones.
+    let applies = |mapped: &Mapped, thread: &Thread| !thread.is_mapped && !is_stale(mapped.changed, thread);
+    let usable =
+        collected(profile.threads.iter().map(|thread| mapped.values().filter(|m| applies(m, thread)).count()))?;
+    let mut groups = usable.clone();
+    groups.sort_unstable();
+    groups.dedup();
+
+    let (mut symbols, mut draft, mut frames_of_group) = (SymbolTable::new()?, Draft::default(), Vec::new());
+    let top = draft.add(Draft::TOP, FunctionId::ROOT)?;
+    for &group in &groups {
+        let threads = || profile.threads.iter().zip(&usable).filter(|(_, own)| **own == group).map(|pair| pair.0);
+        let Some(first) = threads().next() else { continue };
+        let is_reached = reached(&old, threads())?;
+        let (mut new_ids, mut frames) = (filled(functions.count(), None)?, filled(old.count(), top)?);
+        for node in old.nodes().filter(|&node| is_reached[node]) {
+            let (id, function) = (old.function[node], &functions[old.function[node]]);
+            let mut add = || {
+                let own = function.file.and_then(|file| mapped.get(&file)).filter(|own| applies(own, first));
+                let Some((own, original)) = own.and_then(|own| Some((own, own.originals.get(&id)?))) else {
+                    return symbols.functions.add_from(&functions, id);
+                };
+                let name = original.name.as_deref().unwrap_or(&function.name);
+                let new_id = symbols.add(name, &own.script.sources[&original.source].file, original.position)?;
+                symbols.functions.note_deopt(new_id, function.deopt_reason.as_deref().unwrap_or_default());
+                Ok(new_id)
+            };
+            let new_id = new_ids[id].map_or_else(&mut add, Ok)?;
+            new_ids[id] = Some(new_id);
+            frames[node] = draft.add(frames[old.parent[node]], new_id)?;
+        }
+        frames_of_group.push(frames);
+    }
+    let (tree, node_of_frame) = draft.build(symbols.functions.count())?;
+    let nodes_of = |frames: &Vec<u32>| collected(frames.iter().map(|&frame| node_of_frame[frame as usize]));
+    let nodes_of_group = frames_of_group.iter().map(nodes_of).collect::<Result<Vec<_>>>()?;
+
+    for (thread, group) in profile.threads.iter_mut().zip(&usable) {
+        let mut place = |node: NodeId, at: Position| {
+            let id = old.function[node];
+            let own = mapped.get_mut(&functions[id].file?).filter(|own| at.line > 0 && applies(own, thread))?;
+            Some(own.script.place_in(own.originals.get(&id)?.source, at))
+        };
+        let line_ticks = collected(thread.line_ticks.iter().map(|&ticks| {
+            let at = Position { line: ticks.line, column: 0 };
+            LineTicks { line: place(ticks.node, at).unwrap_or(at).line, ..ticks }
+        }))?;
+        let positions = thread.samples.positions.as_ref().map(|positions| {
+            collected(
+                thread.samples.nodes.iter().zip(positions.iter()).map(|(&node, &at)| place(node, at).unwrap_or(at)),
+            )
+        });
+        thread.samples.positions = positions.transpose()?.map(Arc::new);
+        thread.line_ticks = Arc::new(line_ticks);
+        *thread = thread.with_nodes_mapped(&nodes_of_group[groups.partition_point(|other| other < group)])?;
+        Arc::make_mut(&mut thread.line_ticks).retain(|ticks| ticks.node != NodeId::ROOT);
+    }
+    (profile.tree, profile.functions) = (Arc::new(tree), Arc::new(symbols.functions));
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! Takes places in one script back to the original source.
+
+use super::heads::head_at;
+use super::locations::source_file;
+use super::reading::Map;
+use super::text::Text;
+use crate::model::{Position, Sources};
+use crate::symbols::{ANONYMOUS, Project, source_text};
+use foldhash::HashMap;
+use oxc_sourcemap::Token;
+use std::sync::Arc;
+
+pub struct Original {
+    pub source: u32,
+    pub position: Position,
+    /// `None` keeps the recorded name.
+    pub name: Option<String>,
+}
+
+pub struct Source {
+    pub file: String,
+    pub text: Option<Text>,
+    pub is_embedded: bool,
+}
+
+pub struct Script {
+    map: Arc<Map>,
+    /// Not at hand where the caller supplied the map.
+    generated: Option<Text>,
+    pub sources: HashMap<u32, Source>,
+    whole_lines: HashMap<u32, Option<(u32, u32)>>,
+}
+
+/// The longest that can stand before a function's name.
+const LONGEST_KEYWORDS: usize = "async function* ".len();
+
+fn original_position(token: &Token) -> Position {
+    Position { line: token.get_src_line().saturating_add(1), column: token.get_src_col().saturating_add(1) }
+}
+
+impl Script {
+    pub fn new(map: Arc<Map>, generated: Option<Text>) -> Self {
+        Self { map, generated, sources: HashMap::default(), whole_lines: HashMap::default() }
+    }
+
+    /// The mappings on a 1-based line.
+    fn tokens_on(&self, line: u32) -> &[Token] {
+        let tokens = &self.map.parts.tokens;
+        let start_of = |line: u32| tokens.partition_point(|token| token.get_dst_line() < line);
+        &tokens[start_of(line.saturating_sub(1))..start_of(line)]
+    }
+
+    fn tokens_up_to(&self, at: Position) -> &[Token] {
+        let tokens = self.tokens_on(at.line);
+        &tokens[..tokens.partition_point(|token| token.get_dst_col() < at.column)]
+    }
+
+    /// The source and line that a generated line comes from, if there is only one.
+    fn whole_line(&mut self, line: u32) -> Option<(u32, u32)> {
+        if let Some(&known) = self.whole_lines.get(&line) {
+            return known;
+        }
+        let place = |token: &Token| Some((token.get_source_id()?, original_position(token).line));
+        let mut places = self.tokens_on(line).iter().filter_map(place);
+        let only = places.next().filter(|&first| places.all(|other| other == first));
+        self.whole_lines.insert(line, only);
+        only
+    }
+
+    /// A place inside a function of `source`. It is unknown if it lies in another file.
+    pub fn place_in(&mut self, source: u32, at: Position) -> Position {
+        let found = match self.tokens_up_to(at).last() {
+            Some(token) => token.get_source_id().map(|source| (source, original_position(token))),
+            None => self.whole_line(at.line).map(|(source, line)| (source, Position { line, column: 0 })),
+        };
+        found.filter(|found| found.0 == source).map_or_else(Position::default, |found| found.1)
+    }
+
+    pub fn only_source(&self) -> Option<u32> {
+        (self.map.parts.sources.len() == 1).then_some(0)
+    }
+
+    /// Finds a source's file and text, the first time.
+    pub fn open(&mut self, id: u32, project: &Project, on_disk: &Sources, root: &str) -> Option<&Source> {
+        if !self.sources.contains_key(&id) {
+            let Map { parts, base } = &*self.map;
+            let name = parts.sources.get(id as usize)?.as_deref().filter(|name| name.len() < 4096)?;
+            let name = match parts.source_root.as_deref().filter(|root| !root.is_empty() && !name.contains("://")) {
+                Some(root) => format!("{}/{name}", root.strip_suffix('/').unwrap_or(root)),
+                None => name.into(),
+            };
+            let file = source_file(base, &name, project, root);
+            let embedded = parts.source_contents.get(id as usize).and_then(|text| text.as_deref());
+            let text = embedded.map(String::from).or_else(|| Some(source_text(on_disk, &file)?.to_string()));
+            let text = text.and_then(|text| Text::new(text).ok());
+            self.sources.insert(id, Source { file, text, is_embedded: embedded.is_some() });
+        }
+        self.sources.get(&id)
+    }
+
+    /// Where a function comes from, as far as the mappings alone tell, and the mapping that is its own.
+    pub fn locate(&mut self, name: &str, at: Position) -> Option<(Original, Option<Token>)> {
+        let nameless = |source, position| Original { source, position, name: None };
+        // Top-level code belongs to no function, and in a bundle to no one file.
+        if name == ANONYMOUS && at.line <= 1 && at.column <= 1 {
+            return Some((nameless(self.only_source()?, at), None));
+        }
+        match self.tokens_up_to(at).last().filter(|token| self.is_within_head(token, name, at)) {
+            Some(token) => {
+                let original = nameless(token.get_source_id()?, original_position(token));
+                Some((Original { name: self.listed_name(name, at), ..original }, Some(*token)))
+            }
+            None => {
+                self.whole_line(at.line).map(|(source, line)| (nameless(source, Position { line, column: 0 }), None))
+            }
+        }
+    }
+
+    /// Code that a bundler adds has no mapping, so the nearest one before it is a neighbour's.
+    fn is_within_head(&self, token: &Token, name: &str, at: Position) -> bool {
+        let gap = (at.column - 1 - token.get_dst_col()) as usize;
+        let Some(generated) = &self.generated else {
+            return gap == 0 || (gap <= name.len() + LONGEST_KEYWORDS && self.tokens_on(at.line).len() > 1);
+        };
+        let offset = |column| generated.offset(at.line - 1, column);
+        let between =
+            offset(token.get_dst_col()).zip(offset(at.column - 1)).map(|(from, to)| &generated.text[from..to]);
+        between.is_some_and(|text| gap < 1024 && !text.contains(['(', ')', '{', '}', ';', ',', '=']))
+    }
+
+    /// The map's name for the word that ends at the parenthesis, or one character before it, as in `f=(`.
+    fn listed_name(&self, recorded: &str, at: Position) -> Option<String> {
+        let token = self.tokens_up_to(at).iter().rev().take(3).find(|token| {
+            let gap = (at.column - 1 - token.get_dst_col()) as usize;
+            (recorded.len()..=recorded.len() + 1).contains(&gap)
+        })?;
+        let name = self.map.parts.names.get(token.get_name_id()? as usize)?;
+        (recorded != ANONYMOUS && name != "constructor").then(|| name.to_string())
+    }
+
+    /// Takes the name and the exact place from the original text, where that is at hand.
+    pub fn refine(&self, original: &mut Original, token: &Token, recorded: &str, at: Position) -> Option<()> {
+        let text = self.sources.get(&original.source)?.text.as_ref()?;
+        let offset = text.offset(token.get_src_line(), token.get_src_col())?;
+        let head = head_at(&text.text, offset)?;
+        // The function that a bundler wraps around a module is mapped to the module's start.
+        let is_wrapper = offset == 0 && head.offset > 0 && token.get_dst_col() + 1 == at.column;
+        if is_wrapper && recorded == ANONYMOUS {
+            return None;
+        }
+        let accessor = ["get ", "set "].into_iter().find(|prefix| recorded.starts_with(prefix)).unwrap_or_default();
+        original.position = text.position(head.offset);
+        // V8 names a class's initializers itself, as in `<static_initializer>`.
+        original.name = head.name.filter(|_| !recorded.starts_with('<')).map(|name| format!("{accessor}{name}"));
+        Some(())
+    }
+}
