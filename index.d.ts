@@ -46,6 +46,49 @@ export function analyzeFileAsync(paths: Path | readonly Path[], options?: LoadOp
 /** The threads of several profiles of one unit, side by side. Recordings of one machine line up in time. */
 export function merge(profiles: readonly Profile[]): Profile;
 
+export type Verdict = 'regression' | 'improvement' | 'unchanged' | 'inconclusive';
+
+/** How a function's self time, or the busy time, differs between two sides. In the profiles' unit. */
+export interface Change {
+  name: string;
+  /** Where it is in the head, or in the base if it is gone. */
+  file: string | null;
+  line: number | null;
+  /** The mean over the runs: 0 for a new function. */
+  base: number;
+  /** The mean over the runs: 0 for a function that is gone. */
+  head: number;
+  /** `head - base`. */
+  delta: number;
+  /** The 95% interval of `delta`. With one run on a side it is `delta` ± the larger mean, and tells nothing. */
+  low: number;
+  high: number;
+  verdict: Verdict;
+}
+
+/** `JSON.stringify` gives its figures. */
+export interface Comparison {
+  readonly verdict: Verdict;
+  /** About how many more runs a side would settle an inconclusive verdict, up to 100. Otherwise 0. */
+  readonly moreRuns: number;
+  /** Of busy time. */
+  readonly total: Change;
+  /** Every function with self time, worst regression first. */
+  readonly functions: Change[];
+  toText(options?: TextOptions): string;
+  /** Fits a pull-request comment. */
+  toMarkdown(options?: { maxBytes?: number }): string;
+  /** Writes the report of the head's runs, merged, and gives its absolute path. */
+  writeReport(path?: Path, options?: ReportOptions): string;
+}
+
+/** Each profile is one run. `threshold` is the smallest change that matters, as a fraction of its base: 0.05. */
+export function compare(
+  base: Profile | readonly Profile[],
+  head: Profile | readonly Profile[],
+  options?: { threshold?: number },
+): Comparison;
+
 // Building
 
 export interface Frame {

@@ -10,6 +10,9 @@ exports.ProfileBuilder = require('./lib/load/builder.js').ProfileBuilder;
 exports.merge = require('./lib/profile/profile.js').merge;
 exports.formatValue = require('./lib/profile/format-value.js').formatValue;
 
+/** @type {typeof api.compare} */
+exports.compare = (base, head, options) => require('./lib/profile/comparison.js').compare(base, head, options);
+
 // Loaded on first use, so that a program that only analyses does not pay for it.
 const recorder = () => require('./lib/record/api.js');
 

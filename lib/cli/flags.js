@@ -7,6 +7,7 @@
  * @property {string} [short]
  * @property {string} [value] What the help calls its value. A flag without one is a switch.
  * @property {boolean} [multiple] Whether it collects its values in an array.
+ * @property {boolean} [takesOperands] Whether the operands that follow it are its values too.
  * @property {number} [least] Makes the value a whole number, this or more.
  * @property {boolean} [selects] Whether it decides what is read, so that a drill-down must repeat it.
  */
@@ -18,6 +19,10 @@ const FLAGS = {
   top: { value: 'N', least: 0, help: 'How many functions to list' },
   function: { value: 'NAME', help: 'Callers, callees and hot lines of a function, by its name or file:line' },
   runs: { value: 'N', least: 1, help: 'Run the command N times, and keep each run' },
+  base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
+  head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
+  threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },
+  report: { value: 'FILE', help: 'Also write an HTML report of the head runs' },
   format: { value: 'FORMAT', help: 'cpuprofile, speedscope, folded, pprof or jsonxl' },
   'output-dir': { short: 'o', value: 'DIR', help: 'The folder to write to' },
   filename: { short: 'f', value: 'FILE', help: 'The name of the file to write' },

@@ -33,7 +33,7 @@ function helpText(command, commands) {
     ['Examples:', ...shown.flatMap(({ examples }) => examples.map((example) => `  ${example}`))],
     [
       'An input is a profile, or - for stdin.',
-      "Exit status: 0 done, 2 bad usage or input; run passes on its command's.",
+      "Exit status: 0 done, 1 regression, 2 bad usage or input; run passes on its command's.",
     ],
   ];
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;

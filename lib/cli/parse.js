@@ -67,15 +67,18 @@ function parse(args, command, commands) {
   /** @type {import('./flags.js').Options} */
   const options = {};
   const operands = [];
+  let lastFlag = '';
   for (const token of parseArgs({ args, options: PARSER_OPTIONS, strict: false, tokens: true }).tokens) {
     if (token.kind === 'option') {
       if (!flagsOf(command).includes(token.name)) throw unknownFlag(token, command, commands);
       const value = flagValue(token);
       options[token.name] = FLAGS[token.name].multiple ? [...(options[token.name] ?? []), value] : value;
+      lastFlag = token.name;
     } else if (token.kind === 'positional') {
       if (command.wrapsCommand) return { operands: args.slice(token.index), options };
       if (!command.name && token.index === 0) refuseMistypedCommand(token.value, commands);
-      operands.push(token.value);
+      if (FLAGS[lastFlag]?.takesOperands) options[lastFlag].push(token.value);
+      else operands.push(token.value);
     }
   }
   if (options.json && options.markdown) throw usageError('choose one of --json and --markdown');

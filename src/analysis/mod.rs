@@ -1,6 +1,7 @@
 //! Figures: every question that is asked of a profile.
 
 mod calls;
+mod compare;
 mod left_heavy;
 mod lines;
 mod long_tasks;
@@ -12,6 +13,7 @@ mod timings;
 mod tree_view;
 
 pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
+pub use compare::{Change, Comparison, Verdict};
 pub use lines::LineRow;
 pub use long_tasks::LongTask;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};

@@ -5,6 +5,7 @@
 
 mod builder;
 mod columns;
+mod comparison;
 mod load;
 mod profile;
 mod walks;

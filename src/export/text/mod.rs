@@ -1,5 +1,6 @@
 //! Text for people and coding agents: plain, coloured or Markdown.
 
+mod comparison;
 mod function;
 mod hot_paths;
 mod labels;
@@ -9,6 +10,7 @@ mod paths;
 mod summary;
 mod value;
 
+pub use comparison::comparison_text;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
 pub use page::TextOptions;

@@ -1,0 +1,71 @@
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { compare } = require('../../../index.js');
+const { SELECTING_FLAGS } = require('../flags.js');
+const { loadInputs } = require('../input.js');
+const { usageError } = require('../parse.js');
+const { jsonText, note, usesColor } = require('../terminal.js');
+
+/**
+ * A folder of `run-N` folders is that many runs. Any other input is one.
+ * @param {string} input
+ */
+function runsOf(input) {
+  /** @param {string} path */
+  const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  if (input === '-' || !isFolder(input)) return [input];
+  const names = fs.readdirSync(input).filter((name) => /^run-\d+$/.test(name) && isFolder(join(input, name)));
+  names.sort((a, b) => Number(a.slice(4)) - Number(b.slice(4)));
+  return names.length > 0 ? names.map((name) => join(input, name)) : [input];
+}
+
+/** @param {string | undefined} text */
+function thresholdOf(text) {
+  if (text === undefined) return undefined;
+  const [, number, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? [];
+  if (!number)
+    throw usageError(`--threshold must be a fraction such as 0.05, or a percentage such as 5%, not "${text}"`);
+  return Number(number) / (percent ? 100 : 1);
+}
+
+/**
+ * @param {string[]} runs
+ * @param {import('../flags.js').Options} options
+ * @param {Set<string>} said The warnings that are already on stderr.
+ */
+async function loadRuns(runs, options, said) {
+  const profiles = [];
+  for (const run of runs) {
+    const profile = await loadInputs([run], options);
+    for (const { code, message } of profile.warnings) {
+      if (!said.has(code)) note(`${run}: ${message} [${code}]`);
+      said.add(code);
+    }
+    profiles.push(profile);
+  }
+  return profiles;
+}
+
+/** @type {import('../cpuprof.js').Command} */
+module.exports = {
+  name: 'compare',
+  usage: 'cpuprof compare --base <input>... --head <input>...',
+  about: 'Tell whether a change made it slower',
+  flags: ['base', 'head', 'threshold', 'json', 'markdown', 'report', 'no-sources', ...SELECTING_FLAGS],
+  examples: ['cpuprof compare --base before --head after --markdown'],
+  async main(operands, options) {
+    if (operands.length > 0) throw usageError(`"${operands[0]}" is on neither side: put it after --base or --head`);
+    if (!options.base || !options.head) throw usageError('name both sides, as in: --base before --head after');
+    const threshold = thresholdOf(options.threshold);
+    const [base, head] = [options.base.flatMap(runsOf), options.head.flatMap(runsOf)];
+    if ([...base, ...head].filter((run) => run === '-').length > 1) throw usageError('stdin (-) can be read only once');
+
+    const said = new Set();
+    const comparison = compare(await loadRuns(base, options, said), await loadRuns(head, options, said), { threshold });
+    const words = () => (options.markdown ? comparison.toMarkdown() : comparison.toText({ color: usesColor() }));
+    process.stdout.write(`${options.json ? jsonText(comparison) : words()}\n`);
+    if (options.report) note(`report: ${comparison.writeReport(options.report, { sources: !options['no-sources'] })}`);
+    // Last, so that a report that cannot be written is status 2.
+    if (comparison.verdict === 'regression') process.exitCode = 1;
+  },
+};

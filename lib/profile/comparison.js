@@ -1,0 +1,73 @@
+const { native } = require('../addon.js');
+const { checkOptions, is } = require('../arguments.js');
+const { textOptions } = require('./output.js');
+const { Profile, partsOf } = require('./profile.js');
+
+/**
+ * @import { NativeComparison } from '../../dist/addon.js'
+ * @import * as api from '../../index.js'
+ */
+
+/** Room for every table, and well under what a pull-request comment may hold. */
+const MAX_BYTES = 16_384;
+
+/** @implements {api.Comparison} */
+class Comparison {
+  #handle;
+  #origin;
+
+  /**
+   * @param {NativeComparison} handle
+   * @param {import('./profile.js').Origin} origin
+   */
+  constructor(handle, origin) {
+    this.#handle = handle;
+    this.#origin = origin;
+    /** @type {Pick<api.Comparison, 'verdict' | 'moreRuns' | 'total' | 'functions'>} */
+    const figures = JSON.parse(native(() => handle.figures()));
+    this.verdict = figures.verdict;
+    this.moreRuns = figures.moreRuns;
+    this.total = figures.total;
+    this.functions = figures.functions;
+  }
+
+  /** @param {api.TextOptions} [options] */
+  toText(options) {
+    return this.#describe(checkOptions(options, { maxBytes: is.count, color: is.boolean }));
+  }
+
+  /** @param {{ maxBytes?: number }} [options] */
+  toMarkdown(options) {
+    return this.#describe({ ...checkOptions(options, { maxBytes: is.count }), markdown: true });
+  }
+
+  /**
+   * @param {api.Path} [path]
+   * @param {api.ReportOptions} [options]
+   */
+  writeReport(path, options) {
+    const handle = native(() => this.#handle.mergedHead());
+    const head = new Profile(handle, this.#origin);
+    try {
+      return head.writeReport(path, options);
+    } finally {
+      head.dispose();
+    }
+  }
+
+  /** @param {import('./output.js').DescribeOptions} options */
+  #describe({ maxBytes = MAX_BYTES, ...style }) {
+    return native(() => this.#handle.text(textOptions(this.#origin, { ...style, maxBytes })));
+  }
+}
+
+/** @type {typeof api.compare} */
+function compare(base, head, options) {
+  const { threshold = 0.05 } = checkOptions(options, { threshold: is.notNegative });
+  const sides = [base, head].map((side) => Array.from(Array.isArray(side) ? side : [side], partsOf));
+  const [baseHandles, headHandles] = sides.map((runs) => runs.map((run) => run.handle));
+  const handle = native((addon) => addon.compare(baseHandles, headHandles, threshold));
+  return new Comparison(handle, { root: sides[1][0].origin.root });
+}
+
+module.exports = { compare };
