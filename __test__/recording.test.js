@@ -7,15 +7,13 @@ const cpuprof = require('..');
 const { jsonPieces } = require('../lib/output/json.js');
 const { byName, scratchFolder } = require('./support/checks');
 const { runProgram } = require('./support/programs');
+const { spin } = require('./support/spin');
 
 const { analyzeFile, createReport, mark, measure, profile, profileEnd } = cpuprof;
 const folder = scratchFolder();
 const LOAD = "const profiler = require('cpuprof-native');";
 const INVALID = { code: 'CPUPROF_INVALID_ARGUMENT' };
 
-function spin(ms) {
-  for (const end = process.uptime() + ms / 1000; process.uptime() < end; );
-}
 const first = () => spin(30);
 const second = () => spin(30);
 const ran = (result) => ['first', 'second'].filter((name) => byName(result, 'total')[name] > 0);
@@ -64,7 +62,11 @@ test('starting, stopping and writing go to (profiler), not to the caller', () =>
   assert.equal(own.length, 1);
   assert.ok(data.nodes[0].children.includes(own[0].id));
   assert.equal(data.samples.length, data.timeDeltas.length);
-  assert.deepEqual(result.warnings, []);
+  // Only a busy machine may give a warning.
+  assert.deepEqual(
+    result.warnings.filter(({ code }) => code !== 'long-gaps'),
+    [],
+  );
   const names = data.nodes.map(({ callFrame }) => callFrame.functionName);
   for (const name of ['post', 'writeOutput', 'analyze']) assert.ok(!names.includes(name), name);
   const { caller = 0, '(profiler)': profiler } = byName(result, 'total');

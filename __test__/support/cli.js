@@ -2,13 +2,11 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const { delimiter, dirname, join } = require('node:path');
 const { scratchFolder } = require('./checks');
+const { SPIN } = require('./spin');
 
 const PACKAGE = join(__dirname, '../..');
 const BIN = join(PACKAGE, require('../../package.json').bin.cpuprof);
 const scratch = scratchFolder();
-
-/** Source of `spin(ms)`, which keeps its caller on the stack. */
-const SPIN = 'function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }\n';
 
 /** A new folder that holds the given files. */
 function project(files = {}) {

@@ -4,14 +4,14 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { scratchFolder } = require('./checks');
+const { SPIN } = require('./spin');
 
 const scratch = scratchFolder();
 fs.mkdirSync(join(scratch, 'node_modules'));
 fs.symlinkSync(join(__dirname, '..', '..'), join(scratch, 'node_modules', 'cpuprof-native'), 'junction');
 
-const SPIN = `
-function spin(ms) { for (const end = process.uptime() + ms / 1000; process.uptime() < end; ); }
-function first() { spin(30); }
+const HELPERS = `
+${SPIN}function first() { spin(30); }
 function second() { spin(30); }
 `;
 
@@ -21,7 +21,7 @@ function second() { spin(30); }
  */
 function runProgram(source, { name = 'main.js', flags = [], env, files = {}, signal } = {}) {
   const folder = fs.mkdtempSync(join(scratch, 'project-'));
-  const given = { ...files, [name]: `${source}\n${SPIN}` };
+  const given = { ...files, [name]: `${source}\n${HELPERS}` };
   for (const [file, text] of Object.entries(given)) fs.writeFileSync(join(folder, file), text, { mode: 0o755 });
   const child = spawn(process.execPath, [...flags, name], {
     cwd: folder,
