@@ -105,6 +105,24 @@ pub fn head_at(source: &str, offset: usize) -> Option<Head> {
     head(parameters, name)
 }
 
+/// The one function declaration that the bare name at `offset` refers to.
+pub fn declared_head(source: &str, offset: usize) -> Option<Head> {
+    const FAR: usize = 16 * REACH;
+    let start = source.floor_char_boundary(offset.saturating_sub(FAR));
+    let text = &source[start..source.floor_char_boundary(offset + FAR)];
+    let (name, rest) = first_word(&text[offset - start..]);
+    if name.is_empty() || rest.starts_with(['(', '.', '[', '`']) {
+        return None;
+    }
+    let mut declarations = memchr::memmem::find_iter(text.as_bytes(), name).filter(|&at| {
+        !text[..at].ends_with(is_word_char)
+            && last_word(text[..at].trim_end().trim_end_matches('*')).1 == "function"
+            && first_word(&text[at..]).0 == name
+    });
+    let only = declarations.next().filter(|_| declarations.next().is_none())?;
+    head_at(source, start + only)
+}
+
 /// `before` and `after` surround the word `class`.
 fn class_name(before: &str, after: &str) -> Option<String> {
     match first_word(after).0 {
@@ -152,6 +170,20 @@ fn annotated_name(target: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn follows_a_bare_name_to_its_only_declaration() {
+        for (marked, name) in [
+            ("function times(n) {} function timesTwo() {} export default ^times;", Some("times")),
+            ("x = ^walk; async function* walk() {}", Some("walk")),
+            ("function wrap() {} x = ^wrap();", None),
+            ("function a() { function a() {} } x = ^a;", None),
+            ("function ab() {} x = ^b;", None),
+        ] {
+            let head = declared_head(&marked.replace('^', ""), marked.find('^').unwrap());
+            assert_eq!(head.and_then(|head| head.name).as_deref(), name, "{marked}");
+        }
+    }
 
     #[test]
     fn names_only_the_function_that_is_pointed_at() {

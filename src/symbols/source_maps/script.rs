@@ -1,6 +1,6 @@
 //! Takes places in one script back to the original source.
 
-use super::heads::head_at;
+use super::heads::{declared_head, head_at};
 use super::locations::source_file;
 use super::reading::Map;
 use super::text::Text;
@@ -138,11 +138,25 @@ impl Script {
         (recorded != ANONYMOUS && name != "constructor").then(|| name.to_string())
     }
 
+    /// Whether the mapping starts at the keyword of a nameless `function`.
+    fn is_at_keyword(&self, token: &Token, at: Position) -> bool {
+        let gap = (at.column - 1 - token.get_dst_col()) as usize;
+        let written = self
+            .generated
+            .as_ref()
+            .and_then(|generated| Some(&generated.text[generated.offset(at.line - 1, token.get_dst_col())?..]));
+        ["function", "function*", "async function", "async function*"]
+            .iter()
+            .any(|keyword| keyword.len() == gap && written.is_none_or(|text| text.starts_with(keyword)))
+    }
+
     /// Takes the name and the exact place from the original text, where that is at hand.
     pub fn refine(&self, original: &mut Original, token: &Token, recorded: &str, at: Position) -> Option<()> {
         let text = self.sources.get(&original.source)?.text.as_ref()?;
         let offset = text.offset(token.get_src_line(), token.get_src_col())?;
-        let head = head_at(&text.text, offset)?;
+        // A minifier moves a function to its only use, and maps its keyword to the name that stood there.
+        let moved = || self.is_at_keyword(token, at).then(|| declared_head(&text.text, offset))?;
+        let head = head_at(&text.text, offset).or_else(moved)?;
         // The function that a bundler wraps around a module is mapped to the module's start.
         let is_wrapper = offset == 0 && head.offset > 0 && token.get_dst_col() + 1 == at.column;
         if is_wrapper && recorded == ANONYMOUS {

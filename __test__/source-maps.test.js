@@ -1,0 +1,229 @@
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { test } = require('node:test');
+const { analyze, analyzeAsync, analyzeFile, analyzeFileAsync } = require('cpuprof-native');
+const { transformSync } = require('esbuild');
+const { cpuprof, project } = require('./support/cli.js');
+const { fromText } = require('./support/profiles.js');
+
+const SOURCE = '// Prices\n\nexport function addTax(price: number) {\n  return price * 1.2;\n}\n';
+const built = transformSync(SOURCE, { loader: 'ts', format: 'esm', minify: true, sourcemap: true });
+const MAP = { ...JSON.parse(built.map), sources: ['../src/tax.ts'] };
+const [HEAD, SHORT_NAME] = built.code.match(/^function (\w+)\(/);
+const LINKED = `${built.code}//# sourceMappingURL=app.js.map\n`;
+const REMOTE = 'https://cdn.example/dist/app.js?v=2';
+
+/** Two samples in the built function, in each of the scripts. */
+function recording(...scripts) {
+  const raw = fromText(scripts.map((_, index) => `f${index}\nf${index}`).join('\n'));
+  scripts.forEach((script, index) => {
+    const { url, line = 0 } = typeof script === 'string' ? { url: script } : script;
+    const node = raw.nodes.find(({ callFrame }) => callFrame.functionName === `f${index}`);
+    node.callFrame = {
+      ...node.callFrame,
+      functionName: SHORT_NAME,
+      url,
+      lineNumber: line,
+      columnNumber: HEAD.length - 1,
+    };
+  });
+  return raw;
+}
+
+function app(map = MAP, files = {}) {
+  const linked = map && { 'dist/app.js.map': typeof map === 'string' ? map : JSON.stringify(map) };
+  const root = project({ 'dist/app.js': LINKED, ...linked, ...files });
+  return { root, raw: recording(join(root, 'dist/app.js')) };
+}
+
+const hot = (profile) => profile.functions().filter((row) => row.self > 0);
+const places = (profile, root = '') =>
+  hot(profile)
+    .map(({ name, file, line }) => `${name} ${file.replace(`${root}/`, root ? '' : '/')}:${line}`)
+    .sort();
+const codes = (profile) => profile.warnings.map(({ code }) => code);
+const outcome = ({ root, raw }, options) => {
+  const profile = analyze(raw, { root, ...options });
+  return [...places(profile, root), ...codes(profile)];
+};
+const ORIGINAL = 'addTax src/tax.ts:3';
+const RECORDED = `${SHORT_NAME} dist/app.js:1`;
+
+test('a linked map needs no file member, and can be turned off', () => {
+  assert.equal(MAP.file, undefined);
+  assert.deepEqual(outcome(app()), [ORIGINAL]);
+  assert.deepEqual(outcome(app({ ...MAP, file: 'other.js' })), [ORIGINAL]);
+  assert.deepEqual(outcome(app(), { sourceMaps: false }), [RECORDED]);
+});
+
+test('inline maps, short and long, in both encodings', () => {
+  for (const padding of ['', 'x'.repeat(10_000)]) {
+    const json = JSON.stringify({ ...MAP, x_padding: padding });
+    for (const data of [`;charset=utf-8;base64,${btoa(json)}`, `,${encodeURIComponent(json)}`]) {
+      const script = `${built.code}//# sourceMappingURL=data:application/json${data}\n`;
+      assert.deepEqual(outcome(app(null, { 'dist/app.js': script })), [ORIGINAL]);
+    }
+  }
+});
+
+test('an indexed map, whose sections have roots of their own', () => {
+  const sections = [
+    { offset: { line: 0, column: 0 }, map: MAP },
+    { offset: { line: 1, column: 0 }, map: { ...MAP, sourceRoot: '../lib', sources: ['vat.ts'] } },
+  ];
+  const { root } = app({ version: 3, sections }, { 'dist/app.js': built.code + LINKED });
+  const url = join(root, 'dist/app.js');
+  assert.deepEqual(outcome({ root, raw: recording(url, { url, line: 1 }) }), ['addTax lib/vat.ts:3', ORIGINAL]);
+});
+
+test('sourceRoot and webpack:// sources', () => {
+  for (const members of [
+    { sourceRoot: '../src', sources: ['tax.ts'] },
+    { sourceRoot: '../src/', sources: ['./tax.ts'] },
+    { sources: ['webpack:///./src/tax.ts'] },
+    { sources: ['webpack://shop/./src/tax.ts?a1b2'] },
+    { sources: ['webpack://@acme/shop/./src/tax.ts'] },
+    { sourceRoot: 'webpack:///', sources: ['./src/tax.ts'] },
+  ])
+    assert.deepEqual(outcome(app({ ...MAP, ...members })), [ORIGINAL], JSON.stringify(members));
+});
+
+test('a source takes the package of its nearest package.json', () => {
+  const files = { 'package.json': '{"name":"shop"}', 'packages/tax/package.json': '{"name":"@shop/tax"}' };
+  for (const [source, expected] of [
+    ['../src/tax.ts', ['shop', 'app']],
+    ['../packages/tax/src/tax.ts', ['@shop/tax', 'app']],
+    ['../node_modules/@vat/rates/tax.ts', ['@vat/rates', 'dependency']],
+  ]) {
+    const { root, raw } = app({ ...MAP, sources: [source] }, { ...files, [source.slice(3)]: SOURCE });
+    const [row] = hot(analyze(raw, { root }));
+    assert.deepEqual([row.package, row.category], expected);
+  }
+});
+
+test('the caller supplies maps for a remote or moved bundle', async () => {
+  const { root: maps } = app();
+  const root = project();
+  for (const [script, source] of [
+    [REMOTE, 'https://cdn.example/src/tax.ts'],
+    ['/srv/dist/app.js', '/srv/src/tax.ts'],
+  ]) {
+    const raw = recording(script);
+    const file = join(project({ 'a.cpuprofile': JSON.stringify(raw) }), 'a.cpuprofile');
+    assert.deepEqual(places(analyze(raw, { root })), [`${SHORT_NAME} ${script}:1`]);
+    for (const [sourceMaps, expected] of [
+      [[join(maps, 'dist/app.js.map')], join(maps, 'src/tax.ts')],
+      [[maps], join(maps, 'src/tax.ts')],
+      [(asked) => (asked === script ? MAP : undefined), source],
+      [() => JSON.stringify(MAP), source],
+    ]) {
+      const options = { root, sourceMaps };
+      const loads = [
+        analyze(raw, options),
+        analyzeFile(file, options),
+        analyzeAsync(raw, options),
+        analyzeFileAsync(file, options),
+      ];
+      for (const profile of await Promise.all(loads)) assert.deepEqual(places(profile), [`addTax ${expected}:3`]);
+    }
+  }
+});
+
+test('a look-up is asked once a script, and a script it has nothing for keeps its own map', () => {
+  const [given, asked] = [app(), []];
+  assert.deepEqual(outcome(given, { sourceMaps: (file) => void asked.push(file) }), [ORIGINAL]);
+  assert.deepEqual(asked, [join(given.root, 'dist/app.js')]);
+  assert.throws(() => outcome(given, { sourceMaps: async () => MAP }), /sourceMaps/);
+  assert.throws(() => outcome(given, { sourceMaps: [join(given.root, 'none.map')] }), /none\.map/);
+});
+
+test('named maps pair by path or file member, and never by a guess', () => {
+  const json = JSON.stringify(MAP);
+  const root = project({
+    'a/app.js.map': json,
+    'b/app.js.map': json,
+    'c/1.map': JSON.stringify({ ...MAP, file: 'app.js' }),
+  });
+  const given = { root, raw: recording(REMOTE) };
+  assert.deepEqual(outcome(given, { sourceMaps: [join(root, 'c/1.map')] }), [ORIGINAL]);
+  assert.deepEqual(outcome(given, { sourceMaps: [root] }).slice(1), ['source-map-ambiguous']);
+});
+
+test('a missing or broken map is a warning, and the frame stays', () => {
+  assert.deepEqual(outcome(app(null)), [RECORDED, 'source-map-missing']);
+  for (const map of ['{"version":3,', '[]', '<html>', { ...MAP, mappings: '!!' }, { ...MAP, sources: [] }])
+    assert.deepEqual(outcome(app(map)), [RECORDED, 'source-map-broken'], JSON.stringify(map));
+  assert.deepEqual(outcome(app(null, { 'dist/app.js': built.code })), [RECORDED]);
+});
+
+test('a script that changed after the profile was written is mapped only by a named map', () => {
+  const { root, raw } = app();
+  const file = join(root, 'a.cpuprofile');
+  fs.writeFileSync(file, JSON.stringify(raw));
+  assert.deepEqual(places(analyzeFile(file, { root }), root), [ORIGINAL]);
+  fs.utimesSync(file, 1e9, 1e9);
+  const stale = analyzeFile(file, { root });
+  assert.deepEqual([...places(stale, root), ...codes(stale)], [RECORDED, 'source-map-stale']);
+  assert.deepEqual(places(analyzeFile(file, { root, sourceMaps: [root] }), root), [ORIGINAL]);
+});
+
+test('exported frames are never mapped twice, but those left as recorded can be mapped later', () => {
+  const given = app();
+  const { root, raw } = given;
+  const again = { sourceMaps: () => ({ ...MAP, sources: ['twice.ts'], mappings: `AAAA;AAAA;AAAA` }) };
+  for (const format of ['cpuprofile', 'speedscope']) {
+    const exported = (options) => ({ root, raw: analyze(raw, { root, ...options }).export(format) });
+    assert.deepEqual(outcome(exported(), again), [ORIGINAL], format);
+    assert.deepEqual(outcome(exported({ sourceMaps: false })), [ORIGINAL], format);
+  }
+});
+
+test('frames stored without their missing map keep the warning, and no later map changes them', () => {
+  const { root, raw } = app(null);
+  const stored = { root, raw: analyze(raw, { root }).export('cpuprofile') };
+  assert.deepEqual(outcome(stored, { sourceMaps: () => MAP }), [RECORDED, 'source-map-missing']);
+});
+
+test('nothing is read outside the root, through a link, or from a pipe', async () => {
+  const outside = app(MAP, { 'src/tax.ts': SOURCE }).root;
+  assert.deepEqual(places(analyze(recording(join(outside, 'dist/app.js')), { root: project() }), outside), [RECORDED]);
+
+  const linkedScript = project({ 'dist/app.js.map': JSON.stringify(MAP) });
+  fs.symlinkSync(join(outside, 'dist/app.js'), join(linkedScript, 'dist/app.js'));
+  assert.deepEqual(outcome({ root: linkedScript, raw: recording(join(linkedScript, 'dist/app.js')) }), [RECORDED]);
+
+  const [link, pipe, piped] = [app(null), app(null), app()];
+  fs.symlinkSync(join(outside, 'dist/app.js.map'), join(link.root, 'dist/app.js.map'));
+  fs.rmSync(join(piped.root, 'dist/app.js'));
+  execFileSync('mkfifo', [join(pipe.root, 'dist/app.js.map'), join(piped.root, 'dist/app.js')]);
+  const url = encodeURI(join(outside, 'dist/app.js.map'));
+  const absolute = app(null, { 'dist/app.js': `${built.code}//# sourceMappingURL=${url}` });
+  for (const given of [link, pipe, absolute]) assert.deepEqual(outcome(given), [RECORDED, 'source-map-missing']);
+  assert.deepEqual(outcome(piped), [RECORDED]);
+
+  const { root, raw } = app({ ...MAP, sourcesContent: undefined, sources: [join(outside, 'src/tax.ts')] });
+  fs.writeFileSync(
+    join(root, 'a.cpuprofile'),
+    JSON.stringify({ ...raw, lines: [1, 1], columns: [HEAD.length + 4, HEAD.length + 4] }),
+  );
+  const shown = async (...flags) => (await cpuprof(root, ['a.cpuprofile', '--function', 'addTax', ...flags])).stdout;
+  const [within, beyond] = await Promise.all([shown('--root', join(root, '..')), shown()]);
+  assert.match(within, /price \* 1\.2/);
+  assert.match(beyond, /tax\.ts:3/);
+  assert.doesNotMatch(beyond, /price \* 1\.2/);
+});
+
+test('--source-maps and --no-source-maps', async () => {
+  const { root, raw } = app();
+  fs.writeFileSync(join(root, 'local.cpuprofile'), JSON.stringify(raw));
+  fs.writeFileSync(join(root, 'remote.cpuprofile'), JSON.stringify(recording(REMOTE)));
+  const [named, off] = await Promise.all([
+    cpuprof(root, ['remote.cpuprofile', '--source-maps', 'dist']),
+    cpuprof(root, ['local.cpuprofile', '--no-source-maps']),
+  ]);
+  assert.match(named.stdout, /addTax.*src\/tax\.ts:3/);
+  assert.match(off.stdout, /dist\/app\.js:1/);
+  assert.doesNotMatch(off.stdout, /addTax/);
+});
