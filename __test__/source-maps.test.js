@@ -184,6 +184,7 @@ test('frames stored without their missing map keep the warning, and no later map
   const { root, raw } = app(null);
   const stored = { root, raw: analyze(raw, { root }).export('cpuprofile') };
   assert.deepEqual(outcome(stored, { sourceMaps: () => MAP }), [RECORDED, 'source-map-missing']);
+  assert.deepEqual(outcome(stored, { sourceMaps: [root] }), [RECORDED, 'source-map-missing', 'source-map-unused']);
 });
 
 test('nothing is read outside the root, through a link, or from a pipe', async () => {

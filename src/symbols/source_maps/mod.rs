@@ -142,6 +142,10 @@ pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path
 }
 
 fn map_frames(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
+    if matches!(option, SourceMaps::Named(_)) && profile.threads.iter().all(|thread| thread.is_mapped) {
+        let message = "Its frames were mapped when it was stored, so the given source maps are not used.";
+        profile.warnings.add("source-map-unused", message, 1);
+    }
     let (mut scripts, files) = (recorded_scripts(profile)?, MapFiles::default());
     let pairings = match option {
         SourceMaps::Named(named) => {
