@@ -43,6 +43,50 @@ export interface Header {
   /** Times in units. */
   marks: { name: string; time: number }[];
   warnings: { code: string; message: string; count: number }[];
+  /** The files of Node's module loader, by index. */
+  loaderFiles: number[];
+  /** Longest first, in units. `fn` is the function to name for it. */
+  longTasks: { thread: number; start: number; duration: number; fn: number }[];
+  /** For the hottest functions, by id, over the whole profile. */
+  listings: Record<number, ListedLine[] | undefined>;
+  /** The profile is then the head's runs, side by side. */
+  comparison?: Comparison;
+}
+
+/** In the order of the source, where lines may be left out. Time on no line of the function's own comes last. */
+export interface ListedLine {
+  line: number | null;
+  /** In units. */
+  self: number;
+  /** Null where the source is not embedded. */
+  text: string | null;
+}
+
+export type Verdict = 'regression' | 'improvement' | 'unchanged' | 'inconclusive';
+
+/** Means over the runs, in units: of self time for a function, and of busy time for the total. */
+export interface Change {
+  name: string;
+  file: string | null;
+  line: number | null;
+  base: number;
+  head: number;
+  delta: number;
+  low: number;
+  high: number;
+  verdict: Verdict;
+}
+
+export interface Comparison {
+  verdict: Verdict;
+  moreRuns: number;
+  baseRuns: number;
+  headRuns: number;
+  total: Change;
+  /** Worst regression first. */
+  functions: Change[];
+  /** For each function of the profile, its index in `functions`, or -1. */
+  changeOf: number[];
 }
 
 /** Sample i has the stack `nodes[i]` from `times[i]` to `times[i + 1]`. Node 0 is a gap, which counts nowhere. */
