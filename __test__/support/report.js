@@ -1,0 +1,80 @@
+// Writes reports of made-up recordings and opens them in Chromium.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+const { after, test } = require('node:test');
+const { analyze } = require('../..');
+const { launchBrowser, openReport, skipWithoutBrowser } = require('./browser');
+
+const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-report-'));
+let launched;
+/** One browser serves all the tests of a file. */
+const sharedBrowser = () => (launched ??= launchBrowser());
+after(async () => {
+  await (await launched)?.close();
+  fs.rmSync(folder, { recursive: true, force: true });
+});
+
+let reports = 0;
+/** Writes the report of a profile or a comparison, and returns its path. */
+const write = (profile) => profile.writeReport(join(folder, `${reports++}.html`));
+
+function urlOf(name) {
+  if (name.startsWith('(')) return '';
+  if (name.startsWith('Module.')) return 'node:internal/modules/cjs/loader';
+  return name === 'parse' ? 'file:///shop/node_modules/yaml/index.js' : 'file:///shop/main.js';
+}
+
+/** A V8 profile from `[stack, count]` pairs, each sample lasting `microseconds()`. */
+function recording(runs, microseconds = () => 1000) {
+  const frame = (functionName) => ({ functionName, url: urlOf(functionName), lineNumber: 4, columnNumber: 0 });
+  const nodes = [{ id: 1, callFrame: frame('(root)'), children: [] }];
+  const known = new Map();
+  const enter = (parent, name) => {
+    const key = `${parent} ${name}`;
+    if (!known.has(key)) {
+      known.set(key, nodes.push({ id: nodes.length + 1, callFrame: frame(name), children: [] }));
+      nodes[parent - 1].children.push(nodes.length);
+    }
+    return known.get(key);
+  };
+  const samples = runs.flatMap(([stack, count]) => Array(count).fill(stack.reduce(enter, 1)));
+  return { nodes, samples, timeDeltas: samples.map(microseconds), startTime: 0, endTime: (samples.length + 1) * 1000 };
+}
+
+const SHOP = [
+  [['main', 'load'], 10],
+  [['main', 'render', 'render'], 20],
+  [['(garbage collector)'], 5],
+  [['(idle)'], 20],
+  [['main', 'load', 'parse'], 45],
+];
+const shop = () => analyze(recording(SHOP), { name: 'shop' });
+
+/**
+ * A test on the open report of `profile()`, which also fails on any error, request or breach of the page's policy.
+ * `options` are those of Playwright's `newPage`.
+ */
+function pageTest(name, profile, check, options) {
+  test(name, { skip: skipWithoutBrowser }, async () => {
+    const { page, problems } = await openReport(await sharedBrowser(), write(await profile()), options);
+    try {
+      await check(page);
+      assert.deepEqual(problems, []);
+    } finally {
+      await page.close();
+    }
+  });
+}
+
+const texts = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
+const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+/** Follows a link within the report, such as `range=10,30&search=load`. A range is in the profile's unit. */
+async function follow(page, hash) {
+  await page.evaluate((text) => location.assign(`#${text}`), hash);
+  await nextFrame(page);
+}
+
+module.exports = { SHOP, folder, follow, nextFrame, pageTest, recording, sharedBrowser, shop, texts, write };
