@@ -127,7 +127,7 @@ describe('cpuprof', { concurrency: 2 }, () => {
     assert.equal(fs.readFileSync(join(folder, 'opened'), 'utf8'), stdout);
   });
 
-  test('--no-sources keeps code out of the report', { todo: 'reports hold no sources yet' }, async () => {
+  test('--no-sources keeps code out of the report', async () => {
     const folder = project({ 'app.js': 'function work() { return "a private line"; }\n' });
     const frame = `work@${join(folder, 'app.js')}:1:14`;
     const input = JSON.stringify(fromText(`${frame}\n${frame}`));

@@ -17,7 +17,10 @@ const { withProgress } = require('./terminal.js');
 const MILLISECONDS_IN = { us: 0.001, µs: 0.001, ms: 1, s: 1000, min: 60_000 };
 
 /** @param {Options} options */
-const loadOptionsOf = (options) => ({ root: options.root, sourceMaps: !options['no-source-maps'] && (options['source-maps'] ?? true) });
+const loadOptionsOf = (options) => ({
+  root: options.root,
+  sourceMaps: !options['no-source-maps'] && (options['source-maps'] ?? true),
+});
 
 /**
  * A mark wins over a time that is spelt the same.

@@ -1,7 +1,8 @@
 const { native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
-const { textOptions } = require('./output.js');
-const { Profile, partsOf } = require('./profile.js');
+const { writeOutput } = require('../output/files.js');
+const { pageOf, textOptions } = require('./output.js');
+const { partsOf } = require('./profile.js');
 
 /**
  * @import { NativeComparison } from '../../dist/addon.js'
@@ -46,13 +47,8 @@ class Comparison {
    * @param {api.ReportOptions} [options]
    */
   writeReport(path, options) {
-    const handle = native(() => this.#handle.mergedHead());
-    const head = new Profile(handle, this.#origin);
-    try {
-      return head.writeReport(path, options);
-    } finally {
-      head.dispose();
-    }
+    const pieces = pageOf('Comparison', { handle: this.#handle, origin: this.#origin }, options);
+    return writeOutput(path, '.html', pieces);
   }
 
   /** @param {import('./output.js').DescribeOptions} options */

@@ -70,17 +70,24 @@ function functionData(profile, search) {
 }
 
 /**
- * @param {api.Profile} profile
+ * @param {string} title
+ * @param {{ handle: { reportPayload(options: string): Buffer }, origin: import('./profile.js').Origin }} parts
  * @param {api.ReportOptions} [options]
  * @returns {(string | Buffer)[]}
  */
-function reportPieces(profile, options) {
-  checkOptions(options, { sources: is.boolean });
-  const { handle, origin } = partsOf(profile);
+function pageOf(title, { handle, origin }, options) {
+  const { sources = true } = checkOptions(options, { sources: is.boolean });
+  const encoded = json({ root: origin.root.replaceAll(sep, '/'), sources });
   return renderPage(
-    profile.name,
-    native(() => handle.reportPayload(origin.root.replaceAll(sep, '/'))),
+    title,
+    native(() => handle.reportPayload(encoded)),
   );
 }
 
-module.exports = { describe, describeFunction, functionData, reportPieces, textOptions };
+/**
+ * @param {api.Profile} profile
+ * @param {api.ReportOptions} [options]
+ */
+const reportPieces = (profile, options) => pageOf(profile.name, partsOf(profile), options);
+
+module.exports = { describe, describeFunction, functionData, pageOf, reportPieces, textOptions };

@@ -4,11 +4,13 @@ use super::{Analysis, Cost, FunctionRow};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, DEEPEST_WALK, FunctionId, NodeId, Profile, Samples, Unit};
-use crate::symbols::{is_callback_wrapper, is_loop_callback};
+use crate::symbols::{ANONYMOUS, is_callback_wrapper, is_loop_callback};
 use foldhash::HashMap;
 use serde::Serialize;
 use std::ops::Range;
 
+/// In milliseconds: where a pause becomes noticeable.
+pub const LONG_TASK: f64 = 50.0;
 const FUNCTIONS_PER_TASK: usize = 10;
 
 /// The rows have the times of this task alone.
@@ -19,7 +21,8 @@ pub struct LongTask<'a> {
     pub duration: f64,
     pub entry: Option<FunctionRow<'a>>,
     pub functions: Vec<FunctionRow<'a>>,
-    /// The app functions that hold most of it, from the entry inward.
+    /// What to call it. The entry is often a wrapper, so these are the named app functions that hold most of it,
+    /// from the outside in; or else the entry or the hottest function.
     #[serde(skip)]
     pub path: Vec<FunctionId>,
 }
@@ -71,13 +74,18 @@ impl Analysis {
         app.retain(|(_, weight)| weight.cost.total > (end - start) / 2.0 || weight.cost.total == largest);
         app.sort_by(|(_, a), (_, b)| a.depth.cmp(&b.depth).then(b.cost.total.total_cmp(&a.cost.total)));
         let row = |(id, weight): &(FunctionId, Weight)| self.row_with(*id, weight.cost);
+        let mut path: Vec<_> =
+            app.iter().map(|(id, _)| *id).filter(|&id| &*profile.functions[id].name != ANONYMOUS).collect();
+        if path.is_empty() {
+            path.extend(app.first().copied().or(costs.first()).map(|(id, _)| *id));
+        }
         Ok(LongTask {
             thread,
             start: profile.value(offset + start),
             duration: profile.value(end - start),
             entry: app.first().map(|&entry| row(entry)),
             functions: costs.iter().take(FUNCTIONS_PER_TASK).map(row).collect(),
-            path: app.iter().map(|(id, _)| *id).collect(),
+            path,
         })
     }
 }

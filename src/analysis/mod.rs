@@ -15,7 +15,7 @@ mod tree_view;
 pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
 pub use compare::{Change, Comparison, Verdict};
 pub use lines::LineRow;
-pub use long_tasks::LongTask;
+pub use long_tasks::{LONG_TASK, LongTask};
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use sample::Sample;
 pub use summary::{Overview, Summary};

@@ -3,9 +3,9 @@
 use super::profile::NativeProfile;
 use super::{from_json, to_json};
 use crate::analysis::Comparison;
-use crate::{export, transform};
+use crate::export;
 use napi::Env;
-use napi::bindgen_prelude::ObjectFinalize;
+use napi::bindgen_prelude::{Buffer, ObjectFinalize};
 use napi_derive::napi;
 
 #[napi(custom_finalize)]
@@ -38,9 +38,8 @@ impl NativeComparison {
     }
 
     #[napi(catch_unwind)]
-    pub fn merged_head(&self, env: &Env) -> napi::Result<NativeProfile> {
-        let head = &self.comparison.runs[self.comparison.base_count..];
-        NativeProfile::of(env, transform::merge(&head.iter().map(|run| run.profile.clone()).collect::<Vec<_>>())?)
+    pub fn report_payload(&self, options: String) -> napi::Result<Buffer> {
+        Ok(export::comparison_payload(&self.comparison, &from_json(&options)?)?.into())
     }
 }
 

@@ -162,8 +162,8 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
-    pub fn report_payload(&self, root: String) -> napi::Result<Buffer> {
-        Ok(export::report_payload(self.analysis()?, &root)?.into())
+    pub fn report_payload(&self, options: String) -> napi::Result<Buffer> {
+        Ok(export::report_payload(self.analysis()?, &from_json(&options)?)?.into())
     }
 }
 

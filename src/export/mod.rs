@@ -2,13 +2,14 @@
 
 mod cpuprofile;
 mod folded;
+mod listings;
 mod payload;
 mod pprof;
 mod speedscope;
 mod stacks;
 pub mod text;
 
-pub use payload::report_payload;
+pub use payload::{ReportOptions, comparison_payload, report_payload};
 
 use crate::analysis::Analysis;
 use crate::error::Result;

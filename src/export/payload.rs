@@ -4,18 +4,44 @@
 //! It carries samples, not boxes: boxes can number samples × depth.
 
 use super::gzip;
-use crate::analysis::Analysis;
+use super::listings::listings;
+use crate::analysis::{Analysis, Comparison, LONG_TASK};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, Function, Profile, Samples, Tree};
+use crate::symbols::is_module_loader;
 use crate::varint::push_varint;
 use foldhash::HashMap;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-/// `root` is the project's folder, from which the page shortens paths.
-pub fn report_payload(analysis: &Analysis, root: &str) -> Result<Vec<u8>> {
-    let profile = &analysis.profile;
-    let header = header(analysis, root)?.to_string();
+/// More would not be told apart on the timeline.
+const MOST_LONG_TASKS: usize = 200;
+
+#[derive(Deserialize)]
+pub struct ReportOptions {
+    /// The project's folder, from which the page shortens paths.
+    pub root: String,
+    pub sources: bool,
+}
+
+pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
+    payload(&analysis.profile, &header(analysis, options)?)
+}
+
+pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> Result<Vec<u8>> {
+    let head = Analysis::new(comparison.merged_head()?);
+    let mut header = header(&head, options)?;
+    let mut figures = json!(comparison);
+    figures["baseRuns"] = comparison.base_count.into();
+    figures["headRuns"] = (comparison.runs.len() - comparison.base_count).into();
+    figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
+    header["comparison"] = figures;
+    payload(&head.profile, &header)
+}
+
+fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
+    let header = header.to_string();
     let mut out = Vec::new();
     push_varint(&mut out, header.len() as u64)?;
     out.try_extend(header.bytes())?;
@@ -26,7 +52,7 @@ pub fn report_payload(analysis: &Analysis, root: &str) -> Result<Vec<u8>> {
     gzip(&out)
 }
 
-fn header(analysis: &Analysis, root: &str) -> Result<Value> {
+fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     let Profile { functions, threads, tree, unit, warnings, .. } = &analysis.profile;
     let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
     let threads = threads.iter().map(|thread| {
@@ -41,12 +67,16 @@ fn header(analysis: &Analysis, root: &str) -> Result<Value> {
             "repeats": thread.samples.repeats.is_some(),
         })
     });
+    let loader_files = functions.files().enumerate().filter(|(_, file)| is_module_loader(file)).map(|(index, _)| index);
+    let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
+        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first() })
+    });
     Ok(json!({
         "name": analysis.profile.label(),
         "unit": unit,
         "scale": unit.ticks(),
         "interval": analysis.interval()?,
-        "root": root,
+        "root": options.root,
         "files": functions.files().collect::<Value>(),
         "packages": functions.packages().collect::<Value>(),
         "categories": Category::NAMES,
@@ -63,6 +93,9 @@ fn header(analysis: &Analysis, root: &str) -> Result<Value> {
         "threads": threads.collect::<Value>(),
         "marks": analysis.overview()?.marks,
         "warnings": warnings,
+        "loaderFiles": loader_files.collect::<Value>(),
+        "longTasks": long_tasks.collect::<Value>(),
+        "listings": listings(analysis, options.sources)?,
     }))
 }
 

@@ -8,7 +8,8 @@ mod statistics;
 use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Durations, NodeId, Profile, Unit};
+use crate::model::{Durations, Functions, NodeId, Profile, Unit};
+use crate::transform::merge;
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
 use serde::Serialize;
@@ -112,6 +113,37 @@ impl Comparison {
             matching,
             few_samples: FEW_SAMPLES * judge.sample,
         })
+    }
+
+    /// The head's runs side by side, each thread named after its run.
+    pub fn merged_head(&self) -> Result<Profile> {
+        let mut runs = collected(self.runs[self.base_count..].iter().map(|run| run.profile.clone()))?;
+        for (index, run) in runs.iter_mut().enumerate() {
+            run.clock = None;
+            run.threads
+                .iter_mut()
+                .for_each(|thread| thread.name = Some(format!("run {}: {}", index + 1, thread.label())));
+        }
+        Ok(Profile { name: Some("Comparison".into()), ..merge(&runs)? })
+    }
+
+    /// For each function of the merged head, its index in `functions`, or -1.
+    pub fn changes_of(&self, merged: &Functions) -> Result<Vec<i64>> {
+        let mut of_matched = filled(self.matching.latest.len(), -1)?;
+        for (index, change) in self.functions.iter().enumerate() {
+            change.matched.into_iter().for_each(|matched| of_matched[matched] = index as i64);
+        }
+        let mut changes = filled(merged.count(), -1)?;
+        for (run, index_of) in self.runs.iter().zip(&self.matching.index_of).skip(self.base_count) {
+            let functions = &run.profile.functions;
+            for id in functions.ids() {
+                let found = merged.find(&functions[id].name, functions.file_of(id), functions[id].position);
+                if let Some((found, matched)) = found.zip(index_of[id]) {
+                    changes[found] = of_matched[matched as usize];
+                }
+            }
+        }
+        Ok(changes)
     }
 
     pub fn unit(&self) -> Unit {

@@ -13,6 +13,7 @@ mod value;
 pub use comparison::comparison_text;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
+pub(super) use labels::shortened;
 pub use page::TextOptions;
 pub use summary::summary_text;
 pub use value::format_value;

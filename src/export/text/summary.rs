@@ -5,7 +5,7 @@ use super::outline::outline;
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::value::{format_value, percent};
-use crate::analysis::{Analysis, FunctionRow, Grouping, RowSort, Summary};
+use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Summary};
 use crate::error::Result;
 use crate::model::{Category, Unit};
 use crate::symbols::ANONYMOUS;
@@ -13,8 +13,6 @@ use crate::symbols::ANONYMOUS;
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;
 const TASKS: usize = 3;
-/// In milliseconds: where a pause becomes noticeable.
-const LONG_TASK: f64 = 50.0;
 const THREADS: usize = 8;
 
 /// Where each part stands on the page.
@@ -118,12 +116,7 @@ impl Text<'_> {
     fn long_tasks(&mut self) -> Result<()> {
         let profile = &self.analysis.profile;
         let rows = self.analysis.long_tasks(LONG_TASK, TASKS)?.into_iter().map(|task| {
-            // The entry is often a wrapper. The named functions inside it say what the task was.
-            let named = task.path.iter().filter(|&&id| &*profile.functions[id].name != ANONYMOUS);
-            let mut path: Vec<_> = named.take(3).copied().collect();
-            if path.is_empty() {
-                path.extend(task.entry.as_ref().or(task.functions.first()).map(|row| row.id));
-            }
+            let path = &task.path[..task.path.len().min(3)];
             let names: Vec<_> = path.iter().map(|&id| function_label(&profile.functions, id)).collect();
             let first =
                 path.first().map(|&id| (profile.functions.file_of(id), profile.functions[id].position.known_line()));

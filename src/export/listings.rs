@@ -1,0 +1,68 @@
+//! The hottest functions' time by line, with the source around those lines.
+
+use super::text::shortened;
+use crate::analysis::{Analysis, LineRow, RowSort};
+use crate::error::Result;
+use crate::model::FunctionId;
+use crate::symbols::source_text;
+use foldhash::HashSet;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+const LISTED_FUNCTIONS: usize = 300;
+/// Source is large, and reports get shared.
+const FUNCTIONS_WITH_SOURCE: usize = 60;
+const HOT_LINES: usize = 40;
+const LINES_BEFORE: u32 = 4;
+const LINES_AFTER: u32 = 2;
+const LONGEST_LINE: usize = 200;
+
+#[derive(Serialize)]
+pub struct ListedLine {
+    #[serde(flatten)]
+    row: LineRow,
+    text: Option<String>,
+}
+
+/// By function id.
+pub fn listings(analysis: &Analysis, with_source: bool) -> Result<BTreeMap<u32, Vec<ListedLine>>> {
+    let (functions, costs) = (&analysis.profile.functions, &analysis.timings()?.functions);
+    let hottest = analysis.ranked_functions(RowSort::Own, LISTED_FUNCTIONS)?;
+    let wanted: HashSet<_> = hottest.iter().copied().collect();
+    let lines = analysis.lines_of(|id| wanted.contains(&id))?;
+    let mut ranked: Vec<(usize, FunctionId)> =
+        hottest.into_iter().filter(|&id| functions[id].file.is_some() && costs[id].own > 0.0).enumerate().collect();
+    ranked.sort_by_key(|&(_, id)| functions[id].file);
+
+    let mut listings = BTreeMap::new();
+    for in_file in ranked.chunk_by(|a, b| functions[a.1].file == functions[b.1].file) {
+        let has_source = |rank: usize| with_source && rank < FUNCTIONS_WITH_SOURCE;
+        let file = functions.file_of(in_file[0].1).filter(|_| has_source(in_file[0].0));
+        let source = file.and_then(|file| source_text(&analysis.profile.sources, file));
+        let texts: Vec<&str> = source.iter().flat_map(|source| source.lines()).collect();
+        for &(rank, id) in in_file {
+            let texts = if has_source(rank) { &texts[..] } else { &[] };
+            let listed = listing(lines.get(&id).map_or(&[], |rows| rows), functions[id].position.line, texts);
+            listings.extend((!listed.is_empty()).then_some((id.0, listed)));
+        }
+    }
+    Ok(listings)
+}
+
+/// `rows` come largest first, and `head` is the function's first line.
+fn listing(rows: &[LineRow], head: u32, texts: &[&str]) -> Vec<ListedLine> {
+    let mut own_of: BTreeMap<u32, f64> = rows.iter().filter_map(|row| Some((row.line?, row.own))).collect();
+    let hot = rows.iter().filter_map(|row| row.line).take(HOT_LINES).chain((head > 0).then_some(head));
+    let around =
+        hot.flat_map(|line| line.saturating_sub(LINES_BEFORE).max(head.min(line))..=line.saturating_add(LINES_AFTER));
+    let shown: HashSet<u32> = around.filter(|&line| (1..=texts.len()).contains(&(line as usize))).collect();
+    for &line in &shown {
+        own_of.entry(line).or_default();
+    }
+    let listed = own_of.into_iter().map(|(line, own)| ListedLine {
+        row: LineRow { line: Some(line), own },
+        text: shown.contains(&line).then(|| shortened(texts[line as usize - 1].trim_end(), LONGEST_LINE)),
+    });
+    let on_no_line = rows.iter().filter(|row| row.line.is_none());
+    listed.chain(on_no_line.map(|row| ListedLine { row: LineRow { line: None, own: row.own }, text: None })).collect()
+}
