@@ -1,0 +1,131 @@
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { type Branch, calleesOf, callersOf, outermostCalls } from '../../kernel/bottom-up';
+import type { Report } from '../../state/report';
+import { formatCount, formatShare, formatTicks, locationOf } from '../format';
+import { functionSwatch } from '../palette';
+import { FunctionName, formatInterval, formatSigned, formatUnits, relativeChange } from '../tables/cells';
+import { Activity } from './Activity';
+import { Listing } from './Listing';
+
+const FIRST_SHOWN = 5;
+const MORE_SHOWN = 100;
+
+interface NeighboursProps {
+  report: Report;
+  title: string;
+  branches: Branch[];
+  /** The selected function's total, which fills a bar. */
+  whole: number;
+  select: (id: number) => void;
+}
+
+function Neighbours({ report, title, branches, whole, select }: NeighboursProps) {
+  const [limit, setLimit] = useState(FIRST_SHOWN);
+  const { header } = report;
+  return (
+    <section aria-label={title}>
+      <h3>
+        {title} <small>{branches.length > 0 ? formatCount(branches.length) : 'none'}</small>
+      </h3>
+      <ul class="neighbours">
+        {branches.slice(0, limit).map(({ fn, total }) => (
+          <li key={fn}>
+            <button type="button" style={{ '--share': `${(100 * total) / whole}%` }} onClick={() => select(fn)}>
+              <FunctionName header={header} id={fn} />
+              <b>{formatTicks(header, total)}</b>
+              <small>{formatShare(total, report.totals.value.busy)}</small>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {branches.length > limit && (
+        <button type="button" class="show-more" onClick={() => setLimit(limit + MORE_SHOWN)}>
+          Show {Math.min(branches.length - limit, MORE_SHOWN)} more
+        </button>
+      )}
+    </section>
+  );
+}
+
+function ChangeOf({ report: { header }, id }: { report: Report; id: number }) {
+  const change = header.comparison?.functions[header.comparison.changeOf[id]];
+  if (!change) return null;
+  return (
+    <section aria-label="Change">
+      <h3>
+        Change in self per run <span data-verdict={change.verdict}>{change.verdict}</span>
+      </h3>
+      <p>
+        {formatUnits(header, change.base)} → {formatUnits(header, change.head)},{' '}
+        <b data-verdict={change.verdict}>{formatSigned(header, change.delta)}</b> ({relativeChange(change)})
+      </p>
+      <small>95% interval: {formatInterval(header, change)}</small>
+    </section>
+  );
+}
+
+function Details({ report, id, select }: { report: Report; id: number; select: (id: number) => void }) {
+  const { header, tree } = report;
+  const nodes = report.nodes.value;
+  const { calls, callers, callees } = useMemo(() => {
+    const calls = outermostCalls(tree, nodes, id);
+    return { calls, callers: callersOf(tree, calls), callees: calleesOf(tree, nodes, calls) };
+  }, [nodes, id]);
+  const deoptReason = header.functions.deoptReason[id];
+  const figure = (label: string, ticks: number) => (
+    <div>
+      <dt>
+        <i class="swatch" />
+        {label}
+      </dt>
+      <dd>
+        <b>{formatTicks(header, ticks)}</b>{' '}
+        {!report.isIdle(id) && <small>{formatShare(ticks, report.totals.value.busy)}</small>}
+      </dd>
+    </div>
+  );
+  return (
+    <div class="function-details">
+      <dl>
+        {figure('Self', report.functions.value.self[id])}
+        {figure('Total', report.functions.value.total[id])}
+      </dl>
+      <Activity report={report} calls={calls} />
+      {deoptReason && <p class="deopt-reason">Deoptimised: {deoptReason}</p>}
+      <ChangeOf report={report} id={id} />
+      <Neighbours report={report} title="Callers" branches={callers} whole={calls.total} select={select} />
+      <Neighbours report={report} title="Callees" branches={callees} whole={calls.total} select={select} />
+      <Listing report={report} id={id} />
+    </div>
+  );
+}
+
+export function FunctionPanel({ report }: { report: Report }) {
+  const panel = useRef<HTMLElement>(null);
+  const { header, selected } = report;
+  const id = selected.value;
+  if (id === null) return null;
+  const { name, file, package: packageOf } = header.functions;
+  const select = (next: number | null) => {
+    // The button that has the focus is about to go.
+    panel.current?.focus();
+    selected.value = next;
+  };
+  return (
+    <aside class="panel function-panel" aria-label="Selected function" tabIndex={-1} ref={panel}>
+      <div class="function-head">
+        <h2>
+          <i class="swatch" style={{ background: functionSwatch(header, id) }} />
+          {name[id]}
+        </h2>
+        <button type="button" aria-label="Close" title="Close (Esc)" onClick={() => select(null)}>
+          ×
+        </button>
+        <small title={header.files[file[id]]}>
+          {[locationOf(header, id), header.packages[packageOf[id]]].filter(Boolean).join(' · ')}
+        </small>
+      </div>
+      <Details key={id} report={report} id={id} select={select} />
+    </aside>
+  );
+}

@@ -1,0 +1,191 @@
+// A sortable list or tree that draws only its visible rows and is walked by keyboard.
+import { untracked, useComputed, useSignal, useSignalEffect } from '@preact/signals';
+import type { ComponentChildren } from 'preact';
+import type { Report } from '../../state/report';
+import { type Row, sorted } from '../../state/tables';
+import { plural } from '../format';
+import { useScroller } from '../viewport';
+
+/** These two match tables.css. */
+const ROW_HEIGHT = 24;
+const HEAD_HEIGHT = 26;
+/** Beyond this many levels the visible rows move left together, so that names keep their room. */
+const MOST_INDENTS = 12;
+
+export interface Column<R> {
+  label: string;
+  /** The class of its cells, which tables.css gives a width. */
+  kind: string;
+  cell: (row: R) => ComponentChildren;
+  sortValue: (row: R) => number | string;
+  largestFirst?: boolean;
+}
+
+/** Read once: give each grid its own key. */
+interface Props<R> {
+  report: Report;
+  label: string;
+  columns: Column<R>[];
+  /** The label of the column that it is first sorted by. */
+  sortedBy: string;
+  rows: (sort: (rows: R[]) => R[]) => R[];
+  /** For a click or Enter, where rows are not functions. */
+  enter?: (row: R) => void;
+  /** Makes it a tree. */
+  fold?: (key: number, open: boolean) => void;
+}
+
+export function Grid<R extends Row>({ report, label, columns, sortedBy, rows: makeRows, enter, fold }: Props<R>) {
+  const { selected } = report;
+  const first = columns.findIndex((column) => column.label === sortedBy);
+  const sort = useSignal({ by: first, descending: !!columns[first].largestFirst });
+  const allRows = useComputed(() => {
+    const { by, descending } = sort.value;
+    return makeRows((rows) => sorted(rows, columns[by].sortValue, descending));
+  });
+  const chosenKey = useSignal(-1);
+  /** The row last chosen here, unless another function has been selected since. */
+  const cursor = useComputed(() => {
+    const [rows, key, fn] = [allRows.value, chosenKey.value, selected.value];
+    const index = rows.findIndex((row) => row.key === key);
+    if (fn === null || enter || rows[index]?.fn === fn) return index;
+    return rows.findIndex((row) => row.fn === fn);
+  });
+  const scroller = useScroller(() => HEAD_HEIGHT + allRows.value.length * ROW_HEIGHT);
+
+  function reveal(index: number) {
+    const top = index * ROW_HEIGHT;
+    const lowest = top + ROW_HEIGHT + HEAD_HEIGHT - scroller.size.value.height;
+    if (index >= 0) scroller.scrollTo(Math.max(lowest, Math.min(scroller.offset(), top)));
+  }
+  useSignalEffect(() => {
+    report.search.value;
+    untracked(() => scroller.scrollTo(0));
+  });
+  useSignalEffect(() => {
+    if (selected.value !== null) untracked(() => reveal(cursor.value));
+  });
+
+  function moveTo(index: number) {
+    const row = allRows.value[Math.max(0, Math.min(index, allRows.value.length - 1))];
+    chosenKey.value = row.key;
+    if (!enter) selected.value = row.fn < 0 ? null : row.fn;
+    reveal(cursor.value);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const [rows, at] = [allRows.value, cursor.value];
+    if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey || event.altKey || !rows.length) return;
+    const page = Math.max(1, Math.floor((scroller.size.value.height - HEAD_HEIGHT) / ROW_HEIGHT) - 1);
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page }[event.key];
+    const place = rows[at]?.place;
+    if (step) moveTo(at < 0 ? Math.ceil(scroller.offset() / ROW_HEIGHT) : at + step);
+    else if (event.key === 'Home') moveTo(0);
+    else if (event.key === 'End') moveTo(rows.length);
+    else if (event.key === 'Enter' && at >= 0) enter ? enter(rows[at]) : moveTo(at);
+    else if (event.key === 'ArrowRight' && fold) {
+      if (!place || place.open) moveTo(at + 1);
+      else if (place.open === false) fold(rows[at].key, true);
+    } else if (event.key === 'ArrowLeft' && fold) {
+      if (place?.open) fold(rows[at].key, false);
+      else if (place?.parentKey) moveTo(rows.findIndex((row) => row.key === place.parentKey));
+    } else return;
+    // The same keys pan the flame graph.
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  function sortBy(by: number) {
+    sort.value = { by, descending: sort.value.by === by ? !sort.value.descending : !!columns[by].largestFirst };
+    scroller.scrollTo(0);
+  }
+
+  const rows = allRows.value;
+  const offset = scroller.offset();
+  const top = Math.floor(offset / ROW_HEIGHT);
+  const visible = rows.slice(top, top + Math.ceil(scroller.size.value.height / ROW_HEIGHT));
+  const hiddenLevels = Math.max(0, ...visible.map((row) => (row.place?.level ?? 0) - MOST_INDENTS));
+  const matches = fold && report.matches.value;
+
+  function twisty({ key, place }: R) {
+    if (!place) return null;
+    const toggle = (event: Event) => {
+      event.stopPropagation();
+      if (place.open !== undefined) fold?.(key, !place.open);
+    };
+    return (
+      <>
+        {hiddenLevels > 0 && <small class="level">{place.level}</small>}
+        <i
+          class="twisty"
+          aria-hidden="true"
+          style={{ marginLeft: `${Math.max(0, place.level - 1 - hiddenLevels) * 12}px` }}
+          onClick={toggle}
+        />
+      </>
+    );
+  }
+
+  return (
+    <div class="scroller" ref={scroller.element} onScroll={scroller.onScroll}>
+      <div style={{ height: `${scroller.spacerHeight()}px`, minHeight: '100%' }}>
+        {/* biome-ignore lint/a11y/useAriaPropsSupportedByRole: both of its roles support them */}
+        <table
+          role={fold ? 'treegrid' : 'grid'}
+          aria-label={label}
+          aria-rowcount={rows.length + 1}
+          aria-activedescendant={visible[cursor.value - top] && `row-${cursor.value}`}
+          tabIndex={0}
+          onKeyDown={onKeyDown}
+          style={{ height: `${scroller.size.value.height}px` }}
+        >
+          <thead>
+            <tr aria-rowindex={1}>
+              {columns.map((column, by) => (
+                <th
+                  key={column.label}
+                  class={column.kind}
+                  aria-sort={by !== sort.value.by ? undefined : sort.value.descending ? 'descending' : 'ascending'}
+                >
+                  <button type="button" onClick={() => sortBy(by)}>
+                    {column.label}
+                  </button>
+                  {column.kind === 'name' && !fold && <small>{plural(rows.length, 'row')}</small>}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody style={{ marginTop: `${top * ROW_HEIGHT - offset}px` }}>
+            {visible.map((row, i) => (
+              <tr
+                key={row.key}
+                id={`row-${top + i}`}
+                class={matches && !matches[row.fn] ? 'unmatched' : undefined}
+                aria-rowindex={top + i + 2}
+                aria-selected={top + i === cursor.value && (row.fn < 0 || row.fn === selected.value)}
+                aria-level={row.place?.level}
+                aria-posinset={row.place?.position}
+                aria-setsize={row.place?.siblings}
+                aria-expanded={row.place?.open}
+                onClick={() => (enter ? enter(row) : moveTo(top + i))}
+                onDblClick={(event) => {
+                  if (!(event.target as Element).matches('.twisty')) fold?.(row.key, !row.place?.open);
+                }}
+              >
+                {columns.map(({ label, kind, cell }) => (
+                  <td key={label} class={kind}>
+                    {kind === 'name' && twisty(row)}
+                    {cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+          {rows.length === 0 && (
+            <caption>{report.matches.value ? 'Nothing matches the search' : 'Nothing ran'}</caption>
+          )}
+        </table>
+      </div>
+    </div>
+  );
+}

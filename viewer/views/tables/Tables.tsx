@@ -1,0 +1,127 @@
+import { useMemo } from 'preact/hooks';
+import type { Report } from '../../state/report';
+import { changeRows, functionRows, type Grouping, groupNames, groupRows } from '../../state/tables';
+import { createTree } from '../../state/trees';
+import { amountColumn, changeColumns, functionColumns, groupColumns, groupLabel, timeColumns } from './columns';
+import { Grid } from './Grid';
+
+const TABS = [
+  { name: 'changes', label: 'Changes', hint: 'Self per run, over the whole of each run' },
+  { name: 'functions', label: 'Functions', hint: 'Self is in its own code; total adds its callees' },
+  { name: 'files', label: 'Files', hint: 'Choose a file to see its functions' },
+  { name: 'packages', label: 'Packages', hint: 'Choose a package to see its functions' },
+  { name: 'top-down', label: 'Top-down', hint: 'Open a row to see what it calls' },
+  { name: 'bottom-up', label: 'Bottom-up', hint: 'Open a row to split it by caller' },
+];
+
+/** The functions of one file or package are a tab such as `file-3`, so that a link and the back button reach them. */
+function scopeOf(report: Report) {
+  const [, by, id] = (/^(file|package)-(\d+)$/.exec(report.tab.value) ?? []) as [string?, Grouping?, string?];
+  const name = by && groupNames(report, by)[Number(id)];
+  return by && name !== undefined ? { by, id: Number(id), name } : undefined;
+}
+
+export function Tables({ report }: { report: Report }) {
+  const { comparison } = report.header;
+  const trees = useMemo(() => ({ down: createTree(report, 'top-down'), up: createTree(report, 'bottom-up') }), []);
+  const tabs = TABS.slice(comparison ? 0 : 1);
+  const scope = scopeOf(report);
+  const tab = tabs.find(({ name }) => name === (scope ? 'functions' : report.tab.value)) ?? tabs[0];
+
+  const show = (name: string) => {
+    report.tab.value = name === tabs[0].name ? '' : name;
+  };
+
+  function onKeyDown(event: KeyboardEvent) {
+    const at = tabs.indexOf(tab);
+    const next = { ArrowLeft: at + tabs.length - 1, ArrowRight: at + 1, Home: 0, End: tabs.length - 1 }[event.key];
+    if (next === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    show(tabs[next % tabs.length].name);
+    ((event.currentTarget as Element).children[next % tabs.length] as HTMLElement).focus();
+  }
+
+  function grid() {
+    const shared = { report, label: tab.label };
+    const key = scope ? report.tab.value : tab.name;
+    if (comparison && tab.name === 'changes') {
+      const columns = changeColumns(report, comparison);
+      return (
+        <Grid
+          key={key}
+          {...shared}
+          columns={columns}
+          sortedBy="Verdict"
+          rows={(sort) => sort(changeRows(report, comparison))}
+        />
+      );
+    }
+    if (tab.name === 'files' || tab.name === 'packages') {
+      const by = tab.name === 'files' ? 'file' : 'package';
+      const enter = (row: { key: number }) => {
+        show(`${by}-${row.key}`);
+        // The grid that has the focus is about to be replaced.
+        requestAnimationFrame(() => document.querySelector<HTMLElement>('.tables table')?.focus());
+      };
+      return (
+        <Grid
+          key={key}
+          {...shared}
+          columns={groupColumns(report, by)}
+          sortedBy="Self"
+          rows={(sort) => sort(groupRows(report, by))}
+          enter={enter}
+        />
+      );
+    }
+    if (tab.name === 'bottom-up') {
+      const columns = [amountColumn(report, 'Self', 'total'), ...functionColumns(report)];
+      return <Grid key={key} {...shared} columns={columns} sortedBy="Self" {...trees.up} />;
+    }
+    const columns = [...timeColumns(report), ...functionColumns(report)];
+    if (tab.name === 'top-down')
+      return <Grid key={key} {...shared} columns={columns} sortedBy="Total" {...trees.down} />;
+    return (
+      <Grid
+        key={key}
+        {...shared}
+        columns={columns}
+        sortedBy="Self"
+        rows={(sort) => sort(functionRows(report, scope))}
+      />
+    );
+  }
+
+  return (
+    <section class="panel tables" aria-label="Tables">
+      <div class="tables-bar">
+        <div role="tablist" aria-label="Table" onKeyDown={onKeyDown}>
+          {tabs.map(({ name, label }) => (
+            <button
+              key={name}
+              type="button"
+              role="tab"
+              aria-selected={name === tab.name}
+              aria-controls="table"
+              tabIndex={name === tab.name ? 0 : -1}
+              onClick={() => show(name)}
+            >
+              {label}
+            </button>
+          ))}
+        </div>
+        {scope ? (
+          <button type="button" class="scope" title="Show all functions" onClick={() => show('functions')}>
+            <span>in {groupLabel(report, scope.by, scope.name)}</span>×
+          </button>
+        ) : (
+          <small>{tab.hint}</small>
+        )}
+      </div>
+      <div id="table" role="tabpanel" aria-label={tab.label}>
+        {grid()}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,71 @@
+// Pieces that the tables and the function's panel both show.
+import type { Change, Header } from '../../payload/types';
+import type { Report } from '../../state/report';
+import { baseStart, formatShare, formatTicks, labelOf } from '../format';
+import { functionSwatch } from '../palette';
+
+export function Amount({ report, ticks }: { report: Report; ticks: number }) {
+  const { busy } = report.totals.value;
+  return (
+    <>
+      <span class={ticks > 0 ? undefined : 'zero'}>{formatTicks(report.header, ticks)}</span>
+      <small>{formatShare(ticks, busy)}</small>
+      <i class="meter">
+        <i style={{ width: `${busy > 0 ? (100 * ticks) / busy : 0}%` }} />
+      </i>
+    </>
+  );
+}
+
+export function FunctionName({ header, id }: { header: Header; id: number }) {
+  const label = labelOf(header, id);
+  const deoptReason = header.functions.deoptReason[id];
+  return (
+    <>
+      <i class="swatch" style={{ background: functionSwatch(header, id) }} />
+      <span title={label}>{label}</span>
+      {deoptReason && <mark title={deoptReason}>deopt</mark>}
+    </>
+  );
+}
+
+/** The folders give way before the file's name does. */
+export function Path({ text, title }: { text: string; title?: string }) {
+  return (
+    <span class="path" title={title}>
+      <span>{text.slice(0, baseStart(text))}</span>
+      <span>{text.slice(baseStart(text))}</span>
+    </span>
+  );
+}
+
+export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);
+
+const signOf = (value: number) => (value > 0 ? '+' : value < 0 ? '−' : '');
+
+export const formatSigned = (header: Header, value: number): string =>
+  signOf(value) + formatUnits(header, Math.abs(value));
+
+export function relativeChange({ base, head, delta }: Change): string {
+  if (base === 0 || head === 0) return base === head ? '' : base === 0 ? 'new' : 'gone';
+  const percent = Math.abs((100 * delta) / base);
+  return `${signOf(delta)}${percent.toFixed(percent < 100 ? 1 : 0)}%`;
+}
+
+/** With one run on a side there is no spread to make an interval from. */
+export const hasIntervals = ({ comparison }: Header): boolean =>
+  !!comparison && Math.min(comparison.baseRuns, comparison.headRuns) > 1;
+
+export const formatInterval = (header: Header, { low, high }: Change): string =>
+  hasIntervals(header) ? `${formatSigned(header, low)} to ${formatSigned(header, high)}` : 'needs more runs';
+
+/** The interval and its estimate, on an axis from `-reach` to `reach`. */
+export function IntervalBar({ change, reach }: { change: Change; reach: number }) {
+  const share = (value: number) => `${(50 * value) / (reach || 1)}%`;
+  return (
+    <i class="interval-bar" data-verdict={change.verdict}>
+      <i style={{ left: share(change.low + reach), width: share(change.high - change.low) }} />
+      <b style={{ left: share(change.delta + reach) }} />
+    </i>
+  );
+}
