@@ -28,7 +28,7 @@ async function openReport(browser, path, options = {}) {
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
   page.on('request', (request) => request.url() !== url && problems.push(`requested ${request.url()}`));
   await page.goto(url);
-  await page.locator('main, [role=alert]').waitFor();
+  await page.locator('main:not([aria-busy=true]), [role=alert]').waitFor();
   return { page, problems };
 }
 

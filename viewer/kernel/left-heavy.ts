@@ -6,7 +6,11 @@ import type { Tree } from './tree';
  * The left-heavy layout as samples, one for each node with self time, so that it is drawn like a thread.
  * A node's callees come first, largest first, then its own time. Functions that `omit` accepts are left out.
  */
-export function leftHeavy({ parent, end, fn }: Tree, { self, total }: Timings, omit: (fn: number) => boolean): Samples {
+export function leftHeavy(
+  { parent, end, fn }: Tree,
+  { self, total }: Pick<Timings, 'self' | 'total'>,
+  omit: (fn: number) => boolean,
+): Samples {
   const hasSample = (node: number) => self[node] > 0 && !omit(fn[node]);
   const sizes = new Uint32Array(parent.length);
   for (let node = parent.length - 1; node > 0; node--) {

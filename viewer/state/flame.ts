@@ -1,53 +1,62 @@
-import { computed, signal } from '@preact/signals';
+import { computed, type Signal, signal } from '@preact/signals';
 import { leftHeavy } from '../kernel/left-heavy';
-import { type Span, Track } from '../kernel/track';
+import { foldFrames, mergeCallees, mergeCallers, outermostCalls, type Weighted, weigh } from '../kernel/reshape';
+import { Track } from '../kernel/track';
+import { createGraph, type Graph, type GraphKind } from './graph';
 import type { Figures } from './report';
 
-export type Order = 'time' | 'weight';
-export type Flame = ReturnType<typeof createFlame>;
+export const VIEWS = ['time', 'weight', 'calls'] as const;
+export type View = (typeof VIEWS)[number];
 
-/** The narrowest window, as a share of the axis: far enough from where doubles stop telling pixels apart. */
-const NARROWEST = 1e-10;
-
-export function createFlame({ tree, threads, nodes, isIdle }: Figures) {
-  const wantedOrder = signal<Order>('time');
+export function createFlame(figures: Figures, selected: Signal<number | null>) {
+  const { header, tree, threads, range, nodes, hottest, isIdle } = figures;
+  const { file, category } = header.functions;
+  const wantedView = signal<View>('time');
   const hasTimeOrder = computed(() => threads.value.length === 1 && threads.value[0].timeline);
-  const order = computed(() => (hasTimeOrder.value ? wantedOrder.value : 'weight'));
+  const view = computed(() => (wantedView.value === 'time' && !hasTimeOrder.value ? 'weight' : wantedView.value));
 
-  // Each track has its own window: it outlasts a switch of order, and is dropped with its track.
-  const lane = (track: Track) => ({ track, window: signal<Span>({ from: track.from, to: track.to }) });
-  const lanes = {
-    time: computed(() => lane(new Track(threads.value[0]))),
-    weight: computed(() => lane(new Track(leftHeavy(tree, nodes.value, isIdle)))),
+  /** Stands for the module loader in the graphs' trees. It is no function of the profile. */
+  const loader = file.length;
+  const canFold = header.loaderFiles.length > 0;
+  const folds = signal(true);
+  const folded = computed(() => {
+    if (!canFold || !folds.value) return null;
+    const files = new Set(header.loaderFiles);
+    const builtIn = header.categories.map((name) => name === 'runtime' || name === 'native');
+    const starts = new Uint8Array(loader).map((_, id) => Number(files.has(file[id])));
+    const continues = new Uint8Array(loader).map((_, id) => Number(builtIn[category[id]]));
+    return foldFrames(tree, starts, continues, loader);
+  });
+  const whole = computed((): Weighted => ({ tree, weights: nodes.value }));
+  const shown = computed(() => (folded.value ? weigh(folded.value, nodes.value.self) : whole.value));
+
+  const timeTrack = computed(() => {
+    const { nodes: sampled, times } = threads.value[0];
+    const nodeOf = folded.value?.nodeOf;
+    return new Track({ nodes: nodeOf ? sampled.map((node) => nodeOf[node]) : sampled, times });
+  });
+  const heavy = (kind: GraphKind, source: Weighted) =>
+    createGraph(kind, source, leftHeavy(source.tree, source.weights, kind === 'weight' ? isIdle : () => false));
+
+  /** The function in the middle of the callers and callees. */
+  const centre = computed(() => selected.value ?? hottest.value);
+
+  // A graph keeps its window over a switch of view, and is dropped when what it shows changes.
+  const graphsOf = {
+    time: computed(() => [createGraph('time', shown.value, timeTrack.value, range.value)]),
+    weight: computed(() => [heavy('weight', shown.value)]),
+    calls: computed(() => {
+      const id = centre.value ?? -1;
+      const nodeOf = folded.value?.nodeOf;
+      // Folding would hide some of the time of a function that the loader calls.
+      const isFoldedAway = (fn: number, node: number) =>
+        fn === id && nodeOf && shown.value.tree.fn[nodeOf[node]] !== id;
+      const source = tree.fn.some(isFoldedAway) ? whole.value : shown.value;
+      const calls = outermostCalls(source, id);
+      return [heavy('callers', mergeCallers(source, calls)), heavy('callees', mergeCallees(source, calls))];
+    }),
   };
-  const track = computed(() => lanes[order.value].value.track);
-  const window = computed(() => lanes[order.value].value.window.value);
-  const isZoomed = computed(() => window.value.from > track.value.from || window.value.to < track.value.to);
+  const graphs = computed((): Graph[] => graphsOf[view.value].value);
 
-  const allowedWidth = (width: number) => Math.max(width, track.value.to * NARROWEST, 1);
-
-  /** Shows a span, moved or cut to fit the track. */
-  function show(span: Span): void {
-    const whole = track.value;
-    const width = allowedWidth(span.to - span.from);
-    const from = Math.max(whole.from, Math.min(span.from, whole.to - width));
-    lanes[order.value].value.window.value = { from, to: Math.min(from + width, whole.to) };
-  }
-
-  /** Scales the window's width, keeping still the point at the fraction `anchor` of it. */
-  function zoom(factor: number, anchor = 0.5): void {
-    const { from, to } = window.value;
-    const width = allowedWidth((to - from) * factor);
-    const start = from + (to - from - width) * anchor;
-    show({ from: start, to: start + width });
-  }
-
-  /** Moves the window by a fraction of its width. */
-  function pan(fraction: number): void {
-    const { from, to } = window.value;
-    const shift = Math.max(track.value.from - from, Math.min((to - from) * fraction, track.value.to - to));
-    if (shift !== 0) show({ from: from + shift, to: to + shift });
-  }
-
-  return { wantedOrder, hasTimeOrder, order, track, window, isZoomed, show, zoom, pan, reset: () => show(track.value) };
+  return { wantedView, hasTimeOrder, view, loader, canFold, folds, centre, graphs };
 }

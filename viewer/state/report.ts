@@ -1,15 +1,23 @@
 import { computed, signal } from '@preact/signals';
-import { deepestStack, timeGroups, timeNodes } from '../kernel/timings';
+import { timeGroups, timeNodes } from '../kernel/timings';
 import type { Span } from '../kernel/track';
 import { indexTree } from '../kernel/tree';
-import type { Payload } from '../payload/types';
+import type { Header, Payload, Thread } from '../payload/types';
 import { createFlame } from './flame';
-import { createTable } from './table';
 
 export type Figures = ReturnType<typeof createFigures>;
 export type Report = ReturnType<typeof createReport>;
 
 const sum = (values: Float64Array) => values.reduce((total, value) => total + value, 0);
+
+/** The stretch of time that ranges are cut from. Null where order means nothing, as among a comparison's runs. */
+function axisOf(header: Header, threads: Thread[]): Span | null {
+  const sampled = threads.filter(({ nodes }) => nodes.length > 0);
+  if (header.comparison || !sampled.every(({ timeline }) => timeline)) return null;
+  const from = sampled.reduce((first, { times }) => Math.min(first, times[0]), Infinity);
+  const to = sampled.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
+  return from < to ? { from, to } : null;
+}
 
 /** What the reader has narrowed the profile to, and the figures that follow. Each is computed when first shown. */
 function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
@@ -22,7 +30,6 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
   const nodes = computed(() => timeNodes(tree, threads.value, range.value ?? undefined));
   const functions = computed(() => timeGroups(tree, nodes.value, header.functions.name.length));
   const categories = computed(() => timeGroups(tree, nodes.value, header.categories.length, header.functions.category));
-  const depth = computed(() => deepestStack(tree, nodes.value));
 
   const totals = computed(() => {
     const { self, samples } = categories.value;
@@ -45,6 +52,27 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     return Uint8Array.from(name, (text, id) => Number(id > 0 && (inFile[file[id]] || holds(text))));
   });
 
+  /** Time under any match, and in the matches' own code. A stack counts once, however many it holds. */
+  const matched = computed(() => {
+    if (!matches.value) return null;
+    const groupOf = Array.from(matches.value, (match, id) => (match && !isIdle(id) ? 0 : -1));
+    const { self, total } = timeGroups(tree, nodes.value, 1, groupOf);
+    const count = groupOf.filter((group, id) => group === 0 && functions.value.total[id] > 0).length;
+    return { self: self[0], total: total[0], count };
+  });
+
+  /** The function with the most self time. V8's own frames come last, since nobody can open them. */
+  const hottest = computed(() => {
+    const { self } = functions.value;
+    const isV8s = header.categories.map((name) => name === 'gc' || name === 'program');
+    const best = [0, 0];
+    for (let id = 1; id < self.length; id++) {
+      const rank = Number(isV8s[header.functions.category[id]]);
+      if (self[id] > self[best[rank]] && !isIdle(id)) best[rank] = id;
+    }
+    return best[0] || best[1] || null;
+  });
+
   const choices = { thread, range, search };
   return {
     header,
@@ -56,7 +84,9 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     nodes,
     functions,
     categories,
-    depth,
+    matched,
+    hottest,
+    axis: axisOf(header, allThreads),
     totals,
     isIdle,
   };
@@ -65,13 +95,13 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
 /** All the page's state. Views read and write these signals, and keep only pointer and scroll positions. */
 export function createReport(payload: Payload) {
   const figures = createFigures(payload);
+  /** The function that every view highlights. */
+  const selected = signal<number | null>(null);
   return {
     ...figures,
-    /** The function that every view highlights. */
-    selected: signal<number | null>(null),
+    selected,
     /** The table shown, or '' for the first. */
     tab: signal(''),
-    flame: createFlame(figures),
-    table: createTable(figures),
+    flame: createFlame(figures, selected),
   };
 }

@@ -1,15 +1,58 @@
+import { useSignal } from '@preact/signals';
+import { useLayoutEffect } from 'preact/hooks';
 import type { Report } from '../state/report';
-import { FunctionTable } from './FunctionTable';
+import { Dialog } from './Dialog';
+import { Findings } from './Findings';
 import { FlamePanel } from './flame/FlamePanel';
-import { Totals, Warnings } from './Totals';
+import { type Overlay, onKey } from './keys';
+import { FunctionPanel } from './panel/FunctionPanel';
+import { SaveButton } from './SaveButton';
+import { Totals } from './Totals';
+import { Tables } from './tables/Tables';
+import { Timeline } from './timeline/Timeline';
 
 export function App({ title, report }: { title: string; report: Report }) {
+  const overlay = useSignal<Overlay>(null);
+  const show = (wanted: Overlay) => () => {
+    overlay.value = wanted;
+  };
+  /** The flame graph is painted first. The rest has its room kept, and fills it in the next frame. */
+  const isPainted = useSignal(false);
+
+  useLayoutEffect(() => {
+    const afterPaint = () => {
+      performance.mark('flame');
+      isPainted.value = true;
+    };
+    requestAnimationFrame(() => setTimeout(afterPaint));
+    const listener = (event: KeyboardEvent) => onKey(report, overlay, event);
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, []);
+
+  const ready = isPainted.value;
   return (
-    <main>
-      <Totals title={title} report={report} />
-      <Warnings warnings={report.header.warnings} />
-      <FlamePanel report={report} />
-      <FunctionTable report={report} />
+    <main aria-busy={!ready}>
+      <Totals title={title} report={report}>
+        <div class="actions">
+          <SaveButton report={report} />
+          <button type="button" aria-label="Show the keys" onClick={show('keys')}>
+            ?
+          </button>
+        </div>
+      </Totals>
+      <ul class="findings" aria-label="Findings">
+        {ready && <Findings report={report} showWarnings={show('warnings')} />}
+      </ul>
+      <div class="workspace">
+        <div class="views">
+          {report.axis && <Timeline report={report} axis={report.axis} ready={ready} />}
+          <FlamePanel report={report} />
+          <div class="lower">{ready && <Tables report={report} />}</div>
+        </div>
+        {ready && <FunctionPanel report={report} />}
+      </div>
+      {overlay.value && <Dialog header={report.header} overlay={overlay} />}
     </main>
   );
 }

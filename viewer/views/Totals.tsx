@@ -1,18 +1,10 @@
-import type { Header } from '../payload/types';
+import type { ComponentChildren } from 'preact';
 import type { Report } from '../state/report';
-import { formatCount, formatShare, formatTicks, plural } from './format';
+import { ComparedTotals } from './Compared';
+import { Figure } from './Figure';
+import { formatShare, formatTicks, plural } from './format';
 import { categoryLabel, categorySwatch } from './palette';
-
-function Figure({ name, value, note }: { name: string; value: string; note?: string }) {
-  return (
-    <div class="figure">
-      <dt>{name}</dt>
-      <dd>
-        <b>{value}</b> <small>{note}</small>
-      </dd>
-    </div>
-  );
-}
+import { ThreadPicker } from './ThreadPicker';
 
 /** Busy time by whose code it is; also the key to the colours. */
 function Categories({ report }: { report: Report }) {
@@ -41,26 +33,7 @@ function Categories({ report }: { report: Report }) {
   );
 }
 
-function ThreadPicker({ report: { header, thread } }: { report: Report }) {
-  return (
-    <select
-      aria-label="Thread"
-      value={thread.value ?? ''}
-      onChange={({ currentTarget: { value } }) => {
-        thread.value = value === '' ? null : Number(value);
-      }}
-    >
-      <option value="">All {header.threads.length} threads</option>
-      {header.threads.map(({ name }, index) => (
-        <option key={index} value={index}>
-          {name || `Thread ${index + 1}`}
-        </option>
-      ))}
-    </select>
-  );
-}
-
-export function Totals({ title, report }: { title: string; report: Report }) {
+export function Totals({ title, report, children }: { title: string; report: Report; children: ComponentChildren }) {
   const { header } = report;
   const { total, busy, idle, gc, samples } = report.totals.value;
   const isTime = header.unit === 'milliseconds';
@@ -69,12 +42,18 @@ export function Totals({ title, report }: { title: string; report: Report }) {
       <div class="title">
         <h1 title={title}>{title}</h1>
         <p>
+          {header.comparison && `${plural(header.comparison.headRuns, 'run')} against ${header.comparison.baseRuns} · `}
           {plural(samples, 'sample')}
-          {isTime && header.interval > 0 && ` · every ${formatTicks(header, header.interval * header.scale)}`}
+          {isTime &&
+            !header.comparison &&
+            header.interval > 0 &&
+            ` · every ${formatTicks(header, header.interval * header.scale)}`}
         </p>
       </div>
-      {header.threads.length > 1 && <ThreadPicker report={report} />}
-      {isTime ? (
+      {header.threads.length > 1 && !report.axis && !header.comparison && <ThreadPicker report={report} />}
+      {header.comparison ? (
+        <ComparedTotals header={header} comparison={header.comparison} />
+      ) : isTime ? (
         <dl>
           <Figure name="Busy" value={formatTicks(header, busy)} note={formatShare(busy, total)} />
           <Figure name="Idle" value={formatTicks(header, idle)} note={formatShare(idle, total)} />
@@ -85,20 +64,8 @@ export function Totals({ title, report }: { title: string; report: Report }) {
           <Figure name="Total" value={formatTicks(header, busy)} />
         </dl>
       )}
-      <Categories report={report} />
+      {!header.comparison && <Categories report={report} />}
+      {children}
     </header>
-  );
-}
-
-export function Warnings({ warnings }: { warnings: Header['warnings'] }) {
-  if (warnings.length === 0) return null;
-  return (
-    <ul class="warnings" aria-label="Warnings">
-      {warnings.map(({ code, message, count }) => (
-        <li key={code + message}>
-          <b>{code}</b> {message} {count > 1 && <small>×{formatCount(count)}</small>}
-        </li>
-      ))}
-    </ul>
   );
 }

@@ -1,6 +1,6 @@
 // Hue says whose code it is. Functions of one owner differ in shade, so that neighbours stand apart.
 import { computed, signal } from '@preact/signals';
-import type { Header } from '../payload/types';
+import type { Comparison, Header, Verdict } from '../payload/types';
 
 /** OKLCH, in which equal lightness looks equal at every hue, so that labels read as well on every box. */
 type Color = [lightness: number, chroma: number, hue: number];
@@ -69,11 +69,34 @@ function boxColor(header: Header, id: number, dark: boolean): Color {
   return [lightness, dark ? chroma * 0.85 : chroma, hueOf(header, id) + shade * 10];
 }
 
+/** Red for slower and blue for faster, the stronger the nearer `strength` is to 1; grey for no clear change. */
+function changeColor(verdict: Verdict, strength: number, dark: boolean): Color {
+  if (verdict !== 'regression' && verdict !== 'improvement') return [dark ? 0.34 : 0.91, 0.008, 265];
+  const lightness = dark ? 0.42 + strength * 0.1 : 0.85 - strength * 0.12;
+  return [lightness, 0.07 + strength * 0.085, verdict === 'regression' ? 25 : 250];
+}
+
+export const changeSwatch = (verdict: Verdict): string => `oklch(${changeColor(verdict, 1, isDark.value).join(' ')})`;
+
+function createChangeColors({ functions, changeOf }: Comparison, dark: boolean): (id: number) => Color {
+  const largest = functions.reduce((most, { delta }) => Math.max(most, Math.abs(delta)), Number.MIN_VALUE);
+  return (id) => {
+    const change = functions[changeOf[id]];
+    return changeColor(change?.verdict ?? 'unchanged', Math.sqrt(Math.abs(change?.delta ?? 0) / largest), dark);
+  };
+}
+
 /** Looks up the colour of a function's boxes, working each out on first use. */
 export function createBoxPixels(header: Header): (id: number) => number {
   const dark = isDark.value;
-  const pixels = new Int32Array(header.functions.name.length);
-  return (id) => (pixels[id] ||= toPixel(boxColor(header, id, dark)));
+  const count = header.functions.name.length;
+  const { hue, chroma } = lookOf('runtime');
+  // The id after the last function's is the folded module loader.
+  const ownerColor = (id: number): Color =>
+    id < count ? boxColor(header, id, dark) : [dark ? 0.38 : 0.9, chroma / 2, hue];
+  const colorOf = header.comparison ? createChangeColors(header.comparison, dark) : ownerColor;
+  const pixels = new Int32Array(count + 1);
+  return (id) => (pixels[id] ||= toPixel(colorOf(id)));
 }
 
 /** The same colour, mostly transparent. */

@@ -1,29 +1,53 @@
 import { effect, type ReadonlySignal, useComputed, useSignal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Call, callAt } from '../../kernel/flame';
+import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
+import { Axis, TICK_SPACING } from '../Axis';
 import { axisTicks } from '../format';
+import type { Point } from '../Tooltip';
 import { density, prepareCanvas, useScroller } from '../viewport';
+import { CallTooltip } from './CallTooltip';
 import { followPress, glide, onFlameWheel } from './input';
 import { paintFlame, rowPitch } from './paint';
-import { type Point, Tooltip } from './Tooltip';
 
-/** CSS pixels between the labels of the axis, at least. */
-const TICK_SPACING = 90;
+/** A click waits this long for a second, because selecting opens the panel and moves the boxes. */
+const DOUBLE_CLICK_MS = 250;
 
-export function FlameGraph({ report, pixels }: { report: Report; pixels: ReadonlySignal<(fn: number) => number> }) {
-  const { flame, tree, selected } = report;
+const LABELS = { time: 'Call stacks', weight: 'Call stacks', callers: 'Callers', callees: 'Callees' };
+
+interface Props {
+  report: Report;
+  /** Its place among the view's graphs. */
+  index: number;
+  pixels: ReadonlySignal<(fn: number) => number>;
+}
+
+export function FlameGraph({ report, index, pixels }: Props) {
+  const { flame, selected } = report;
+  // The view can lose a graph a moment before this component is removed.
+  const current = (): Graph => flame.graphs.value[index] ?? flame.graphs.value[0];
+  const graph = current();
+  const { tree } = graph;
+  const growsUp = graph.kind === 'callers';
+  const contentHeight = () => (current().rows * rowPitch()) / density.value;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const scroller = useScroller(() => (report.depth.value * rowPitch()) / density.value);
+  const scroller = useScroller(contentHeight);
+  const pendingClick = useRef(0);
   const pointer = useSignal<Point | null>(null);
 
   const raster = useComputed(() => ({
-    ...flame.window.value,
+    ...current().window.value,
     columns: Math.floor(scroller.size.value.width * density.value),
   }));
-  const top = useComputed(() => Math.round(scroller.offset() * density.value));
+  const top = useComputed(() => {
+    const overflow = Math.max(0, contentHeight() - scroller.size.value.height);
+    return Math.round(
+      (current().kind === 'callers' ? overflow - scroller.offset() : scroller.offset()) * density.value,
+    );
+  });
   const ticks = useComputed(() =>
-    axisTicks(report.header, flame.window.value, scroller.size.value.width / TICK_SPACING),
+    axisTicks(report.header, current().window.value, scroller.size.value.width / TICK_SPACING),
   );
 
   useLayoutEffect(
@@ -32,69 +56,81 @@ export function FlameGraph({ report, pixels }: { report: Report; pixels: Readonl
         const context = prepareCanvas(canvas.current as HTMLCanvasElement, scroller.size.value);
         if (context.canvas.width === 0 || context.canvas.height === 0) return;
         const gridLines = ticks.value.map(({ at }) => at);
-        paintFlame(context, report, { raster: raster.value, top: top.value, gridLines, pixelOf: pixels.value });
+        const scene = { graph: current(), raster: raster.value, top: top.value, gridLines, pixelOf: pixels.value };
+        paintFlame(context, report, scene);
       }),
     [],
   );
 
+  const { width, height } = scroller.size.value;
+  // Callers and callees start at the function that they share.
+  useLayoutEffect(() => {
+    if (flame.view.value === 'calls') scroller.scrollTo(growsUp ? contentHeight() : 0);
+  }, [graph, height]);
+
   function callUnder({ clientX, clientY }: Point): Call | null {
-    const box = (canvas.current as HTMLElement).getBoundingClientRect();
+    const box = canvas.current?.getBoundingClientRect();
+    if (!box) return null;
     const column = Math.floor((clientX - box.left) * density.value);
-    const row = Math.floor(((clientY - box.top) * density.value + top.value) / rowPitch());
-    return callAt(tree, flame.track.value, raster.value, column, row);
+    const y = growsUp ? box.bottom - clientY : clientY - box.top;
+    const call = callAt(
+      tree,
+      graph.track,
+      raster.value,
+      column,
+      Math.floor((y * density.value + top.value) / rowPitch()),
+    );
+    return call && { ...call, from: Math.max(call.from, graph.extent.from), to: Math.min(call.to, graph.extent.to) };
   }
 
   function onPointerDown(event: PointerEvent) {
-    const { from, to } = flame.window.value;
+    const { from, to } = graph.window.value;
     const offset = scroller.offset();
+    clearTimeout(pendingClick.current);
     const drag = (dx: number, dy: number) => {
-      const shift = (dx / scroller.size.value.width) * (to - from);
-      flame.show({ from: from - shift, to: to - shift });
+      const shift = (dx / width) * (to - from);
+      graph.show({ from: from - shift, to: to - shift });
       scroller.scrollTo(offset - dy);
     };
     followPress(event, drag, () => {
       const call = callUnder(event);
-      selected.value = call && tree.fn[call.node];
+      const id = call && tree.fn[call.node];
+      pendingClick.current = setTimeout(() => {
+        if (id === flame.loader) flame.folds.value = false;
+        else if (id !== null || flame.view.value !== 'calls') selected.value = id;
+      }, DOUBLE_CLICK_MS);
     });
   }
 
   function onDblClick(event: MouseEvent) {
-    // Its two clicks have selected the function, which would fade the callees that the reader wants to see.
-    selected.value = null;
-    glide(flame, callUnder(event) ?? flame.track.value);
+    clearTimeout(pendingClick.current);
+    glide(graph, callUnder(event) ?? graph.extent);
   }
 
   function outline({ node, from, to }: Call) {
-    const window = flame.window.value;
+    const window = graph.window.value;
     const across = (time: number) => Math.max(0, Math.min((time - window.from) / (window.to - window.from), 1));
     return {
       left: `${100 * across(from)}%`,
       width: `${100 * (across(to) - across(from))}%`,
-      top: `${((tree.depth[node] - 1) * rowPitch() - top.value) / density.value}px`,
+      [growsUp ? 'bottom' : 'top']: `${((tree.depth[node] - 1) * rowPitch() - top.value) / density.value}px`,
       height: `${rowPitch() / density.value - 1}px`,
     };
   }
 
-  const { width, height } = scroller.size.value;
   const hovered = pointer.value && callUnder(pointer.value);
   return (
     <>
-      <div class="axis" style={{ width: `${width}px` }}>
-        {ticks.value.map(({ at, label }) => (
-          <span key={label} style={{ left: `${100 * at}%` }}>
-            {(1 - at) * width > TICK_SPACING / 2 && label}
-          </span>
-        ))}
-      </div>
+      <Axis ticks={ticks.value} width={width} caption={flame.view.value === 'calls' ? LABELS[graph.kind] : ''} />
       <div class="scroller" ref={scroller.element} onScroll={scroller.onScroll}>
         <div style={{ height: `${scroller.spacerHeight()}px`, minHeight: '100%' }}>
           <div class="stage" style={{ height: `${height}px` }}>
             <canvas
               ref={canvas}
-              aria-label="Call stacks"
+              aria-label={LABELS[graph.kind]}
               onPointerDown={onPointerDown}
               onDblClick={onDblClick}
-              onWheel={(event) => onFlameWheel(flame, event, event.currentTarget)}
+              onWheel={(event) => onFlameWheel(graph, event, event.currentTarget)}
               onPointerMove={(event) => {
                 pointer.value = event.buttons === 0 ? event : null;
               }}
@@ -106,7 +142,7 @@ export function FlameGraph({ report, pixels }: { report: Report; pixels: Readonl
           </div>
         </div>
       </div>
-      {hovered && pointer.value && <Tooltip report={report} call={hovered} at={pointer.value} />}
+      {hovered && pointer.value && <CallTooltip report={report} graph={graph} call={hovered} at={pointer.value} />}
     </>
   );
 }

@@ -1,62 +1,32 @@
 import type { Span } from '../../kernel/track';
-import type { Flame } from '../../state/flame';
-import type { Report } from '../../state/report';
+import type { Graph } from '../../state/graph';
 
 const GLIDE_MS = 180;
 /** How far a pressed pointer may slip, in CSS pixels, and still make a click. */
 const CLICK_SLACK = 3;
 
-export function onFlameKey({ flame, selected }: Report, event: KeyboardEvent): void {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
-  switch (event.key) {
-    case '1':
-      flame.wantedOrder.value = 'time';
-      break;
-    case '2':
-      flame.wantedOrder.value = 'weight';
-      break;
-    case '+':
-    case '=':
-      flame.zoom(0.5);
-      break;
-    case '-':
-      flame.zoom(2);
-      break;
-    case 'ArrowLeft':
-      flame.pan(-0.1);
-      break;
-    case 'ArrowRight':
-      flame.pan(0.1);
-      break;
-    case '0':
-      flame.reset();
-      break;
-    case 'Escape':
-      selected.value = null;
-      break;
-    default:
-      return;
-  }
-  event.preventDefault();
-}
-
 /** Zooms on Ctrl or a pinch and pans sideways; a plain turn of the wheel is left to scroll. */
-export function onFlameWheel(flame: Flame, event: WheelEvent, canvas: HTMLElement): void {
+export function onFlameWheel(graph: Graph, event: WheelEvent, canvas: HTMLElement): void {
   const { left, width } = canvas.getBoundingClientRect();
   const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
   if (event.ctrlKey || event.metaKey) {
     // A pinch sends many small deltas and a wheel a few large ones.
-    flame.zoom(2 ** (Math.max(-40, Math.min(event.deltaY, 40)) / 60), (event.clientX - left) / width);
+    graph.zoom(2 ** (Math.max(-40, Math.min(event.deltaY, 40)) / 60), (event.clientX - left) / width);
   } else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) {
-    flame.pan(sideways / width);
+    graph.pan(sideways / width);
   } else {
     return;
   }
   event.preventDefault();
 }
 
-/** Follows a press until its release. `move` gets the distance from the press; `click` runs if there was none. */
-export function followPress(press: PointerEvent, move: (dx: number, dy: number) => void, click: () => void): void {
+/** Follows a press. `move` gets the distance from the press; `click` runs if there was none, else `drop`. */
+export function followPress(
+  press: PointerEvent,
+  move: (dx: number, dy: number) => void,
+  click: () => void,
+  drop?: () => void,
+): void {
   if (press.button !== 0) return;
   const target = press.currentTarget as HTMLElement;
   const released = new AbortController();
@@ -70,22 +40,22 @@ export function followPress(press: PointerEvent, move: (dx: number, dy: number) 
   };
   target.setPointerCapture(press.pointerId);
   target.addEventListener('pointermove', onMove, options);
-  target.addEventListener('pointerup', () => moved || click(), options);
+  target.addEventListener('pointerup', () => (moved ? drop?.() : click()), options);
   target.addEventListener('lostpointercapture', () => released.abort(), options);
 }
 
 /** Eases the window to `goal`, giving way if anything else moves it meanwhile. */
-export function glide(flame: Flame, goal: Span): void {
+export function glide(graph: Graph, goal: Span): void {
   const duration = matchMedia('(prefers-reduced-motion: reduce)').matches ? 0 : GLIDE_MS;
-  const start = flame.window.value;
+  const start = graph.window.value;
   const startedAt = performance.now();
   let last = start;
   const step = () => {
-    if (flame.window.value !== last) return;
+    if (graph.window.value !== last) return;
     const elapsed = performance.now() - startedAt;
     const rest = elapsed < duration ? (1 - elapsed / duration) ** 3 : 0;
-    flame.show({ from: goal.from + (start.from - goal.from) * rest, to: goal.to + (start.to - goal.to) * rest });
-    last = flame.window.value;
+    graph.show({ from: goal.from + (start.from - goal.from) * rest, to: goal.to + (start.to - goal.to) * rest });
+    last = graph.window.value;
     if (rest > 0) requestAnimationFrame(step);
   };
   step();

@@ -1,5 +1,5 @@
-import { forEachBox, type Raster, sampleColumns } from '../../kernel/flame';
-import type { Track } from '../../kernel/track';
+import { forEachBox, type Raster } from '../../kernel/flame';
+import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
 import { labelOf } from '../format';
 import { fade, ink } from '../palette';
@@ -18,9 +18,12 @@ const NARROWEST_CHARACTER = 2;
 /** A row's height in device pixels. It is whole, so that every edge is sharp. */
 export const rowPitch = (): number => Math.round(ROW_HEIGHT * density.value);
 
+export const LOADER_NAME = '(module loader)';
+
 export interface Scene {
+  graph: Graph;
   raster: Raster;
-  /** The first visible device pixel, counted from the top of row 0. */
+  /** The first visible device pixel, counted from the outer edge of row 0. */
   top: number;
   /** Fractions of the width. */
   gridLines: number[];
@@ -58,21 +61,24 @@ function shorten(context: CanvasRenderingContext2D, label: string, room: number)
 }
 
 export function paintFlame(context: CanvasRenderingContext2D, report: Report, scene: Scene): void {
-  const { raster, top, gridLines, pixelOf } = scene;
-  const { tree, header } = report;
+  const { graph, raster, top, gridLines, pixelOf } = scene;
+  const { header, flame } = report;
+  const { tree } = graph;
+  const growsUp = graph.kind === 'callers';
   const { width, height } = context.canvas;
   const scale = density.value;
   const pitch = rowPitch();
   const gap = Math.max(1, Math.floor(scale));
   const firstRow = Math.floor(top / pitch);
   const stopRow = Math.ceil((top + height) / pitch);
-  const selected = report.selected.value;
-  const isFaded = (fn: number) => selected !== null && fn !== selected;
+  const selected = flame.view.value === 'calls' ? null : report.selected.value;
+  const matches = report.matches.value;
+  const isFaded = (fn: number) => (selected !== null || matches !== null) && fn !== selected && !matches?.[fn];
 
   const image = new ImageData(width, stopRow - firstRow);
   const pixels = new Int32Array(image.data.buffer);
   const labels: Label[] = [];
-  forEachBox(tree, report.flame.track.value, raster, firstRow, stopRow, (node, row, left, right) => {
+  forEachBox(tree, graph.track, raster, firstRow, stopRow, (node, row, left, right) => {
     const fn = tree.fn[node];
     const pixel = isFaded(fn) ? fade(pixelOf(fn)) : pixelOf(fn);
     const start = (row - firstRow) * width;
@@ -81,37 +87,21 @@ export function paintFlame(context: CanvasRenderingContext2D, report: Report, sc
     if (right - left >= NARROWEST_LABELLED * scale) labels.push({ fn, row, left, right });
   });
 
+  if (growsUp) context.setTransform(1, 0, 0, -1, 0, height);
   context.fillStyle = ink.value.grid;
   for (const at of gridLines) context.fillRect(Math.round(at * width), 0, gap, height);
   drawStretched(context, image, firstRow * pitch - top, image.height * pitch);
   for (let row = firstRow + 1; row <= stopRow; row++) context.clearRect(0, row * pitch - top - gap, width, gap);
+
+  context.resetTransform();
 
   context.font = `${FONT_SIZE * scale}px Inter, system-ui, sans-serif`;
   const baseline = Math.round((pitch - gap) / 2 + FONT_SIZE * scale * 0.36);
   const padding = Math.round(LABEL_PADDING * scale);
   for (const { fn, row, left, right } of labels) {
     context.fillStyle = isFaded(fn) || report.isIdle(fn) ? ink.value.faded : ink.value.label;
-    const text = shorten(context, labelOf(header, fn), right - left - 2 * padding);
-    context.fillText(text, left + padding, row * pitch - top + baseline);
+    const text = shorten(context, fn === flame.loader ? LOADER_NAME : labelOf(header, fn), right - left - 2 * padding);
+    const y = row * pitch - top;
+    context.fillText(text, left + padding, (growsUp ? height - y - pitch + gap : y) + baseline);
   }
-}
-
-/** The whole track in outline: a bar for each column, as tall as its stack and coloured like its innermost frame. */
-export function paintOverview(
-  context: CanvasRenderingContext2D,
-  { tree }: Report,
-  track: Track,
-  pixelOf: (fn: number) => number,
-): void {
-  const { width, height } = context.canvas;
-  const { nodes } = sampleColumns(track, { from: track.from, to: track.to, columns: width });
-  const deepest = nodes.reduce((depth, node) => Math.max(depth, tree.depth[node]), 1);
-  const image = new ImageData(width, height);
-  const pixels = new Int32Array(image.data.buffer);
-  nodes.forEach((node, column) => {
-    // The square root keeps ordinary stacks visible beside one very deep recursion.
-    const bar = Math.round(Math.sqrt(tree.depth[node] / deepest) * height);
-    for (let y = height - bar; y < height; y++) pixels[y * width + column] = pixelOf(tree.fn[node]);
-  });
-  context.putImageData(image, 0, 0);
 }

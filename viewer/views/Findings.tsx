@@ -1,0 +1,136 @@
+import { timeGroups } from '../kernel/timings';
+import type { Comparison } from '../payload/types';
+import { type Choices, linkTo } from '../state/address';
+import type { Report } from '../state/report';
+import { amountOf, intervalOf } from './Compared';
+import { formatShare, formatTicks, labelOf, locationOf, plural } from './format';
+import { spanOfTask } from './timeline/spans';
+
+interface Finding {
+  /** The words before the subject. */
+  lead: string;
+  subject: string;
+  detail: string;
+  evidence: Partial<Choices>;
+}
+
+/** The share of busy time from which garbage collection is worth a finding. */
+const NOTABLE_GC = 0.1;
+const MOST_CHANGES = 3;
+
+function ofBusy({ header, totals }: Report, ticks: number): string {
+  const whole = header.unit === 'milliseconds' ? 'busy time' : 'the total';
+  return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.busy)} of ${whole}`;
+}
+
+function hottestFunction(report: Report): Finding | null {
+  const id = report.hottest.value;
+  if (id === null) return null;
+  const where = locationOf(report.header, id);
+  return {
+    lead: 'The hottest function is',
+    subject: labelOf(report.header, id),
+    detail: `${ofBusy(report, report.functions.value.self[id])}${where && ` · ${where}`}`,
+    evidence: { selected: id },
+  };
+}
+
+function heaviestPackage(report: Report): Finding | null {
+  const { packages, functions } = report.header;
+  const { self } = timeGroups(report.tree, report.nodes.value, packages.length, functions.package);
+  let best = -1;
+  packages.forEach((name, index) => {
+    if (!name.startsWith('(') && self[index] > (self[best] ?? 0)) best = index;
+  });
+  if (best < 0) return null;
+  const detail = `${ofBusy(report, self[best])}, in its own code`;
+  return { lead: 'The heaviest package is', subject: packages[best], detail, evidence: { tab: 'packages' } };
+}
+
+function longestBlock(report: Report): Finding | null {
+  const { header, thread, range, allThreads } = report;
+  const { from, to } = range.value ?? { from: 0, to: Infinity };
+  const tasks = header.longTasks.filter((task) => {
+    const span = spanOfTask(header, task);
+    return (thread.value ?? task.thread) === task.thread && span.from < to && span.to > from;
+  });
+  if (tasks.length === 0 || !report.axis) return null;
+  const span = spanOfTask(header, tasks[0]);
+  return {
+    lead: 'The longest block lasts',
+    subject: formatTicks(header, span.to - span.from),
+    detail: `in ${labelOf(header, tasks[0].fn)}, from ${formatTicks(header, span.from)}`,
+    evidence: { view: 'time', range: span, thread: allThreads.length > 1 ? tasks[0].thread : null },
+  };
+}
+
+function garbage(report: Report): Finding | null {
+  const { gc, busy } = report.totals.value;
+  const { functions, categories } = report.header;
+  if (!(gc / busy >= NOTABLE_GC)) return null;
+  return {
+    lead: 'Garbage collection takes',
+    subject: formatShare(gc, busy),
+    detail: 'See which calls set it off',
+    evidence: { view: 'calls', selected: functions.category.indexOf(categories.indexOf('gc')) },
+  };
+}
+
+function largestChanges({ header }: Report, { functions, changeOf }: Comparison): Finding[] {
+  return functions
+    .filter(({ verdict }) => verdict === 'regression' || verdict === 'improvement')
+    .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta))
+    .slice(0, MOST_CHANGES)
+    .map((change) => {
+      const id = changeOf.indexOf(functions.indexOf(change));
+      const amounts = `${amountOf(header, change.base)} → ${amountOf(header, change.head)}`;
+      return {
+        lead: `Each run spends ${amountOf(header, change.delta)} ${change.delta > 0 ? 'more' : 'less'} in`,
+        subject: id > 0 ? labelOf(header, id) : change.name,
+        detail: `${amounts} (${intervalOf(header, change)})`,
+        evidence: id > 0 ? { selected: id } : { tab: 'changes' },
+      };
+    });
+}
+
+function findingsOf(report: Report): Finding[] {
+  const { comparison } = report.header;
+  const changes = comparison ? largestChanges(report, comparison) : [];
+  if (changes.length > 0) return changes;
+  return [hottestFunction, heaviestPackage, longestBlock, garbage].flatMap((find) => find(report) ?? []);
+}
+
+/** Follows the choices by itself, so that a new selection does not work out the findings again. */
+function Card({ report, finding: { lead, subject, detail, evidence } }: { report: Report; finding: Finding }) {
+  return (
+    <a href={linkTo(report, evidence)} title={`${lead} ${subject}\n${detail}`}>
+      <span>
+        {lead} <b>{subject}</b>
+      </span>
+      <small>{detail}</small>
+    </a>
+  );
+}
+
+export function Findings({ report, showWarnings }: { report: Report; showWarnings: () => void }) {
+  const { warnings } = report.header;
+  return (
+    <>
+      {findingsOf(report).map((finding, index) => (
+        <li key={index}>
+          <Card report={report} finding={finding} />
+        </li>
+      ))}
+      {warnings.length > 0 && (
+        <li>
+          <button type="button" onClick={showWarnings}>
+            <span>
+              <b>{plural(warnings.length, 'warning')}</b> about this profile
+            </span>
+            <small>{warnings[0].message}</small>
+          </button>
+        </li>
+      )}
+    </>
+  );
+}

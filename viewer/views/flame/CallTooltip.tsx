@@ -1,0 +1,51 @@
+import type { Call } from '../../kernel/flame';
+import type { Graph } from '../../state/graph';
+import type { Report } from '../../state/report';
+import { intervalOf, signed } from '../Compared';
+import { formatShare, formatTicks, locationOf } from '../format';
+import { categoryLabel, functionSwatch } from '../palette';
+import { type Point, Tooltip, TooltipFigures } from '../Tooltip';
+import { LOADER_NAME } from './paint';
+
+const EXTENTS = { time: 'This call', weight: 'This stack', callers: 'By this path', callees: 'This stack' };
+
+export function CallTooltip({ report, graph, call, at }: { report: Report; graph: Graph; call: Call; at: Point }) {
+  const { header } = report;
+  const id = graph.tree.fn[call.node];
+  const { busy, total } = report.totals.value;
+  const row = (label: string, ticks: number) => [
+    label,
+    formatTicks(header, ticks),
+    formatShare(ticks, report.isIdle(id) ? total : busy),
+  ];
+  const rows = [row(EXTENTS[graph.kind], call.to - call.from)];
+  if (id === report.flame.loader) {
+    return (
+      <Tooltip at={at}>
+        <h2>{LOADER_NAME}</h2>
+        <p>Node's frames for require and import. Click to unfold them.</p>
+        <TooltipFigures rows={rows} />
+      </Tooltip>
+    );
+  }
+
+  const { name, category, deoptReason, package: packageOf } = header.functions;
+  const owner = header.packages[packageOf[id]];
+  rows.push(row('Function total', report.functions.value.total[id]));
+  rows.push(row('Function self', report.functions.value.self[id]));
+  const change = header.comparison?.functions[header.comparison.changeOf[id]];
+  if (change) rows.push(['Self change per run', signed(header, change.delta), intervalOf(header, change)]);
+  return (
+    <Tooltip at={at}>
+      <h2>{name[id]}</h2>
+      <p>{locationOf(header, id)}</p>
+      <p>
+        <i class="swatch" style={{ background: functionSwatch(header, id) }} />
+        {owner.startsWith('(') ? categoryLabel(header.categories[category[id]]) : owner}
+        {graph.kind === 'time' && call.from > graph.extent.from && ` · starts at ${formatTicks(header, call.from)}`}
+      </p>
+      <TooltipFigures rows={rows} />
+      {deoptReason[id] && <mark>Deoptimised: {deoptReason[id]}</mark>}
+    </Tooltip>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Signal } from '@preact/signals';
+import { VIEWS } from '../state/flame';
+import type { Graph } from '../state/graph';
+import type { Report } from '../state/report';
+
+export type Overlay = 'keys' | 'warnings' | null;
+
+export const KEYS = [
+  ['1, 2, 3', 'Time order, left-heavy, callers and callees'],
+  ['+, -, Ctrl + scroll', 'Zoom'],
+  ['←, →, drag', 'Pan'],
+  ['Double-click', 'Fill the width with a box'],
+  ['0', 'Reset the zoom'],
+  ['Click', 'Select a function and open its panel'],
+  ['Drag on the timeline', 'Narrow every view to a range'],
+  ['/', 'Search names and files'],
+  ['L', "Fold or unfold Node's module loader"],
+  ['↑, ↓, ←, →', 'In a table: walk the rows, close and open them'],
+  ['Esc', 'Clear the selection, then the search, then the range'],
+  ['?', 'Show this list'],
+];
+
+const MOVES = new Map<string, (graph: Graph) => void>([
+  ['+', (graph) => graph.zoom(0.5)],
+  ['=', (graph) => graph.zoom(0.5)],
+  ['-', (graph) => graph.zoom(2)],
+  ['ArrowLeft', (graph) => graph.pan(-0.1)],
+  ['ArrowRight', (graph) => graph.pan(0.1)],
+  ['0', (graph) => graph.reset()],
+]);
+
+function clearOne({ selected, search, range }: Report): void {
+  if (selected.value !== null) selected.value = null;
+  else if (search.value) search.value = '';
+  else range.value = null;
+}
+
+export function onKey(report: Report, overlay: Signal<Overlay>, event: KeyboardEvent): void {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || overlay.value) return;
+  if (target instanceof HTMLElement && target.matches('select, input:not([type=checkbox])')) {
+    if (target.id !== 'search' || (key !== 'Escape' && key !== 'Enter')) return;
+    if (key === 'Escape') report.search.value = '';
+    target.blur();
+    return;
+  }
+  const { flame } = report;
+  const move = MOVES.get(key);
+  if (move) flame.graphs.value.forEach(move);
+  else if (/^[123]$/.test(key)) flame.wantedView.value = VIEWS[Number(key) - 1];
+  else if (key === 'l' || key === 'L') flame.folds.value = !flame.folds.value;
+  else if (key === '/') document.getElementById('search')?.focus();
+  else if (key === '?') overlay.value = 'keys';
+  else if (key === 'Escape') clearOne(report);
+  else return;
+  event.preventDefault();
+}

@@ -1,0 +1,60 @@
+import { useRef } from 'preact/hooks';
+import type { Span } from '../../kernel/track';
+import type { Report } from '../../state/report';
+import { Axis, TICK_SPACING } from '../Axis';
+import { axisTicks, formatTicks } from '../format';
+import { ThreadPicker } from '../ThreadPicker';
+import { useSize } from '../viewport';
+import { Activity } from './Activity';
+import { Brush, draft } from './Brush';
+import { LongTasks, Marks } from './Events';
+import { Lanes } from './Lanes';
+import { placeOn } from './spans';
+
+/** The part of the axis that a zoomed flame graph in time order shows. */
+function ZoomedPart({ report: { flame }, axis }: { report: Report; axis: Span }) {
+  const [graph] = flame.graphs.value;
+  if (graph.kind !== 'time' || !graph.isZoomed.value) return null;
+  return <div class="zoomed" style={placeOn(axis, graph.window.value)} />;
+}
+
+function RangeLabel({ report: { header, range }, clear }: { report: Report; clear: () => void }) {
+  const shown = draft.value ?? range.value;
+  if (!shown) return <small class="range">Drag to choose a range</small>;
+  return (
+    <button type="button" class="range" title="Clear the range" onClick={clear}>
+      <output aria-label="Range">
+        {formatTicks(header, shown.from)} to {formatTicks(header, shown.to)}
+      </output>{' '}
+      ✕
+    </button>
+  );
+}
+
+export function Timeline({ report, axis, ready }: { report: Report; axis: Span; ready: boolean }) {
+  const { header, allThreads, threads, range } = report;
+  const strip = useRef<HTMLDivElement>(null);
+  const { width } = useSize(strip).value;
+  const hasLanes = allThreads.length > 1;
+  const clear = () => {
+    range.value = null;
+  };
+  return (
+    <section class={hasLanes ? 'panel timeline with-lanes' : 'panel timeline'} aria-label="Timeline">
+      <div class="overall">
+        {hasLanes && <ThreadPicker report={report} />}
+        <div class="strip" ref={strip}>
+          <Axis ticks={axisTicks(header, axis, width / TICK_SPACING)} width={width} />
+          <RangeLabel report={report} clear={clear} />
+          {header.marks.length > 0 && <Marks report={report} axis={axis} width={width} />}
+          {header.longTasks.length > 0 && <LongTasks report={report} axis={axis} />}
+          <Brush report={report} axis={axis} click={clear}>
+            {ready && <Activity report={report} threads={threads.value} axis={axis} />}
+            <ZoomedPart report={report} axis={axis} />
+          </Brush>
+        </div>
+      </div>
+      {hasLanes && <Lanes report={report} axis={axis} ready={ready} />}
+    </section>
+  );
+}

@@ -1,0 +1,17 @@
+import type { Span } from '../../kernel/track';
+import type { Header } from '../../payload/types';
+import { toTicks } from '../../state/address';
+
+export const spanOfTask = ({ scale }: Header, { start, duration }: Header['longTasks'][number]): Span => ({
+  from: toTicks(scale, start),
+  to: toTicks(scale, start + duration),
+});
+
+export const fractionOf = (axis: Span, ticks: number): number =>
+  Math.max(0, Math.min((ticks - axis.from) / (axis.to - axis.from), 1));
+
+/** The style that lays an element over `span`. */
+export const placeOn = (axis: Span, { from, to }: Span) => ({
+  left: `${100 * fractionOf(axis, from)}%`,
+  width: `${100 * (fractionOf(axis, to) - fractionOf(axis, from))}%`,
+});
