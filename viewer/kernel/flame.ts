@@ -71,3 +71,12 @@ export function callAt(tree: Tree, track: Track, raster: Raster, column: number,
   const node = ancestorAt(tree, track.nodes[sample], row + 1);
   return { node, ...track.runAround(sample, node, tree.end[node]) };
 }
+
+/** The number of rows that a stretch of the track needs. */
+export function deepestStack({ depth }: Tree, { nodes, times }: Track, { from, to }: Span): number {
+  let deepest = 0;
+  for (let i = Math.max(0, sampleAt(times, from)); i < nodes.length && times[i] < to; i++) {
+    if (depth[nodes[i]] > deepest) deepest = depth[nodes[i]];
+  }
+  return deepest;
+}

@@ -16,30 +16,49 @@ export interface Reshaped {
 
 /** Grows a tree of at most `capacity` nodes, merging the calls of one function under one parent. */
 class Draft {
-  private count = 1;
+  count = 1;
   private readonly parent: Uint32Array;
   private readonly fn: Uint32Array;
-  /** Open addressing, since a Map takes several times as long and the first paint waits for this. */
+  /** Each node's callees that are not yet in `slots`, as a linked list. Most are never looked up. */
+  private readonly unlisted: Uint32Array;
+  private readonly nextUnlisted: Uint32Array;
+  /** A hash table of nodes by parent and function. A Map takes several times as long. */
   private readonly slots: Uint32Array;
 
   constructor(capacity: number) {
     this.parent = new Uint32Array(capacity + 1);
     this.fn = new Uint32Array(capacity + 1);
+    this.unlisted = new Uint32Array(capacity + 1);
+    this.nextUnlisted = new Uint32Array(capacity + 1);
     this.slots = new Uint32Array(2 ** Math.ceil(Math.log2(2 * capacity + 2)));
   }
 
-  add(caller: number, callee: number): number {
+  private slotOf(caller: number, callee: number): number {
     const { parent, fn, slots } = this;
     const mask = slots.length - 1;
     const hash = Math.imul(Math.imul(callee, 0x85ebca6b) + caller, 0x9e3779b1);
     let slot = (hash ^ (hash >>> 15)) & mask;
-    for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
-      if (parent[slots[slot]] === caller && fn[slots[slot]] === callee) return slots[slot];
+    while (slots[slot] !== 0 && (parent[slots[slot]] !== caller || fn[slots[slot]] !== callee))
+      slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  /** For a callee that `caller` is known not to have yet. */
+  append(caller: number, callee: number): number {
+    const node = this.count++;
+    this.parent[node] = caller;
+    this.fn[node] = callee;
+    this.nextUnlisted[node] = this.unlisted[caller];
+    this.unlisted[caller] = node;
+    return node;
+  }
+
+  add(caller: number, callee: number): number {
+    for (let node = this.unlisted[caller]; node !== 0; node = this.nextUnlisted[node]) {
+      this.slots[this.slotOf(caller, this.fn[node])] = node;
     }
-    parent[this.count] = caller;
-    fn[this.count] = callee;
-    slots[slot] = this.count;
-    return this.count++;
+    this.unlisted[caller] = 0;
+    return this.slots[this.slotOf(caller, callee)] || this.append(caller, callee);
   }
 
   /** Numbers the nodes in preorder, also in `nodeOf`. */
@@ -66,11 +85,17 @@ export function foldFrames({ parent, fn }: Tree, starts: Uint8Array, continues: 
   const draft = new Draft(fn.length);
   const nodeOf = new Uint32Array(fn.length);
   const inFold = new Uint8Array(fn.length);
+  /** Whether a node shares its new node with another. Only then can its callees be there already. */
+  const isMerged = new Uint8Array(fn.length);
   for (let node = 1; node < fn.length; node++) {
     const caller = parent[node];
+    const fresh = draft.count;
     inFold[node] = starts[fn[node]] | (continues[fn[node]] & inFold[caller]);
     if (inFold[node] && inFold[caller]) nodeOf[node] = nodeOf[caller];
-    else nodeOf[node] = draft.add(nodeOf[caller], inFold[node] ? folded : fn[node]);
+    else if (inFold[node]) nodeOf[node] = draft.add(nodeOf[caller], folded);
+    else if (isMerged[caller]) nodeOf[node] = draft.add(nodeOf[caller], fn[node]);
+    else nodeOf[node] = draft.append(nodeOf[caller], fn[node]);
+    isMerged[node] = inFold[node] | Number(nodeOf[node] !== fresh);
   }
   return draft.finish(nodeOf);
 }

@@ -52,10 +52,3 @@ export function timeGroups({ fn, end }: Tree, nodes: Timings, count: number, gro
   }
   return groups;
 }
-
-/** The depth of the deepest node that has any time. */
-export function deepestStack({ depth }: Tree, { self }: Pick<Timings, 'self'>): number {
-  let deepest = 0;
-  for (let node = 1; node < self.length; node++) if (self[node] > 0 && depth[node] > deepest) deepest = depth[node];
-  return deepest;
-}

@@ -33,17 +33,24 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   const timeTrack = computed(() => {
     const { nodes: sampled, times } = threads.value[0];
     const nodeOf = folded.value?.nodeOf;
-    return new Track({ nodes: nodeOf ? sampled.map((node) => nodeOf[node]) : sampled, times });
+    if (!nodeOf) return new Track(threads.value[0]);
+    const mapped = new Uint32Array(sampled.length);
+    for (let i = 0; i < mapped.length; i++) mapped[i] = nodeOf[sampled[i]];
+    return new Track({ nodes: mapped, times });
   });
   const heavy = (kind: GraphKind, source: Weighted) =>
-    createGraph(kind, source, leftHeavy(source.tree, source.weights, kind === 'weight' ? isIdle : () => false));
+    createGraph(
+      kind,
+      source.tree,
+      new Track(leftHeavy(source.tree, source.weights, kind === 'weight' ? isIdle : () => false)),
+    );
 
   /** The function in the middle of the callers and callees. */
   const centre = computed(() => selected.value ?? hottest.value);
 
   // A graph keeps its window over a switch of view, and is dropped when what it shows changes.
   const graphsOf = {
-    time: computed(() => [createGraph('time', shown.value, timeTrack.value, range.value)]),
+    time: computed(() => [createGraph('time', folded.value?.tree ?? tree, timeTrack.value, range.value)]),
     weight: computed(() => [heavy('weight', shown.value)]),
     calls: computed(() => {
       const id = centre.value ?? -1;

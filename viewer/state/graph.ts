@@ -1,8 +1,7 @@
 import { computed, signal } from '@preact/signals';
-import type { Weighted } from '../kernel/reshape';
-import { deepestStack } from '../kernel/timings';
-import { type Span, Track } from '../kernel/track';
-import type { Samples } from '../payload/types';
+import { deepestStack } from '../kernel/flame';
+import type { Span, Track } from '../kernel/track';
+import type { Tree } from '../kernel/tree';
 
 export type Graph = ReturnType<typeof createGraph>;
 export type GraphKind = 'time' | 'weight' | 'callers' | 'callees';
@@ -11,8 +10,7 @@ export type GraphKind = 'time' | 'weight' | 'callers' | 'callees';
 const NARROWEST = 1e-10;
 
 /** One flame graph and the reader's window on it, which stays inside `range`. */
-export function createGraph(kind: GraphKind, { tree, weights }: Weighted, samples: Samples, range?: Span | null) {
-  const track = samples instanceof Track ? samples : new Track(samples);
+export function createGraph(kind: GraphKind, tree: Tree, track: Track, range?: Span | null) {
   const extent = { from: Math.max(track.from, range?.from ?? 0), to: Math.min(track.to, range?.to ?? Infinity) };
   const window = signal<Span>(extent);
   const isZoomed = computed(() => window.value.from > extent.from || window.value.to < extent.to);
@@ -40,6 +38,6 @@ export function createGraph(kind: GraphKind, { tree, weights }: Weighted, sample
     if (shift !== 0) show({ from: from + shift, to: to + shift });
   }
 
-  const rows = deepestStack(tree, weights);
+  const rows = deepestStack(tree, track, extent);
   return { kind, tree, track, extent, rows, window, isZoomed, show, zoom, pan, reset: () => show(extent) };
 }

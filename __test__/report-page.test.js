@@ -1,0 +1,154 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { test } = require('node:test');
+const { ProfileBuilder, analyze, analyzeFile, merge } = require('..');
+const { openReport, skipWithoutBrowser: skip } = require('./support/browser');
+const { SHOP, folder, follow, pageTest, recording, sharedBrowser, shop, texts, write } = require('./support/report');
+const { hover } = require('./support/report-flame');
+
+pageTest('shows the totals', shop, async (page) => {
+  assert.equal(await page.title(), 'shop');
+  assert.deepEqual(await texts(page.locator('.figure')), [
+    'Busy 80.00ms 80.0%',
+    'Idle 20.00ms 20.0%',
+    'GC 5.00ms 6.3% of busy',
+  ]);
+  assert.deepEqual(await texts(page.locator('.categories li')), ['Dependencies 56.3%', 'Your code 37.5%', 'GC 6.3%']);
+});
+
+for (const width of [1440, 1000]) {
+  pageTest(
+    `fits a window ${width} pixels wide`,
+    shop,
+    async (page) => {
+      await page.getByRole('link', { name: 'hottest' }).click();
+      await page.getByLabel('Selected function').waitFor();
+      const size = await page.evaluate(() => [
+        document.documentElement.scrollWidth,
+        document.documentElement.scrollHeight,
+      ]);
+      assert.deepEqual(size, [width, 900]);
+      for (const part of ['.timeline', '.flame .stage', '.tables']) {
+        const box = await page.locator(part).boundingBox();
+        assert.ok(box.height > 50 && box.width > 500, part);
+      }
+      assert.equal(await page.evaluate(() => performance.getEntriesByName('flame').length), 1);
+    },
+    { viewport: { width, height: 900 } },
+  );
+}
+
+pageTest('lists the keys', shop, async (page) => {
+  await page.keyboard.press('?');
+  assert.match(await page.getByRole('dialog', { name: 'Keys' }).innerText(), /1, 2, 3\s+Time order/);
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+});
+
+const MARKUP = ['</script><b>bold</b>', '<!--<script>', '<img src=x>', '__proto__', '&amp; \u2028 é😀'];
+const TITLE = '</title><b>&lt;';
+const marked = () => analyze(recording(MARKUP.map((name, i) => [[name], 9 - i])), { name: TITLE });
+pageTest('shows names as text', marked, async (page) => {
+  assert.equal(await page.locator('h1').textContent(), TITLE);
+  assert.equal(await page.locator('.findings b').first().textContent(), MARKUP[0]);
+  const table = await page.getByRole('tabpanel').textContent();
+  for (const name of MARKUP) assert.ok(table.includes(name), name);
+  assert.equal(await hover(page, 0.1, 0), `${MARKUP[0]} This call 9.00ms 25.7%`);
+});
+
+function hitsOnly() {
+  const { nodes } = recording([[['main', 'load'], 1]]);
+  return analyze({ nodes: nodes.map((node, i) => ({ ...node, hitCount: i * 2 })), startTime: 0, endTime: 12_000 });
+}
+pageTest('lists warnings, and offers no time order without a timeline', hitsOnly, async (page) => {
+  await page.getByRole('button', { name: '1 warning' }).click();
+  assert.match(await page.getByRole('dialog').innerText(), /no-timeline\s+\w+/);
+  await page.getByRole('button', { name: 'Close' }).click();
+  assert.equal(await page.getByLabel('Timeline', { exact: true }).count(), 0);
+  assert.match(await page.locator('.title p').innerText(), /^6 samples/);
+  assert.ok(await page.getByRole('button', { name: 'Time order' }).isDisabled());
+  assert.equal(await hover(page, 0.1, 1), 'load This stack 8.00ms 66.7%');
+});
+
+const allocations = () =>
+  new ProfileBuilder({ unit: 'bytes' })
+    .appendSample([{ name: 'grow' }], 3072)
+    .appendSample([{ name: 'copy' }], 1024)
+    .build();
+pageTest('speaks of no time in another unit', allocations, async (page) => {
+  assert.deepEqual(await texts(page.locator('.figure')), ['Total 4.00 KB']);
+  assert.deepEqual(await texts(page.locator('.findings li')), [
+    'The hottest function is grow 3.00 KB, 75.0% of the total',
+  ]);
+  assert.equal(await page.getByRole('button', { name: 'Save' }).count(), 0);
+});
+
+async function save(page) {
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'Save' }).click(),
+  ]);
+  const path = join(folder, download.suggestedFilename());
+  await download.saveAs(path);
+  return analyzeFile(path);
+}
+
+function figuresOf(profile) {
+  const rows = profile.functions().map(({ id, ...row }) => row);
+  return { rows, marks: profile.marks, warnings: profile.warnings, duration: profile.summary().duration };
+}
+
+let step = 0;
+const uneven = analyze({
+  ...recording(SHOP, () => 900 + ((step++ * 37) % 100)),
+  x_marks: [{ name: 'here', timestamp: 40_000 }],
+});
+const saved = {
+  'a recording': uneven,
+  'a slice': uneven.slice(12.25, 70.5),
+  'a filtered profile': uneven.filter({ focus: 'load' }),
+  'counts of hits': hitsOnly(),
+};
+for (const [name, profile] of Object.entries(saved)) {
+  pageTest(
+    `saves ${name} as the addon exports it`,
+    () => profile,
+    async (page) => {
+      const actual = figuresOf(await save(page));
+      assert.deepEqual(actual.rows, figuresOf(profile).rows);
+      assert.deepEqual(actual, figuresOf(analyze(profile.export('cpuprofile'))));
+    },
+  );
+}
+
+pageTest(
+  'saves one thread of several',
+  () => merge([uneven, shop()]),
+  async (page) => {
+    assert.ok(await page.getByRole('button', { name: 'Save' }).isDisabled());
+    await follow(page, 'thread=1');
+    assert.deepEqual(figuresOf(await save(page)).rows, figuresOf(shop()).rows);
+  },
+);
+
+const empty = () => analyze(recording([]));
+pageTest('opens an empty profile', empty, async (page) => {
+  assert.match(await page.locator('.flame').innerText(), /No busy samples/);
+  assert.doesNotMatch(await page.locator('main').innerText(), /NaN|undefined|Infinity/);
+});
+
+test('runs no script but its own', { skip }, async () => {
+  const path = write(shop());
+  fs.appendFileSync(path, '<script>document.title = "changed"</script>');
+  const { page, problems } = await openReport(await sharedBrowser(), path);
+  assert.equal(await page.title(), 'shop');
+  assert.match(problems.join(), /Content Security Policy/);
+});
+
+test('says so when the file is cut short', { skip }, async () => {
+  const path = write(shop());
+  fs.truncateSync(path, fs.statSync(path).size - 100);
+  const { page } = await openReport(await sharedBrowser(), path);
+  assert.match(await page.getByRole('alert').innerText(), /cannot be read/);
+});
