@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type Branch, calleesOf, callersOf, outermostCalls } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
-import { formatCount, formatShare, formatTicks, locationOf } from '../format';
+import { formatCount, formatShare, formatTicks, locationOf, plural } from '../format';
 import { functionSwatch } from '../palette';
 import { FunctionName, formatInterval, formatSigned, formatUnits, relativeChange } from '../tables/cells';
 import { Activity } from './Activity';
@@ -90,6 +90,11 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
         {figure('Self', report.functions.value.self[id])}
         {figure('Total', report.functions.value.total[id])}
       </dl>
+      {header.comparison && (
+        <p>
+          <small>Summed over {plural(header.comparison.headRuns, 'run')} of the head</small>
+        </p>
+      )}
       <Activity report={report} calls={calls} />
       {deoptReason && <p class="deopt-reason">Deoptimised: {deoptReason}</p>}
       <ChangeOf report={report} id={id} />

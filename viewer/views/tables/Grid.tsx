@@ -10,7 +10,7 @@ import { useScroller } from '../viewport';
 const ROW_HEIGHT = 24;
 const HEAD_HEIGHT = 26;
 /** Beyond this many levels the visible rows move left together, so that names keep their room. */
-const MOST_INDENTS = 12;
+const MOST_INDENTS = 10;
 
 export interface Column<R> {
   label: string;
@@ -104,7 +104,8 @@ export function Grid<R extends Row>({ report, label, columns, sortedBy, rows: ma
   const offset = scroller.offset();
   const top = Math.floor(offset / ROW_HEIGHT);
   const visible = rows.slice(top, top + Math.ceil(scroller.size.value.height / ROW_HEIGHT));
-  const hiddenLevels = Math.max(0, ...visible.map((row) => (row.place?.level ?? 0) - MOST_INDENTS));
+  const levels = visible.map((row) => row.place?.level ?? 0);
+  const hiddenLevels = Math.max(0, Math.max(...levels) - MOST_INDENTS);
   const matches = fold && report.matches.value;
 
   function twisty({ key, place }: R) {
