@@ -18,26 +18,39 @@ function findJumps(parent: Uint32Array, depth: Uint32Array): Uint32Array {
   return jump;
 }
 
-export function indexTree(parent: Uint32Array, fn: Uint32Array): Tree {
-  const count = parent.length;
-  const end = new Uint32Array(count);
-  const depth = new Uint32Array(count);
-  for (let node = 1; node < count; node++) depth[node] = depth[parent[node]] + 1;
-  for (let node = count - 1; node >= 0; node--) {
+function findDepths(parent: Uint32Array): Uint32Array {
+  const depth = new Uint32Array(parent.length);
+  for (let node = 1; node < parent.length; node++) depth[node] = depth[parent[node]] + 1;
+  return depth;
+}
+
+function findEnds(parent: Uint32Array): Uint32Array {
+  const end = new Uint32Array(parent.length);
+  for (let node = parent.length - 1; node >= 0; node--) {
     end[node] ||= node + 1;
     // Going backwards, a parent meets its last child first.
     end[parent[node]] ||= end[node];
   }
-  // Only a tree that is drawn needs them.
-  let jump: Uint32Array | undefined;
+  return end;
+}
+
+/** Each index is made on first use, so that the first paint waits only for those of the tree that it draws. */
+export function indexTree(parent: Uint32Array, fn: Uint32Array): Tree {
+  const made: Partial<Tree> = {};
   return {
     parent,
     fn,
-    end,
-    depth,
+    get end() {
+      made.end ??= findEnds(parent);
+      return made.end;
+    },
+    get depth() {
+      made.depth ??= findDepths(parent);
+      return made.depth;
+    },
     get jump() {
-      jump ??= findJumps(parent, depth);
-      return jump;
+      made.jump ??= findJumps(parent, this.depth);
+      return made.jump;
     },
   };
 }

@@ -33,7 +33,7 @@ export function App({ title, report }: { title: string; report: Report }) {
   const ready = isPainted.value;
   return (
     <main aria-busy={!ready}>
-      <Totals title={title} report={report}>
+      <Totals title={title} report={report} ready={ready}>
         <div class="actions">
           <SaveButton report={report} />
           <button type="button" aria-label="Show the keys" onClick={show('keys')}>

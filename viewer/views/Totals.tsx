@@ -15,7 +15,7 @@ function Categories({ report }: { report: Report }) {
     .filter(({ name, self }) => self > 0 && name !== 'idle')
     .sort((a, b) => b.self - a.self);
   return (
-    <div class="categories">
+    <>
       <div class="stack">
         {parts.map(({ name, self }) => (
           <i key={name} style={{ flexGrow: (1000 * self) / busy, background: categorySwatch(name) }} />
@@ -29,13 +29,23 @@ function Categories({ report }: { report: Report }) {
           </li>
         ))}
       </ul>
-    </div>
+    </>
   );
 }
 
-export function Totals({ title, report, children }: { title: string; report: Report; children: ComponentChildren }) {
+interface Props {
+  title: string;
+  report: Report;
+  /** Until then the header is hidden and only keeps its room. */
+  ready: boolean;
+  children: ComponentChildren;
+}
+
+const UNCOUNTED = { total: 0, busy: 0, idle: 0, gc: 0, samples: 0 };
+
+export function Totals({ title, report, ready, children }: Props) {
   const { header } = report;
-  const { total, busy, idle, gc, samples } = report.totals.value;
+  const { total, busy, idle, gc, samples } = ready ? report.totals.value : UNCOUNTED;
   const isTime = header.unit === 'milliseconds';
   return (
     <header class="totals">
@@ -64,7 +74,7 @@ export function Totals({ title, report, children }: { title: string; report: Rep
           <Figure name="Total" value={formatTicks(header, busy)} />
         </dl>
       )}
-      {!header.comparison && <Categories report={report} />}
+      {!header.comparison && <div class="categories">{ready && <Categories report={report} />}</div>}
       {children}
     </header>
   );
