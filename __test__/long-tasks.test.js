@@ -68,3 +68,8 @@ test('the summary names one long rebuild among many short requests', () => {
   assert.equal(profile.summary().functions[0].name, 'handle');
   assert.match(profile.toText(), /Longest blocks of the event loop\n.*\n +180\.00ms +500\.00ms +rebuildCache .*\n\n/);
 });
+
+test('a block without app code is named after the dependency that holds it', () => {
+  const stacks = `compile@/p/node_modules/tool/a.js:3:1 > scan\n`.repeat(60);
+  assert.match(analyze(fromText(stacks)).toText(), /event loop\n.*\n.* compile +\S*tool\/a.js:3/);
+});

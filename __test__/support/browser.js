@@ -32,4 +32,4 @@ async function openReport(browser, path, options = {}) {
   return { page, problems };
 }
 
-module.exports = { launchBrowser, openReport, skipWithoutBrowser };
+module.exports = { executablePath, launchBrowser, openReport, skipWithoutBrowser };

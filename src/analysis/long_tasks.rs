@@ -21,8 +21,8 @@ pub struct LongTask<'a> {
     pub duration: f64,
     pub entry: Option<FunctionRow<'a>>,
     pub functions: Vec<FunctionRow<'a>>,
-    /// What to call it. The entry is often a wrapper, so these are the named app functions that hold most of it,
-    /// from the outside in; or else the entry or the hottest function.
+    /// What to call it. The entry is often a wrapper, so these are the named functions that hold most of it, from
+    /// the outside in: the app's, or else a dependency's.
     #[serde(skip)]
     pub path: Vec<FunctionId>,
 }
@@ -68,17 +68,22 @@ impl Analysis {
             let largest_first = y.cost.own.total_cmp(&x.cost.own).then(y.cost.total.total_cmp(&x.cost.total));
             largest_first.then_with(|| profile.functions.order(*a, *b))
         });
-        let mut app: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == Category::App).collect();
-        let largest = app.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);
-        // Where none holds more than half, the one that holds the most.
-        app.retain(|(_, weight)| weight.cost.total > (end - start) / 2.0 || weight.cost.total == largest);
-        app.sort_by(|(_, a), (_, b)| a.depth.cmp(&b.depth).then(b.cost.total.total_cmp(&a.cost.total)));
-        let row = |(id, weight): &(FunctionId, Weight)| self.row_with(*id, weight.cost);
+        let holders = |category| {
+            let mut held: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == category).collect();
+            let largest = held.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);
+            // Where none holds more than half, the one that holds the most.
+            held.retain(|(_, weight)| weight.cost.total > (end - start) / 2.0 || weight.cost.total == largest);
+            held.sort_by(|(_, a), (_, b)| a.depth.cmp(&b.depth).then(b.cost.total.total_cmp(&a.cost.total)));
+            held
+        };
+        let app = holders(Category::App);
+        let naming = if app.is_empty() { holders(Category::Dependency) } else { app.clone() };
         let mut path: Vec<_> =
-            app.iter().map(|(id, _)| *id).filter(|&id| &*profile.functions[id].name != ANONYMOUS).collect();
+            naming.iter().map(|(id, _)| *id).filter(|&id| &*profile.functions[id].name != ANONYMOUS).collect();
         if path.is_empty() {
-            path.extend(app.first().copied().or(costs.first()).map(|(id, _)| *id));
+            path.extend(naming.first().copied().or(costs.first()).map(|(id, _)| *id));
         }
+        let row = |(id, weight): &(FunctionId, Weight)| self.row_with(*id, weight.cost);
         Ok(LongTask {
             thread,
             start: profile.value(offset + start),

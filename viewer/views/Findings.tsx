@@ -2,7 +2,7 @@ import { timeGroups } from '../kernel/timings';
 import type { Comparison } from '../payload/types';
 import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
-import { amountOf, intervalOf } from './Compared';
+import { formatInterval, formatUnits } from './changes';
 import { formatShare, formatTicks, labelOf, locationOf, plural } from './format';
 import { spanOfTask } from './timeline/spans';
 
@@ -83,11 +83,11 @@ function largestChanges({ header }: Report, { functions, changeOf }: Comparison)
     .slice(0, MOST_CHANGES)
     .map((change) => {
       const id = changeOf.indexOf(functions.indexOf(change));
-      const amounts = `${amountOf(header, change.base)} → ${amountOf(header, change.head)}`;
+      const amounts = `${formatUnits(header, change.base)} → ${formatUnits(header, change.head)}`;
       return {
-        lead: `Each run spends ${amountOf(header, change.delta)} ${change.delta > 0 ? 'more' : 'less'} in`,
+        lead: `Each run spends ${formatUnits(header, Math.abs(change.delta))} ${change.delta > 0 ? 'more' : 'less'} in`,
         subject: id > 0 ? labelOf(header, id) : change.name,
-        detail: `${amounts} (${intervalOf(header, change)})`,
+        detail: `${amounts} (${formatInterval(header, change)})`,
         evidence: id > 0 ? { selected: id } : { tab: 'changes' },
       };
     });

@@ -74,12 +74,16 @@ function shortPath(file: string, root: string): string {
   return path.split(/(?:^|\/)node_modules\//).at(-1) as string;
 }
 
-/** `file:line`, with the column where there is no name to tell a line's functions apart. Empty without a file. */
-export function locationOf({ functions, files, root }: Header, id: number): string {
-  const path = shortPath(files[functions.file[id]] ?? '', root);
-  if (!path || !functions.line[id]) return path;
-  const column = functions.name[id] === '(anonymous)' && functions.column[id] ? `:${functions.column[id]}` : '';
-  return `${path}:${functions.line[id]}${column}`;
+/** `file:line:column`, as far as they are known. Empty without a file. */
+export function placeOf({ root }: Header, file?: string | null, line?: number | null, column?: number): string {
+  const path = shortPath(file ?? '', root);
+  return path && line ? `${path}:${line}${column ? `:${column}` : ''}` : path;
+}
+
+/** With the column where there is no name to tell a line's functions apart. */
+export function locationOf(header: Header, id: number): string {
+  const { name, file, line, column } = header.functions;
+  return placeOf(header, header.files[file[id]], line[id], name[id] === '(anonymous)' ? column[id] : 0);
 }
 
 /** Where the last part of a path starts. */

@@ -1,7 +1,7 @@
 import type { Call } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
-import { intervalOf, signed } from '../Compared';
+import { formatInterval, formatSigned } from '../changes';
 import { formatShare, formatTicks, locationOf } from '../format';
 import { categoryLabel, functionSwatch } from '../palette';
 import { type Point, Tooltip, TooltipFigures } from '../Tooltip';
@@ -34,7 +34,7 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
   rows.push(row('Function total', report.functions.value.total[id]));
   rows.push(row('Function self', report.functions.value.self[id]));
   const change = header.comparison?.functions[header.comparison.changeOf[id]];
-  if (change) rows.push(['Self change per run', signed(header, change.delta), intervalOf(header, change)]);
+  if (change) rows.push(['Self change per run', formatSigned(header, change.delta), formatInterval(header, change)]);
   return (
     <Tooltip at={at}>
       <h2>{name[id]}</h2>

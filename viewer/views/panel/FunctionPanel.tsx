@@ -1,9 +1,10 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type Branch, calleesOf, callersOf, outermostCalls } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
+import { formatInterval, formatSigned, formatUnits, relativeChange } from '../changes';
 import { formatCount, formatShare, formatTicks, locationOf, plural } from '../format';
 import { functionSwatch } from '../palette';
-import { FunctionName, formatInterval, formatSigned, formatUnits, relativeChange } from '../tables/cells';
+import { FunctionName } from '../tables/cells';
 import { Activity } from './Activity';
 import { Listing } from './Listing';
 

@@ -39,26 +39,6 @@ export function Path({ text, title }: { text: string; title?: string }) {
   );
 }
 
-export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);
-
-const signOf = (value: number) => (value > 0 ? '+' : value < 0 ? '−' : '');
-
-export const formatSigned = (header: Header, value: number): string =>
-  signOf(value) + formatUnits(header, Math.abs(value));
-
-export function relativeChange({ base, head, delta }: Change): string {
-  if (base === 0 || head === 0) return base === head ? '' : base === 0 ? 'new' : 'gone';
-  const percent = Math.abs((100 * delta) / base);
-  return `${signOf(delta)}${percent.toFixed(percent < 100 ? 1 : 0)}%`;
-}
-
-/** With one run on a side there is no spread to make an interval from. */
-export const hasIntervals = ({ comparison }: Header): boolean =>
-  !!comparison && Math.min(comparison.baseRuns, comparison.headRuns) > 1;
-
-export const formatInterval = (header: Header, { low, high }: Change): string =>
-  hasIntervals(header) ? `${formatSigned(header, low)} to ${formatSigned(header, high)}` : 'needs more runs';
-
 /** The interval and its estimate, on an axis from `-reach` to `reach`. */
 export function IntervalBar({ change, reach }: { change: Change; reach: number }) {
   const share = (value: number) => `${(50 * value) / (reach || 1)}%`;

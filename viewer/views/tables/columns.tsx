@@ -1,19 +1,10 @@
-import type { Comparison, Header } from '../../payload/types';
+import type { Comparison } from '../../payload/types';
 import type { Report } from '../../state/report';
 import type { ChangeRow, Grouping, GroupRow, TimedRow } from '../../state/tables';
-import { formatCount, labelOf, locationOf } from '../format';
+import { formatInterval, formatSigned, formatUnits, hasIntervals, relativeChange } from '../changes';
+import { formatCount, labelOf, locationOf, placeOf } from '../format';
 import { functionSwatch } from '../palette';
-import {
-  Amount,
-  FunctionName,
-  formatInterval,
-  formatSigned,
-  formatUnits,
-  hasIntervals,
-  IntervalBar,
-  Path,
-  relativeChange,
-} from './cells';
+import { Amount, FunctionName, IntervalBar, Path } from './cells';
 import type { Column } from './Grid';
 
 export const amountColumn = (report: Report, label: string, field: 'self' | 'total'): Column<TimedRow> => ({
@@ -28,13 +19,6 @@ export const timeColumns = (report: Report) => [
   amountColumn(report, 'Self', 'self'),
   amountColumn(report, 'Total', 'total'),
 ];
-
-/** Words any place as a function's is worded. */
-const placeOf = (header: Header, file: string | null, line: number | null = null) =>
-  locationOf(
-    { ...header, files: [file ?? ''], functions: { ...header.functions, name: [], file: [0], line: [line ?? 0] } },
-    0,
-  );
 
 /** Sorts as text, with line 9 before line 10. */
 const placeOrder = (file: string, line: number | null) => `${file} ${String(line ?? 0).padStart(10, '0')}`;

@@ -1,0 +1,81 @@
+// Real profiles for the benchmarks, recorded on first use and kept in bench/recorded.
+
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+const { basename, dirname, join } = require('node:path');
+
+const FOLDER = join(__dirname, 'recorded', `node-${Number.parseInt(process.versions.node, 10)}`);
+const LONG_SAMPLES = 5_000_000;
+
+/**
+ * @param {string} path
+ * @param {string[]} args
+ */
+function record(path, args) {
+  const flags = ['--cpu-prof', `--cpu-prof-dir=${dirname(path)}`, `--cpu-prof-name=${basename(path)}`];
+  // The compiler's verdict on its input does not matter, so neither does the exit status.
+  spawnSync(process.execPath, ['--max-old-space-size=6000', ...flags, ...args], { cwd: FOLDER, stdio: 'ignore' });
+}
+
+/**
+ * @param {string} path
+ * @param {string[]} args
+ */
+function recordCompiler(path, args) {
+  record(path, [
+    require.resolve('typescript/lib/tsc.js'),
+    '--ignoreConfig',
+    '--noEmit',
+    '--types',
+    'node',
+    '--target',
+    'es2022',
+    ...args,
+  ]);
+}
+
+/** @type {Record<string, (path: string) => void>} */
+const RECORDERS = {
+  small: (path) => recordCompiler(path, [require.resolve('typescript/lib/typescript.d.ts')]),
+  large: (path) =>
+    recordCompiler(path, ['--allowJs', '--checkJs', '--skipLibCheck', require.resolve('typescript/lib/_tsc.js')]),
+  long(path) {
+    record(path, [join(__dirname, '../examples/server.js')]);
+    const profile = JSON.parse(fs.readFileSync(path, 'utf8'));
+    /** @param {number[]} list */
+    const repeated = (list) =>
+      Array.from({ length: LONG_SAMPLES }, (_, index) => list[1 + (index % (list.length - 1))]);
+    const timeDeltas = repeated(profile.timeDeltas);
+    const endTime = timeDeltas.reduce((time, delta) => time + delta, profile.startTime);
+    fs.writeFileSync(path, JSON.stringify({ ...profile, endTime, samples: repeated(profile.samples), timeDeltas }));
+  },
+};
+
+/**
+ * The profiles named on the command line, or else our own.
+ * @param {string[]} [names] Of our own.
+ * @returns {{ name: string, path: string }[]}
+ */
+function workloads(names = Object.keys(RECORDERS)) {
+  const given = process.argv.slice(2);
+  if (given.length > 0) return given.map((path) => ({ name: basename(path), path }));
+  fs.mkdirSync(FOLDER, { recursive: true });
+  return names.map((name) => {
+    const path = join(FOLDER, `${name}.cpuprofile`);
+    if (!fs.existsSync(path)) {
+      console.error(`Recording ${name}`);
+      RECORDERS[name](path);
+    }
+    return { name, path };
+  });
+}
+
+/** @param {number[]} values */
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+function machine() {
+  const cpus = require('node:os').cpus();
+  return `Node ${process.version}, ${cpus.length} cores of ${cpus[0].model}`;
+}
+
+module.exports = { machine, median, workloads };
