@@ -490,3 +490,46 @@ export function writeReport(path?: Path, options?: ReportOptions): Capture;
 export function openReport(options?: ReportOptions): Capture;
 /** The report of any profile that {@link analyze} reads. `filename` is its title. */
 export function createReport(data: ProfileInput, filename?: string): Report;
+
+// Test reporters
+
+export interface ReporterOptions extends ReportOptions, CaptureOptions {
+  /** Where `results.json` and `report.html` go, from the project's folder. Default: `cpuprof`. */
+  outputDir?: Path;
+  /** How many tests to print. Default: 10. */
+  top?: number;
+  /** The CPU time that a test may take, in milliseconds. */
+  budget?: number;
+  /** By regular expression, tried on `<file> <name>`. The first that matches wins over `budget`. */
+  budgets?: Record<string, number>;
+  /** An earlier `results.json`, or a folder with those of its shards. */
+  baseline?: Path;
+}
+
+/** Times are in milliseconds. Paths are relative to the project, with forward slashes. */
+export interface TestResult {
+  file: string;
+  /** The name of the Jest or Vitest project. */
+  project: string | null;
+  /** The full title, its parts joined by spaces. */
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  wall: number;
+  /** The CPU time of the test's body, without `gc` and `loading`. */
+  cpu: number;
+  gc: number;
+  loading: number;
+  hooks: number;
+  budget: number | null;
+  overBudget: boolean;
+  /** It ran at the same time as another test, so its figures hold that one's work too. */
+  overlapping: boolean;
+  /** The ten with the most self time. */
+  functions: FunctionRow[];
+}
+
+/** What `results.json` holds. */
+export interface TestResults {
+  version: 1;
+  tests: TestResult[];
+}

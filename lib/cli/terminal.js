@@ -1,3 +1,4 @@
+const { usesColor } = require('../output/color.js');
 const { printable } = require('../output/quoting.js');
 
 const PROGRESS_AFTER_MS = 1000;
@@ -10,8 +11,6 @@ const note = (message) => void process.stderr.write(`cpuprof: ${printable(messag
  * @param {unknown} value
  */
 const jsonText = (value) => JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
-
-const usesColor = () => Boolean(process.stdout.isTTY) && !process.env.NO_COLOR && process.stdout.hasColors();
 
 /**
  * Says what is going on, if it takes long.

@@ -13,13 +13,16 @@ const IS_MAP = rule(
   (map) => typeof map === 'string' || (typeof map === 'object' && !('then' in map) && !ArrayBuffer.isView(map)),
 );
 
+/** @param {NativeProfile} handle */
+const scriptsOf = (handle) => native((addon) => addon.scriptsToMap(handle));
+
 /**
- * @param {NativeProfile} handle
+ * @param {string[]} scripts
  * @param {string} root
  * @param {import('../../index.js').SourceMapLookUp} lookUp
  */
-function optionsWithMaps(handle, root, lookUp) {
-  const maps = native((addon) => addon.scriptsToMap(handle)).flatMap((file) => {
+function optionsWithMaps(scripts, root, lookUp) {
+  const maps = scripts.flatMap((file) => {
     const map = lookUp(file);
     if (map == null) return [];
     check('what sourceMaps returns', map, IS_MAP);
@@ -35,7 +38,7 @@ function optionsWithMaps(handle, root, lookUp) {
 function lookedUp(handle, { root, lookUp }) {
   if (!lookUp) return handle;
   try {
-    const options = optionsWithMaps(handle, root, lookUp);
+    const options = optionsWithMaps(scriptsOf(handle), root, lookUp);
     return native((addon) => addon.loadMapped(handle, options));
   } finally {
     handle.dispose();
@@ -49,11 +52,11 @@ function lookedUp(handle, { root, lookUp }) {
 async function lookedUpAsync(handle, { root, lookUp }) {
   if (!lookUp) return handle;
   try {
-    const options = optionsWithMaps(handle, root, lookUp);
+    const options = optionsWithMaps(scriptsOf(handle), root, lookUp);
     return await nativeAsync((addon) => addon.loadMappedAsync(handle, options));
   } finally {
     handle.dispose();
   }
 }
 
-module.exports = { lookedUp, lookedUpAsync };
+module.exports = { lookedUp, lookedUpAsync, optionsWithMaps };

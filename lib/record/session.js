@@ -8,6 +8,8 @@ const { uptime } = process;
 const hrtime = process.hrtime.bigint;
 const clock = () => uptime() * 1e6;
 
+const BRIDGE = 'cpuprof-native';
+
 /** @type {Set<number[]>} For each running session, the starts and ends of our own work. */
 const ledgers = new Set();
 /** @type {number | undefined} */
@@ -53,7 +55,7 @@ function post(session, method, parameters) {
  * Starts sampling this thread. Sessions overlap freely.
  *
  * V8 tells its clock only when it stops. Where that is not hrtime (a Mac that has slept), `now()` is off by a
- * constant until then: pass earlier readings through `align` after `stop()`.
+ * constant: pass its readings through `align` after `stop()` or `cut()`.
  * @param {{ interval?: number }} [options] In milliseconds.
  */
 function startSession({ interval = 1 } = {}) {
@@ -73,15 +75,23 @@ function startSession({ interval = 1 } = {}) {
     /** @type {RawProfile | undefined} */
     let stopped;
 
+    let isAligned = false;
+
+    /** @returns {RawProfile} */
+    const collect = () => {
+      const data = post(session, 'Profiler.stop').profile;
+      // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
+      const started = data.startTime - assumedOffset;
+      if (!isAligned && (started < before - 10 || started > after + 10)) offset = data.startTime - before;
+      isAligned = true;
+      return data;
+    };
+
     const finish = () => {
       ledgers.delete(ledger);
       ledger.push(/** @type {number} */ (workingSince), Infinity);
       try {
-        /** @type {RawProfile} */
-        const data = post(session, 'Profiler.stop').profile;
-        // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
-        const started = data.startTime - assumedOffset;
-        if (started < before - 10 || started > after + 10) offset = data.startTime - before;
+        const data = collect();
         chargeToProfiler(
           data,
           ledger.map((time) => time + offset),
@@ -93,10 +103,26 @@ function startSession({ interval = 1 } = {}) {
     };
 
     return {
-      /** Microseconds on the profile's clock. */
-      now: () => Math.round(clock() + offset),
-      /** @param {number} time What `now()` gave before `stop()`. */
+      /** In microseconds. */
+      now: () => Math.round(clock() + assumedOffset),
+      /** @param {number} time What `now()` gave. It is put on the profile's clock. */
       align: (time) => Math.round(time + offset - assumedOffset),
+      /**
+       * The raw profile so far; recording goes on. A second profile bridges the gap, since V8 would otherwise drop
+       * its profiler, and a new one must list all code again: 100 ms under Jest, against 2.
+       */
+      cut() {
+        const inspector = require('node:inspector');
+        inspector.console.profile(BRIDGE);
+        try {
+          const data = collect();
+          post(session, 'Profiler.start');
+          ledger.length = 0;
+          return data;
+        } finally {
+          inspector.console.profileEnd(BRIDGE);
+        }
+      },
       /** The raw profile; the same on every call. */
       stop() {
         stopped ??= ownWork(finish);

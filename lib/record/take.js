@@ -51,4 +51,4 @@ function startTake(name, options) {
   };
 }
 
-module.exports = { captureOptions, nameOf, startTake };
+module.exports = { IS_INTERVAL, captureOptions, nameOf, startTake };

@@ -1,11 +1,11 @@
 //! Busy stretches in which the event loop did not turn, as far as samples show.
 
-use super::{Analysis, Cost, FunctionRow};
+use super::weigher::{Weigher, Weight};
+use super::{Analysis, FunctionRow};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, DEEPEST_WALK, FunctionId, NodeId, Profile, Samples, Unit};
+use crate::model::{Category, DEEPEST_WALK, FunctionId, Profile, Samples, Unit};
 use crate::symbols::{ANONYMOUS, is_callback_wrapper, is_loop_callback};
-use foldhash::HashMap;
 use serde::Serialize;
 use std::ops::Range;
 
@@ -55,7 +55,7 @@ impl Analysis {
             }
         }
         stretches.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut weigher = Weigher { places: filled(profile.tree.count(), 0)?, nodes: Vec::new() };
+        let mut weigher = Weigher::new(profile)?;
         stretches.into_iter().take(top).map(|(_, thread, range)| self.task(thread, range, &mut weigher)).collect()
     }
 
@@ -63,11 +63,7 @@ impl Analysis {
         let profile = &self.profile;
         let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
         let (start, end) = (samples.times.at(range.start), samples.times.at(range.end));
-        let mut costs: Vec<_> = weigher.costs(profile, samples, range)?.into_iter().collect();
-        costs.sort_by(|(a, x), (b, y)| {
-            let largest_first = y.cost.own.total_cmp(&x.cost.own).then(y.cost.total.total_cmp(&x.cost.total));
-            largest_first.then_with(|| profile.functions.order(*a, *b))
-        });
+        let costs = weigher.costs(profile, samples, range)?;
         let holders = |category| {
             let mut held: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == category).collect();
             let largest = held.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);
@@ -147,60 +143,4 @@ fn each_task(samples: &Samples, roles: &[Role], mut found: impl FnMut(Range<usiz
         previous = role;
     }
     if task.is_empty() { Ok(()) } else { found(task, ticks) }
-}
-
-#[derive(Default)]
-struct Weight {
-    cost: Cost,
-    /// Of its outermost node.
-    depth: u32,
-    counted_until: NodeId,
-}
-
-/// Adds up one task's samples, touching only the nodes that they reach.
-struct Weigher {
-    /// For each node, its place in `nodes` plus one, or 0.
-    places: Vec<u32>,
-    nodes: Vec<(NodeId, Cost)>,
-}
-
-impl Weigher {
-    fn costs(
-        &mut self,
-        profile: &Profile,
-        samples: &Samples,
-        range: Range<usize>,
-    ) -> Result<HashMap<FunctionId, Weight>> {
-        let (tree, Self { places, nodes }) = (&profile.tree, self);
-        for (leaf, duration) in samples.entries_in(range) {
-            for node in tree.stack(leaf) {
-                if places[node] > 0 {
-                    break;
-                }
-                nodes.try_push((node, Cost::default()))?;
-                places[node] = nodes.len() as u32;
-            }
-            let cost = &mut nodes[places[leaf] as usize - 1].1;
-            *cost = Cost { own: cost.own + duration, total: cost.total + duration, samples: cost.samples + 1 };
-        }
-        nodes.sort_unstable_by_key(|&(node, _)| node);
-        nodes.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place as u32 + 1);
-        for place in (0..nodes.len()).rev() {
-            if let Some(parent) = places[tree.parent[nodes[place].0]].checked_sub(1) {
-                nodes[parent as usize].1.total += nodes[place].1.total;
-            }
-        }
-        let mut weights: HashMap<FunctionId, Weight> = HashMap::default();
-        for (node, cost) in nodes.drain(..) {
-            places[node] = 0;
-            let weight = weights.entry(tree.function[node]).or_insert(Weight { depth: u32::MAX, ..Weight::default() });
-            weight.cost.own += cost.own;
-            weight.cost.samples += cost.samples;
-            if node >= weight.counted_until {
-                weight.cost.total += cost.total;
-                (weight.counted_until, weight.depth) = (tree.end[node], weight.depth.min(tree.depth[node]));
-            }
-        }
-        Ok(weights)
-    }
 }

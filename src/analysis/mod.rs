@@ -11,6 +11,7 @@ mod search;
 mod summary;
 mod timings;
 mod tree_view;
+mod weigher;
 
 pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
 pub use compare::{Change, Comparison, Verdict};

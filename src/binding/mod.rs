@@ -8,6 +8,7 @@ mod columns;
 mod comparison;
 mod load;
 mod profile;
+mod suite;
 mod walks;
 
 use crate::error::Error;

@@ -9,7 +9,7 @@ mod speedscope;
 mod stacks;
 pub mod text;
 
-pub use payload::{ReportOptions, comparison_payload, report_payload};
+pub use payload::{ReportOptions, comparison_payload, report_payload, suite_payload};
 
 use crate::analysis::Analysis;
 use crate::error::Result;

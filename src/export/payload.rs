@@ -9,6 +9,7 @@ use crate::analysis::{Analysis, Comparison, LONG_TASK};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, Function, Profile, Samples, Tree};
+use crate::suite::{Suite, TestResult};
 use crate::symbols::is_module_loader;
 use crate::varint::push_varint;
 use foldhash::HashMap;
@@ -38,6 +39,18 @@ pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> R
     figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
     header["comparison"] = figures;
     payload(&head.profile, &header)
+}
+
+pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOptions) -> Result<Vec<u8>> {
+    let mut header = header(&suite.analysis, options)?;
+    let tests = results.iter().map(|test| {
+        let mut row = json!(test);
+        row["grewFrom"] = json!(test.grew_from);
+        row["hottest"] = json!(test.functions.first().map(|row| row.id));
+        row
+    });
+    header["tests"] = tests.collect();
+    payload(&suite.analysis.profile, &header)
 }
 
 fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {

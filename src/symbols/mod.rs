@@ -13,7 +13,7 @@ mod workspace;
 pub use event_loop::{is_callback_wrapper, is_loop_callback};
 pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROGRAM, UNKNOWN};
 pub use origin::is_module_loader;
-pub use paths::{file_of_url, relative_to};
+pub use paths::{file_of_url, path_from, relative_to};
 pub use project::Project;
 pub use source_maps::{SourceMaps, apply_source_maps, recorded_scripts};
 pub use sources::source_text;

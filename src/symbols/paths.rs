@@ -33,6 +33,14 @@ pub fn relative_to<'a>(file: &'a str, root: &str) -> Option<&'a str> {
     file.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/')
 }
 
+/// The way from the folder `root` to `file`, by `..` if need be. A URL, or a path on another drive, stays.
+pub fn path_from(root: &str, file: &str) -> String {
+    let folders: Vec<_> = root.trim_end_matches('/').split('/').collect();
+    let shared = folders.iter().zip(file.split('/')).take_while(|(a, b)| *a == b).count();
+    let up = std::iter::repeat_n("..", if shared == 0 { 0 } else { folders.len() - shared });
+    up.chain(file.split('/').skip(shared)).collect::<Vec<_>>().join("/")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

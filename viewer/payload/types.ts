@@ -51,6 +51,27 @@ export interface Header {
   listings: Record<number, ListedLine[] | undefined>;
   /** The profile is then the head's runs, side by side. */
   comparison?: Comparison;
+  /** In a test reporter's page. Thread i is test i. */
+  tests?: Test[];
+}
+
+/** As in `results.json`. */
+export interface Test {
+  file: string;
+  project: string | null;
+  name: string;
+  status: 'passed' | 'failed' | 'skipped';
+  wall: number;
+  cpu: number;
+  gc: number;
+  loading: number;
+  hooks: number;
+  budget: number | null;
+  overBudget: boolean;
+  overlapping: boolean;
+  /** Its CPU time in the baseline, if it has grown since. */
+  grewFrom: number | null;
+  hottest: number | null;
 }
 
 /** In the order of the source, where lines may be left out. Time on no line of the function's own comes last. */

@@ -93,11 +93,24 @@ function largestChanges({ header }: Report, { functions, changeOf }: Comparison)
     });
 }
 
+function overBudget({ header }: Report): Finding | null {
+  const over = header.tests?.filter((test) => test.overBudget).sort((a, b) => b.cpu - a.cpu) ?? [];
+  if (over.length === 0) return null;
+  const [worst] = over;
+  const amounts = `${formatUnits(header, worst.cpu)} against ${formatUnits(header, worst.budget ?? 0)}`;
+  return {
+    lead: 'Over its budget:',
+    subject: worst.name,
+    detail: over.length > 1 ? `${amounts}, and ${plural(over.length - 1, 'more test')}` : amounts,
+    evidence: { thread: header.tests?.indexOf(worst), tab: '' },
+  };
+}
+
 function findingsOf(report: Report): Finding[] {
   const { comparison } = report.header;
   const changes = comparison ? largestChanges(report, comparison) : [];
   if (changes.length > 0) return changes;
-  return [hottestFunction, heaviestPackage, longestBlock, garbage].flatMap((find) => find(report) ?? []);
+  return [overBudget, hottestFunction, heaviestPackage, longestBlock, garbage].flatMap((find) => find(report) ?? []);
 }
 
 /** Follows the choices by itself, so that a new selection does not work out the findings again. */

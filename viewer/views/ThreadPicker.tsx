@@ -3,13 +3,15 @@ import type { Report } from '../state/report';
 export function ThreadPicker({ report: { header, thread } }: { report: Report }) {
   return (
     <select
-      aria-label="Thread"
+      aria-label={header.tests ? 'Test' : 'Thread'}
       value={thread.value ?? ''}
       onChange={({ currentTarget: { value } }) => {
         thread.value = value === '' ? null : Number(value);
       }}
     >
-      <option value="">All {header.threads.length} threads</option>
+      <option value="">
+        All {header.threads.length} {header.tests ? 'tests' : 'threads'}
+      </option>
       {header.threads.map(({ name }, index) => (
         <option key={index} value={index}>
           {name || `Thread ${index + 1}`}

@@ -1,6 +1,9 @@
 import type { ComponentChildren } from 'preact';
+import type { Test } from '../payload/types';
 import type { Report } from '../state/report';
+import { countedTests } from '../state/tests';
 import { ComparedTotals } from './Compared';
+import { formatUnits } from './changes';
 import { Figure } from './Figure';
 import { formatShare, formatTicks, plural } from './format';
 import { categoryLabel, categorySwatch } from './palette';
@@ -33,6 +36,25 @@ function Categories({ report }: { report: Report }) {
   );
 }
 
+const TEST_FIGURES = [
+  ['CPU', 'cpu'],
+  ['GC', 'gc'],
+  ['Loading', 'loading'],
+  ['Hooks', 'hooks'],
+] as const;
+
+function TestTotals({ report, tests }: { report: Report; tests: Test[] }) {
+  const counted = countedTests(report, tests);
+  return (
+    <dl>
+      {TEST_FIGURES.map(([name, field]) => {
+        const sum = counted.reduce((total, test) => total + test[field], 0);
+        return <Figure key={name} name={name} value={formatUnits(report.header, sum)} />;
+      })}
+    </dl>
+  );
+}
+
 interface Props {
   title: string;
   report: Report;
@@ -56,6 +78,7 @@ export function Totals({ title, report, ready, children }: Props) {
           {plural(samples, 'sample')}
           {isTime &&
             !header.comparison &&
+            !header.tests &&
             header.interval > 0 &&
             ` · every ${formatTicks(header, header.interval * header.scale)}`}
         </p>
@@ -63,6 +86,8 @@ export function Totals({ title, report, ready, children }: Props) {
       {header.threads.length > 1 && !report.axis && !header.comparison && <ThreadPicker report={report} />}
       {header.comparison ? (
         <ComparedTotals header={header} comparison={header.comparison} />
+      ) : header.tests ? (
+        <TestTotals report={report} tests={header.tests} />
       ) : isTime ? (
         <dl>
           <Figure name="Busy" value={formatTicks(header, busy)} note={formatShare(busy, total)} />

@@ -7,6 +7,7 @@ mod labels;
 mod outline;
 mod page;
 mod paths;
+mod suite;
 mod summary;
 mod value;
 
@@ -15,5 +16,6 @@ pub use function::function_text;
 pub use hot_paths::hot_paths;
 pub(super) use labels::shortened;
 pub use page::TextOptions;
+pub use suite::suite_text;
 pub use summary::summary_text;
 pub use value::format_value;

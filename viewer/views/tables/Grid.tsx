@@ -1,5 +1,5 @@
 // A sortable list or tree that draws only its visible rows and is walked by keyboard.
-import { untracked, useComputed, useSignal, useSignalEffect } from '@preact/signals';
+import { type ReadonlySignal, untracked, useComputed, useSignal, useSignalEffect } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import type { Report } from '../../state/report';
 import { type Row, sorted } from '../../state/tables';
@@ -31,11 +31,14 @@ interface Props<R> {
   rows: (sort: (rows: R[]) => R[]) => R[];
   /** For a click or Enter, where rows are not functions. */
   enter?: (row: R) => void;
+  /** The key of the row that was entered, where that stays in view. */
+  entered?: ReadonlySignal<number | null>;
   /** Makes it a tree. */
   fold?: (key: number, open: boolean) => void;
 }
 
-export function Grid<R extends Row>({ report, label, columns, sortedBy, rows: makeRows, enter, fold }: Props<R>) {
+export function Grid<R extends Row>(props: Props<R>) {
+  const { report, label, columns, sortedBy, rows: makeRows, enter, entered, fold } = props;
   const { selected } = report;
   const first = columns.findIndex((column) => column.label === sortedBy);
   const sort = useSignal({ by: first, descending: !!columns[first].largestFirst });
@@ -64,6 +67,12 @@ export function Grid<R extends Row>({ report, label, columns, sortedBy, rows: ma
   });
   useSignalEffect(() => {
     if (selected.value !== null) untracked(() => reveal(cursor.value));
+  });
+
+  useSignalEffect(() => {
+    if (!entered) return;
+    chosenKey.value = entered.value ?? -1;
+    untracked(() => reveal(cursor.value));
   });
 
   function moveTo(index: number) {

@@ -4,8 +4,10 @@ import { changeRows, functionRows, type Grouping, groupNames, groupRows } from '
 import { createTree } from '../../state/trees';
 import { amountColumn, changeColumns, functionColumns, groupColumns, groupLabel, timeColumns } from './columns';
 import { Grid } from './Grid';
+import { TestList } from './TestList';
 
 const TABS = [
+  { name: 'tests', label: 'Tests', hint: 'Choose a test to see its flame graph and functions' },
   { name: 'changes', label: 'Changes', hint: 'Self per run, over the whole of each run' },
   { name: 'functions', label: 'Functions', hint: 'Self is in its own code; total adds its callees' },
   { name: 'files', label: 'Files', hint: 'Choose a file to see its functions' },
@@ -22,9 +24,9 @@ function scopeOf(report: Report) {
 }
 
 export function Tables({ report }: { report: Report }) {
-  const { comparison } = report.header;
+  const { comparison, tests } = report.header;
   const trees = useMemo(() => ({ down: createTree(report, 'top-down'), up: createTree(report, 'bottom-up') }), []);
-  const tabs = TABS.slice(comparison ? 0 : 1);
+  const tabs = TABS.filter(({ name }) => (name !== 'changes' || comparison) && (name !== 'tests' || tests));
   const scope = scopeOf(report);
   const tab = tabs.find(({ name }) => name === (scope ? 'functions' : report.tab.value)) ?? tabs[0];
 
@@ -45,6 +47,7 @@ export function Tables({ report }: { report: Report }) {
   function grid() {
     const shared = { report, label: tab.label };
     const key = scope ? report.tab.value : tab.name;
+    if (tests && tab.name === 'tests') return <TestList report={report} tests={tests} />;
     if (comparison && tab.name === 'changes') {
       const columns = changeColumns(report, comparison);
       return (

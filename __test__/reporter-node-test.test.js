@@ -1,0 +1,79 @@
+const assert = require('node:assert/strict');
+const { join } = require('node:path');
+const { test } = require('node:test');
+const { launchBrowser, openReport, skipWithoutBrowser } = require('./support/browser');
+const { BUDGET, REQUIRES, TESTS, assertBlames, assertCart, runSuite, suite } = require('./support/suites');
+
+const HEAD = `const { beforeEach, describe, it, test } = require('node:test');\n${REQUIRES}`;
+const REPORTER = ['--test-reporter', 'cpuprof-native/node-test'];
+const HOOKS = ['--import', 'cpuprof-native/node-test/hooks'];
+const env = { CPUPROF_BUDGET: String(BUDGET) };
+
+const OTHERS = `${HEAD}
+  test('parent', async (t) => {
+    t.beforeEach((_, done) => { burn(150); done(); });
+    await t.test('child', () => { burn(40); });
+  });
+  test('skips itself', (t) => t.skip());
+  test('forks', () => {
+    const output = require('node:child_process').execFileSync(process.execPath, [...process.execArgv, 'src/work.js']);
+    if (output.length > 0) throw new Error('the child printed');
+  });
+  describe('together', { concurrency: 2 }, () => {
+    for (const name of ['one', 'two']) it(name, async () => { await sleep(20); burn(150); });
+  });`;
+
+test('node:test: blame, budgets, subtests and overlap', async () => {
+  const folder = suite({ 'test/cart.test.js': HEAD + TESTS, 'test/others.test.js': OTHERS });
+  const budgets = { ...env, CPUPROF_BUDGETS: '{ "child": 5000 }' };
+  const run = await runSuite(folder, ['--test', ...HOOKS, ...REPORTER], { env: budgets });
+  assertCart(run);
+  assert.match(run.stdout, /✔ burns/);
+  assertBlames(run.tests['parent child']);
+  assert.deepEqual(
+    Object.fromEntries(run.list.slice(5).map(({ name, status, overlapping }) => [name, overlapping || status])),
+    {
+      parent: 'passed',
+      'parent child': 'passed',
+      'skips itself': 'skipped',
+      forks: 'passed',
+      'together one': true,
+      'together two': true,
+    },
+  );
+});
+
+test('a missing preload and a misspelt variable are named', async () => {
+  const folder = suite({ 'test/a.test.js': `${HEAD} it('passes', () => {});` });
+  const bare = await runSuite(folder, ['--test', ...REPORTER, '--test-shard=1/1'], {
+    results: 'cpuprof/results.1.json',
+  });
+  assert.deepEqual([bare.status, bare.list.length], [0, 1]);
+  assert.match(bare.output, /not measured.*--import cpuprof-native\/node-test\/hooks/);
+  const misspelt = await runSuite(folder, ['--test', ...HOOKS, ...REPORTER], { env: { CPUPROF_BUGDET: '1' } });
+  assert.notEqual(misspelt.status, 0);
+  assert.match(misspelt.output, /unknown option CPUPROF_BUGDET/);
+});
+
+test('a file that is run by itself gets a report, where choosing a test shows it', async (t) => {
+  const folder = suite({ 'test/cart.test.js': HEAD + TESTS });
+  const run = await runSuite(folder, [...HOOKS, ...REPORTER, 'test/cart.test.js'], { env });
+  assertCart(run);
+  if (skipWithoutBrowser) return t.diagnostic(skipWithoutBrowser);
+
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const { page, problems } = await openReport(browser, join(folder, 'cpuprof/report.html'));
+  const rows = page.getByRole('grid', { name: 'Tests' }).locator('tbody tr');
+  assert.equal(await rows.count(), 5);
+  assert.match(await rows.first().innerText(), /cart burns.*over 70.00ms.*burn/s);
+  const shown = async (name) => {
+    await rows.filter({ hasText: name }).click();
+    await page.waitForURL(new RegExp(`thread=${run.list.indexOf(run.tests[name])}`));
+    return page.getByLabel('Shown').innerText();
+  };
+  const own = run.tests['cart burns'].functions[0].self;
+  assert.ok(Number.parseFloat(await shown('cart burns')) >= own - 0.01);
+  assert.equal(await shown('cart is skipped'), '0ms');
+  assert.deepEqual(problems, []);
+});

@@ -1,0 +1,3 @@
+module.exports = {
+  reporters: ['default', ['cpuprof-native/jest', { budget: 1000 }]],
+};

@@ -1,0 +1,74 @@
+const { usesColor } = require('../../output/color.js');
+const { reporterOptions } = require('../options.js');
+const { TestRun } = require('../run.js');
+
+/**
+ * @import { Config } from '@jest/types'
+ * @import { Test, TestResult } from '@jest/test-result'
+ */
+
+const RUNNER = require.resolve('./runner.js');
+const ADVICE = "Jest needs jest-circus; if it has that, set testRunner: 'cpuprof-native/jest/runner'.";
+
+/** @param {string} status */
+const statusOf = (status) => (status === 'passed' || status === 'failed' ? status : 'skipped');
+
+class JestReporter {
+  #interval;
+  #run;
+  #failed = false;
+
+  /**
+   * @param {Config.GlobalConfig} globalConfig
+   * @param {import('../../../index.js').ReporterOptions} [options]
+   */
+  constructor({ rootDir, shard, watch, watchAll }, options) {
+    const settings = reporterOptions(options);
+    this.#interval = settings.interval;
+    const color = usesColor(process.stderr);
+    this.#run = new TestRun(settings, {
+      root: rootDir,
+      shard: shard?.shardIndex,
+      advice: ADVICE,
+      color,
+      watchesJson: watch || watchAll,
+    });
+  }
+
+  /**
+   * Jest reads the file's configuration after this call, which spares users a second line of it.
+   * @param {Test} test
+   */
+  onTestFileStart({ context }) {
+    if ('cpuprof' in context.config) return;
+    const { testRunner } = context.config;
+    const cpuprof = { interval: this.#interval, testRunner: testRunner === RUNNER ? undefined : testRunner };
+    context.config = Object.assign({}, context.config, { testRunner: RUNNER, cpuprof });
+  }
+
+  /**
+   * @param {Test} test
+   * @param {TestResult & { cpuprof?: import('../recorder.js').Part }} result
+   */
+  onTestFileResult({ context, path }, result) {
+    const project = context.config.displayName?.name;
+    if (result.cpuprof) this.#run.addParts([result.cpuprof], project);
+    // Jest keeps each result to the end.
+    delete result.cpuprof;
+    for (const { fullName, status } of result.testResults) {
+      this.#run.addTest({ file: path, project, name: fullName, status: statusOf(status) });
+    }
+  }
+
+  onRunComplete() {
+    const { text, failed } = this.#run.finish();
+    this.#failed = failed;
+    process.stderr.write(text);
+  }
+
+  getLastError() {
+    return this.#failed ? new Error('A test is over its CPU budget') : undefined;
+  }
+}
+
+module.exports = JestReporter;

@@ -1,0 +1,103 @@
+// Wraps jest-circus. It runs outside the tests' sandbox, so it works with any environment and with fake timers.
+
+const fs = require('node:fs');
+const { createRequire } = require('node:module');
+const { join, normalize } = require('node:path');
+const { Recorder } = require('../recorder.js');
+
+/**
+ * @import { Circus, Config } from '@jest/types'
+ * @typedef {Config.ProjectConfig & { cpuprof?: { interval?: number, testRunner?: string } }} ProjectConfig
+ */
+
+/**
+ * Step by step, since under pnpm a package sees only its own dependencies.
+ * @param {string} root
+ */
+const circusOf = (root) =>
+  ['jest', '@jest/core', 'jest-config', 'jest-circus/runner'].reduce(
+    (from, name) => createRequire(from).resolve(name),
+    join(root, 'package.json'),
+  );
+
+/**
+ * As Jest makes `fullName`.
+ * @param {Circus.TestEntry} test
+ */
+function fullNameOf(test) {
+  const names = [test.name];
+  for (let block = test.parent; block.parent; block = block.parent) names.unshift(block.name);
+  return names.join(' ');
+}
+
+/**
+ * @param {Recorder} recorder
+ * @returns {(event: Circus.Event) => void}
+ */
+function listenerFor(recorder) {
+  /** @type {Map<Circus.Hook, () => void>} */
+  const hookEnds = new Map();
+  /** @type {import('../recorder.js').Moment | undefined} Jest 29 starts concurrent tests at once, and tells later. */
+  let concurrentSince;
+  return (event) => {
+    switch (event.name) {
+      case 'run_start':
+        concurrentSince = recorder.now();
+        break;
+      case 'concurrent_tests_start':
+        concurrentSince = undefined;
+        break;
+      case 'test_fn_start':
+        recorder.begin(event.test, fullNameOf(event.test), event.test.concurrent ? concurrentSince : undefined);
+        break;
+      case 'test_fn_success':
+      case 'test_fn_failure':
+        recorder.pause(event.test);
+        break;
+      case 'hook_start':
+        hookEnds.set(event.hook, recorder.hook(event.hook.type.startsWith('before')));
+        break;
+      case 'hook_success':
+      case 'hook_failure':
+        hookEnds.get(event.hook)?.();
+    }
+  };
+}
+
+/**
+ * @param {Config.GlobalConfig} globalConfig
+ * @param {ProjectConfig} config
+ * @param {import('@jest/environment').JestEnvironment} environment
+ * @param {{ getSourceMaps(): Map<string, string> }} runtime
+ * @param {string} testPath
+ * @param {unknown[]} rest
+ */
+async function runFile(globalConfig, config, environment, runtime, testPath, ...rest) {
+  const circus = require(config.cpuprof?.testRunner ?? circusOf(config.rootDir));
+  const recorder = new Recorder('jest', config.cpuprof?.interval);
+  const [listen, own] = [listenerFor(recorder), environment.handleTestEvent?.bind(environment)];
+  /** @type {(event: any, state: Circus.State) => any} The environment's own work stays outside each span. */
+  const handleTestEvent = (event, state) => {
+    if (!own) return listen(event);
+    if (/^(test_fn|hook)_start$/.test(event.name)) return Promise.resolve(own(event, state)).then(() => listen(event));
+    listen(event);
+    return own(event, state);
+  };
+  environment.handleTestEvent = handleTestEvent;
+
+  /** @param {string} file */
+  const lookUp = (file) => {
+    const path = runtime.getSourceMaps().get(normalize(file));
+    return path && fs.existsSync(path) ? fs.readFileSync(path, 'utf8') : undefined;
+  };
+  const finish = () => recorder.finish(testPath, globalConfig.rootDir, lookUp);
+  try {
+    const result = await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath, ...rest);
+    return Object.assign(result, { cpuprof: finish() });
+  } catch (error) {
+    finish();
+    throw error;
+  }
+}
+
+module.exports = runFile;

@@ -1,0 +1,60 @@
+// Times Mocha's tests and hooks, in the reporter's process or in a worker.
+
+const { loadedMaps } = require('../loaded-maps.js');
+const { Recorder } = require('../recorder.js');
+
+/**
+ * @import { Runnable } from 'mocha'
+ * @typedef {Runnable & { type: string, retriedTest?(): unknown, originalTitle?: string }} TestOrHook
+ */
+
+/** The variable by which the reporter tells its workers what to do. */
+const ORDERS = 'CPUPROF_RUN_MOCHA';
+
+/**
+ * Returns the function that stops it.
+ * @param {Runnable} example Any test or hook.
+ * @param {{ root: string, interval?: number }} settings
+ * @param {(part: import('../recorder.js').Part) => void} onPart
+ */
+function watchRunnables(example, { root, interval }, onPart) {
+  /** @type {Recorder | undefined} */
+  let recorder;
+  /** @type {string | undefined} */
+  let file;
+  const flush = () => {
+    if (recorder) onPart(recorder.finish(file ?? '', root, loadedMaps()));
+    recorder = undefined;
+  };
+
+  /** @param {TestOrHook} runnable */
+  const start = (runnable) => {
+    // Root hooks have no file.
+    if (file && runnable.file && runnable.file !== file) flush();
+    file = runnable.file ?? file;
+    recorder ??= new Recorder('mocha', interval);
+    const own = recorder;
+    if (runnable.type === 'hook') return own.hook((runnable.originalTitle ?? runnable.title).startsWith('"before'));
+    const id = runnable.retriedTest?.() ?? runnable;
+    own.begin(id, runnable.fullTitle());
+    return () => own.pause(id);
+  };
+
+  /** @type {Runnable} That of `Runnable`. A retried test is a clone, so no instance would do. */
+  const prototype = Object.getPrototypeOf(Object.getPrototypeOf(example));
+  const { run } = prototype;
+  /** @type {(this: TestOrHook, done: (...results: unknown[]) => void) => void} */
+  prototype.run = function (done) {
+    const end = start(this);
+    return run.call(this, (...results) => {
+      end();
+      return done(...results);
+    });
+  };
+  return () => {
+    prototype.run = run;
+    flush();
+  };
+}
+
+module.exports = { ORDERS, watchRunnables };

@@ -1,0 +1,75 @@
+const { resolve } = require('node:path');
+const { Readable } = require('node:stream');
+const { spec } = require('node:test/reporters');
+const { fileURLToPath } = require('node:url');
+const { pathOf } = require('../../arguments.js');
+const { usesColor } = require('../../output/color.js');
+const { mailboxOf, receive } = require('../mailbox.js');
+const { optionsFromEnvironment } = require('../options.js');
+const { TestRun } = require('../run.js');
+const { flagValues, inProcess } = require('./process.js');
+
+/** @import { TestEvent } from 'node:test/reporters' */
+
+const ADVICE = 'Add: --import cpuprof-native/node-test/hooks';
+
+// At load, so that a misspelt option ends the run before any test.
+const settings = optionsFromEnvironment();
+const context = {
+  root: process.cwd(),
+  shard: flagValues('--test-shard').at(-1)?.split('/')[0],
+  advice: ADVICE,
+  color: usesColor(),
+};
+const mailbox = mailboxOf(pathOf(settings.outputDir), process.pid);
+
+/** Follows the events of one run. They come in the order of the tests' definitions. */
+function startRun() {
+  const run = new TestRun(settings, context);
+  /** @type {string[]} */
+  const names = [];
+  return {
+    /** @param {TestEvent} event */
+    follow({ type, data }) {
+      if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
+      if ((type !== 'test:pass' && type !== 'test:fail') || data.details.type === 'suite') return;
+      const file = data.file?.startsWith('file:') ? fileURLToPath(data.file) : (data.file ?? '');
+      // A file without tests, or one that failed by itself, is reported as a test of its own name.
+      if (data.nesting === 0 && resolve(data.name) === file) return;
+      const path = [...names.slice(0, data.nesting), data.name];
+      const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
+      run.addTest({ file, name: path.join(' '), key: path.join(' > '), status });
+    },
+    finish() {
+      const own = inProcess.finish?.('');
+      run.addParts(own ? [own] : receive(mailbox));
+      const { text, failed } = run.finish();
+      if (failed) process.exitCode = 1;
+      return text;
+    },
+  };
+}
+
+/**
+ * Alone, it prints the usual spec output too: a failure must not be hidden.
+ * @param {AsyncIterable<TestEvent>} events
+ */
+async function* report(events) {
+  const isAlone = flagValues('--test-reporter').length === 1;
+  /** @type {ReturnType<typeof startRun> | undefined} */
+  let run;
+  async function* followed() {
+    for await (const event of events) {
+      run ??= startRun();
+      run.follow(event);
+      if (isAlone) yield event;
+      if (event.type !== 'test:watch:drained') continue;
+      process.stdout.write(run.finish());
+      run = undefined;
+    }
+  }
+  yield* Readable.from(followed()).compose(new spec());
+  if (run) yield run.finish();
+}
+
+module.exports = report;

@@ -1,0 +1,78 @@
+const { checkOptions, is } = require('../arguments.js');
+const { invalidArgument, messageOf } = require('../errors.js');
+const { IS_INTERVAL } = require('../record/take.js');
+
+/** @import { ReporterOptions } from '../../index.js' */
+
+const RULES = {
+  outputDir: is.path,
+  top: is.count,
+  interval: IS_INTERVAL,
+  budget: is.positive,
+  budgets: is.object,
+  baseline: is.path,
+  sources: is.boolean,
+};
+
+/**
+ * @typedef {ReturnType<typeof reporterOptions>} Settings
+ * @param {ReporterOptions} [given]
+ */
+function reporterOptions(given) {
+  const { outputDir = 'cpuprof', top = 10, budgets = {}, ...rest } = checkOptions(given, RULES);
+  checkOptions(budgets, Object.fromEntries(Object.keys(budgets).map((key) => [key, is.positive])), 'budgets: ');
+  const patterns = Object.entries(budgets).map(([pattern, budget]) => {
+    try {
+      return { pattern: new RegExp(pattern), budget };
+    } catch (error) {
+      throw invalidArgument(`budgets: ${messageOf(error)}`);
+    }
+  });
+  return { ...rest, outputDir, top, patterns };
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+function parsed(name, text) {
+  if (name === 'sources') return { 0: false, false: false, 1: true, true: true }[text] ?? text;
+  if (name === 'outputDir' || name === 'baseline') return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The option's rule words the error.
+    return text;
+  }
+}
+
+/**
+ * Options from a command line or the environment, where all is text. `budgets.PATTERN` is one entry of `budgets`.
+ * @param {[string, unknown][]} entries
+ */
+function optionsFromText(entries) {
+  /** @type {Record<string, any>} */
+  const options = {};
+  for (const [name, given] of entries) {
+    const value = typeof given === 'string' ? parsed(name, given) : given;
+    if (name.startsWith('budgets.')) options.budgets = { ...options.budgets, [name.slice('budgets.'.length)]: value };
+    else options[name] = value;
+  }
+  return reporterOptions(options);
+}
+
+/** `CPUPROF_OUTPUT_DIR` is `outputDir`. Variables that start with `CPUPROF_RUN_` are the package's own. */
+function optionsFromEnvironment() {
+  const variableOf = (/** @type {string} */ name) => `CPUPROF_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+  const names = new Map(Object.keys(RULES).map((name) => [variableOf(name), name]));
+  const set = Object.entries(process.env).filter(([variable, text]) => /^CPUPROF_(?!RUN)/.test(variable) && text);
+  return optionsFromText(
+    set.map(([variable, text]) => {
+      const name = names.get(variable);
+      if (!name) throw invalidArgument(`unknown option ${variable}; the options are ${[...names.keys()].join(', ')}`);
+      return [name, text];
+    }),
+  );
+}
+
+module.exports = { optionsFromEnvironment, optionsFromText, reporterOptions };

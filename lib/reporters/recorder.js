@@ -1,0 +1,175 @@
+// Runs beside the tests: notes when each one runs, and turns each file's recording into a compact part.
+
+const { clearTimeout, setTimeout } = require('node:timers');
+const { join } = require('node:path');
+const { json, native } = require('../addon.js');
+const { messageOf } = require('../errors.js');
+const { pack } = require('../load/pack.js');
+const { optionsWithMaps } = require('../load/source-maps.js');
+const { startSession } = require('../record/session.js');
+
+/**
+ * @typedef {object} Part What one file's tests cost.
+ * @property {string} file
+ * @property {string[]} keys By which the reporter knows the tests that `packed` holds.
+ * @property {string} [packed]
+ * @property {string} [fault]
+ *
+ * @typedef {{ time: number, cpu: number }} Moment
+ * @typedef {{ key: string, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
+ */
+
+/** One session serves all the files of a thread. It ends when no next file comes, as in watch mode. */
+const LINGER_MS = 5000;
+/** @type {{ session: ReturnType<typeof startSession>, interval?: number, timer?: NodeJS.Timeout } | undefined} */
+let shared;
+
+function endSession() {
+  const ending = shared;
+  shared = undefined;
+  try {
+    ending?.session.stop();
+  } catch {
+    // Its samples are of no test.
+  }
+}
+
+/** @param {number} [interval] */
+function sessionFor(interval) {
+  clearTimeout(shared?.timer);
+  if (shared?.interval !== interval) endSession();
+  shared ??= { session: startSession({ interval }), interval };
+  return shared.session;
+}
+
+/** Records one file. No method throws: a fault ends the recording, and is told in the part. */
+class Recorder {
+  #runner;
+  /** @type {Map<unknown, Timed>} */
+  #tests = new Map();
+  /** @type {Timed | undefined} */
+  #latest;
+  #hooksBeforeNext = 0;
+  /** @type {ReturnType<typeof startSession> | undefined} */
+  #session;
+  /** @type {string | undefined} */
+  #fault;
+
+  /**
+   * @param {'jest' | 'mocha' | 'vitest' | 'node-test'} runner
+   * @param {number} [interval]
+   */
+  constructor(runner, interval) {
+    this.#runner = runner;
+    try {
+      this.now();
+      this.#session = sessionFor(interval);
+    } catch (error) {
+      this.#fault = messageOf(error);
+    }
+  }
+
+  /** @returns {Moment} */
+  now() {
+    const cpu = this.#fault ? 0 : native((addon) => addon.threadCpuTime());
+    return { time: this.#session?.now() ?? 0, cpu };
+  }
+
+  /**
+   * A test's body starts. Another attempt replaces the one before.
+   * @param {unknown} id
+   * @param {string} key
+   * @param {Moment} [since]
+   */
+  begin(id, key, since) {
+    this.#latest = { key, spans: [], hooks: this.#hooksBeforeNext };
+    this.#hooksBeforeNext = 0;
+    this.#tests.set(id, this.#latest);
+    this.#latest.since = since ?? this.now();
+  }
+
+  /**
+   * The body ends or is interrupted. Says whether it was running.
+   * @param {unknown} id
+   */
+  pause(id) {
+    const test = this.#tests.get(id);
+    if (!test?.since) return false;
+    const { time, cpu } = this.now();
+    test.spans.push({ from: test.since.time, to: time, cpu: cpu - test.since.cpu });
+    test.since = undefined;
+    this.#latest = test;
+    return true;
+  }
+
+  /** @param {unknown} id */
+  resume(id) {
+    const test = this.#tests.get(id);
+    if (test) test.since ??= this.now();
+  }
+
+  /**
+   * A hook starts, and ends when the result is first called.
+   * @param {boolean} leads Whether it prepares the next test, or else belongs to the latest.
+   */
+  hook(leads) {
+    /** @type {number | undefined} */
+    let since = this.now().cpu;
+    const test = leads ? undefined : this.#latest;
+    return () => {
+      const cpu = since === undefined ? 0 : this.now().cpu - since;
+      since = undefined;
+      if (test) test.hooks += cpu;
+      else this.#hooksBeforeNext += cpu;
+    };
+  }
+
+  /**
+   * @param {string} file
+   * @param {string} root
+   * @param {import('../../index.js').SourceMapLookUp} lookUp For scripts that were transformed as they were loaded.
+   * @returns {Part}
+   */
+  finish(file, root, lookUp) {
+    for (const id of this.#tests.keys()) this.pause(id);
+    const tests = [...this.#tests.values()];
+    try {
+      if (!this.#session) return { file, keys: [], fault: this.#fault };
+      const packed = this.#measure(this.#session, tests, root, lookUp);
+      if (shared) shared.timer = setTimeout(endSession, LINGER_MS).unref();
+      return { file, keys: tests.map(({ key }) => key), packed };
+    } catch (error) {
+      endSession();
+      return { file, keys: [], fault: messageOf(error) };
+    }
+  }
+
+  /**
+   * @param {ReturnType<typeof startSession>} session
+   * @param {Timed[]} timed
+   * @param {string} root
+   * @param {import('../../index.js').SourceMapLookUp} lookUp
+   */
+  #measure(session, timed, root, lookUp) {
+    const columns = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.cut()));
+    const tests = timed.map(({ spans, hooks }) => ({
+      hooks,
+      spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),
+    }));
+    const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });
+    const recording = native((addon) => addon.loadPacked(columns, '{}'));
+    try {
+      const measured = native((addon) => new addon.NativeMeasuredFile(recording, timetable));
+      const options = optionsWithMaps(
+        native(() => measured.scripts()),
+        root,
+        lookUp,
+      );
+      return native(() => measured.pack(options));
+    } finally {
+      recording.dispose();
+    }
+  }
+}
+
+exports.Recorder = Recorder;

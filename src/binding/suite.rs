@@ -1,0 +1,101 @@
+//! The two ends of a test reporter: beside the tests, and in the runner's main process.
+
+use super::from_json;
+use super::profile::NativeProfile;
+use crate::error::Error;
+use crate::export::{self, text::suite_text};
+use crate::import::{self, Options};
+use crate::suite::{self, Baseline, MeasuredFile, Suite};
+use crate::symbols::recorded_scripts;
+use napi::bindgen_prelude::Buffer;
+use napi_derive::napi;
+use std::mem::take;
+use std::path::Path;
+
+#[napi(catch_unwind)]
+pub fn thread_cpu_time() -> f64 {
+    suite::thread_cpu_time()
+}
+
+#[napi]
+pub struct NativeMeasuredFile(MeasuredFile);
+
+#[napi]
+impl NativeMeasuredFile {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(recording: &NativeProfile, timetable: String) -> napi::Result<Self> {
+        Ok(Self(MeasuredFile::of(&recording.analysis()?.profile, &from_json(&timetable)?)?))
+    }
+
+    /// The files to ask the runner's source maps for.
+    #[napi(catch_unwind)]
+    pub fn scripts(&self) -> napi::Result<Vec<String>> {
+        Ok(recorded_scripts(&self.0.profile)?.iter().map(|script| script.file.into()).collect())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn pack(&mut self, options: String) -> napi::Result<String> {
+        self.0.profile = import::finish(self.0.profile.clone(), &from_json::<Options>(&options)?)?;
+        Ok(self.0.pack()?)
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct SuiteVerdict {
+    pub over_budget: u32,
+    pub text: String,
+    pub markdown: String,
+    pub results: String,
+}
+
+#[napi]
+#[derive(Default)]
+pub struct NativeSuite {
+    files: Vec<MeasuredFile>,
+    baseline: Baseline,
+    finished: Option<Suite>,
+}
+
+#[napi]
+impl NativeSuite {
+    #[napi(constructor, catch_unwind)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_file(&mut self, packed: String) -> napi::Result<()> {
+        self.files.push(MeasuredFile::unpack(&packed)?);
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_baseline(&mut self, bytes: &[u8]) -> napi::Result<()> {
+        Ok(self.baseline.add(bytes)?)
+    }
+
+    /// `text` and `markdown` are the options of each.
+    #[napi(catch_unwind)]
+    pub fn finish(
+        &mut self,
+        outcomes: String,
+        root: String,
+        text: String,
+        markdown: String,
+    ) -> napi::Result<SuiteVerdict> {
+        let suite = self.finished.insert(Suite::of(take(&mut self.files), from_json(&outcomes)?, Path::new(&root))?);
+        let results = suite.results(self.baseline.clone())?;
+        Ok(SuiteVerdict {
+            over_budget: results.iter().filter(|test| test.over_budget).count() as u32,
+            text: suite_text(&results, &from_json(&text)?),
+            markdown: suite_text(&results, &from_json(&markdown)?),
+            results: suite.results_json(&results)?,
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn report_payload(&self, options: String) -> napi::Result<Buffer> {
+        let suite = self.finished.as_ref().ok_or_else(|| Error::invalid_argument("the run has not finished"))?;
+        Ok(export::suite_payload(suite, &suite.results(self.baseline.clone())?, &from_json(&options)?)?.into())
+    }
+}

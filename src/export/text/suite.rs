@@ -1,0 +1,89 @@
+//! A test run: its costliest tests, what grew, and what is over its budget.
+
+use super::labels::shortened;
+use super::page::{Page, TextOptions};
+use super::value::format_value;
+use crate::model::Unit;
+use crate::suite::{GROWTH_FLOOR, GROWTH_MARGIN, Status, TestResult};
+
+const FUNCTIONS: usize = 3;
+/// Of a test's CPU time: less is not worth a line.
+const NOTABLE_SHARE: f64 = 0.05;
+
+fn time(value: f64) -> String {
+    format_value(value, Unit::Milliseconds)
+}
+
+pub fn suite_text(results: &[TestResult], options: &TextOptions) -> String {
+    let mut page = Page::new(options);
+    let top = options.top.unwrap_or(usize::MAX);
+    let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
+    ran.sort_by(|a, b| b.figures.cpu.total_cmp(&a.figures.cpu));
+
+    let over: Vec<_> = ran.iter().filter(|test| test.over_budget).collect();
+    let lines = over.iter().flat_map(|test| {
+        test_lines(&page, test, vec![format!("over its budget of {}", time(test.budget.unwrap_or_default()))])
+    });
+    let (head, lines) = (page.heading(&format!("Over budget ({})", over.len())), lines.collect::<Vec<_>>());
+    page.add(3, 0.6, &head, lines, "");
+
+    // Tests that overlap each count all that ran meanwhile.
+    let sum = |part: fn(&TestResult) -> f64| {
+        time(ran.iter().filter(|test| !test.figures.overlapping).fold(0.0, |sum, test| sum + part(test)))
+    };
+    let totals = format!(
+        "{} of CPU time in {} test{}; apart from that {} GC, {} loading modules, {} in hooks",
+        page.strong(&sum(|test| test.figures.cpu)),
+        ran.len(),
+        if ran.len() == 1 { "" } else { "s" },
+        sum(|test| test.figures.gc),
+        sum(|test| test.figures.loading),
+        sum(|test| test.figures.hooks),
+    );
+    page.add(0, 1.0, "", [totals], "");
+
+    let mut grown: Vec<_> = ran.iter().filter_map(|test| Some((test, test.grew_from?))).collect();
+    grown.sort_by(|a, b| (b.0.figures.cpu - b.1).total_cmp(&(a.0.figures.cpu - a.1)));
+    let lines = grown
+        .iter()
+        .take(top.max(1))
+        .flat_map(|(test, before)| test_lines(&page, test, vec![format!("was {}", time(*before))]));
+    let title = format!(
+        "Grew by over {:.0}% and {GROWTH_FLOOR} ms since the baseline ({})",
+        GROWTH_MARGIN * 100.0,
+        grown.len()
+    );
+    let (head, lines) = (page.heading(&title), lines.collect::<Vec<_>>());
+    page.add(2, 0.5, &head, lines, "");
+
+    let costliest = ran.iter().filter(|test| test.figures.cpu > 0.0).take(top);
+    let lines: Vec<_> = costliest.flat_map(|test| test_lines(&page, test, Vec::new())).collect();
+    page.add(1, 1.0, &page.heading("Costliest tests"), lines, "");
+    page.finish()
+}
+
+/// The test, and under it the functions to blame.
+fn test_lines(page: &Page, test: &TestResult, mut notes: Vec<String>) -> Vec<String> {
+    let figures = &test.figures;
+    let is_notable = |part: f64| part >= (figures.cpu * NOTABLE_SHARE).max(1.0);
+    if figures.overlapping {
+        notes.push("overlaps other tests, so it is not judged".into());
+    }
+    for (part, name) in [(figures.gc, "GC"), (figures.loading, "loading")].into_iter().filter(|it| is_notable(it.0)) {
+        notes.push(format!("{} {name}", time(part)));
+    }
+    let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
+    let line = |depth: usize, value: f64, name: String, place: &str| {
+        let (value, place) = (time(value), page.painted(2, &page.name(place)));
+        let indent = "  ".repeat(depth);
+        let start = if page.options.markdown { format!("{indent}- {value}") } else { format!("{value:>10}{indent}") };
+        format!("{start}  {name}  {place}").trim_end().to_string()
+    };
+    let place = test.project.map_or_else(|| test.file.into(), |project| format!("[{project}] {}", test.file));
+    let title = line(0, figures.cpu, page.strong(&page.name(&shortened(test.name, 200))), &place) + &notes;
+    let blamed = test.functions.iter().take(FUNCTIONS).filter(|row| row.own >= figures.cpu * NOTABLE_SHARE);
+    let functions = blamed.map(|row| {
+        line(1, row.own, page.name(&shortened(row.name, 80)), &page.location(row.name, row.file, row.line, row.column))
+    });
+    [title].into_iter().chain(functions).collect()
+}

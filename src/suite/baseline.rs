@@ -1,0 +1,64 @@
+//! An earlier run's `results.json`, and what has grown since.
+
+use super::results::VERSION;
+use super::{Outcome, Status};
+use crate::error::{Error, Result};
+use foldhash::HashMap;
+use serde::Deserialize;
+use std::collections::VecDeque;
+
+/// One run's CPU time varies with the compiler and the caches. Growth counts past this share and these milliseconds.
+pub const GROWTH_MARGIN: f64 = 0.3;
+pub const GROWTH_FLOOR: f64 = 10.0;
+
+#[derive(Deserialize)]
+struct Stamp {
+    version: u32,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    tests: Vec<StoredTest>,
+}
+
+#[derive(Deserialize)]
+struct StoredTest {
+    file: String,
+    project: Option<String>,
+    name: String,
+    status: Status,
+    wall: Option<f64>,
+    cpu: f64,
+    #[serde(default)]
+    overlapping: bool,
+}
+
+/// By project, file and name; namesakes in their order. A test that cannot be compared has no time.
+#[derive(Clone, Default)]
+pub struct Baseline(HashMap<(Option<String>, String, String), VecDeque<Option<f64>>>);
+
+impl Baseline {
+    pub fn add(&mut self, bytes: &[u8]) -> Result<()> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let unreadable = |error| Error::malformed(format_args!("it is not a results.json: {error}"));
+        let Stamp { version } = serde_json::from_str(&text).map_err(unreadable)?;
+        if version != VERSION {
+            return Err(Error::unknown_format(format_args!(
+                "its version is {version}, and this release reads {VERSION}"
+            )));
+        }
+        for test in serde_json::from_str::<Stored>(&text).map_err(unreadable)?.tests {
+            // A test that was not measured has no wall time.
+            let cpu =
+                (test.status == Status::Passed && !test.overlapping && test.wall != Some(0.0)).then_some(test.cpu);
+            self.0.entry((test.project, test.file.replace('\\', "/"), test.name)).or_default().push_back(cpu);
+        }
+        Ok(())
+    }
+
+    /// The test's earlier CPU time, if `cpu` is beyond its margin.
+    pub(super) fn outgrown_by(&mut self, test: &Outcome, cpu: f64) -> Option<f64> {
+        let before = self.0.get_mut(&(test.project.clone(), test.file.clone(), test.name.clone()))?.pop_front()??;
+        (cpu - before > (before * GROWTH_MARGIN).max(GROWTH_FLOOR)).then_some(before)
+    }
+}

@@ -1,0 +1,172 @@
+//! Cuts a file's recording into its tests. The CPU clock says how much each took, and the samples only where.
+
+use super::frames::{Activity, Runner, read_stacks};
+use crate::error::Result;
+use crate::memory::{TryGrow, collected, filled};
+use crate::model::{Draft, FunctionId, Functions, LineTicks, NodeId, Profile, Samples, Thread, Times, Unit};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// In microseconds. Being sampled costs even a sleeping thread CPU time: 15 to 60 a sample, as measured.
+const MOST_PER_WAITING_SAMPLE: f64 = 150.0;
+
+/// When a test's body ran, and its CPU time, in microseconds on the recorder's clock.
+#[derive(Clone, Copy, Deserialize)]
+pub struct Span {
+    from: f64,
+    to: f64,
+    cpu: f64,
+}
+
+#[derive(Deserialize)]
+pub struct TimedTest {
+    /// Several, where hooks or subtests came between.
+    spans: Vec<Span>,
+    hooks: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timetable {
+    runner: Runner,
+    own_folder: String,
+    tests: Vec<TimedTest>,
+}
+
+/// In milliseconds. `cpu`, `gc` and `loading` are the parts of the body's CPU time.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Figures {
+    pub wall: f64,
+    pub cpu: f64,
+    pub gc: f64,
+    pub loading: f64,
+    pub hooks: f64,
+    pub overlapping: bool,
+}
+
+/// A thread and figures for each test. The threads have each stack once, and no timeline.
+pub struct MeasuredFile {
+    pub profile: Profile,
+    pub(super) figures: Vec<Figures>,
+}
+
+/// By node of the recording: ticks, and the number of samples.
+type Sums = BTreeMap<NodeId, (f64, u32)>;
+
+impl MeasuredFile {
+    pub fn of(recording: &Profile, timetable: &Timetable) -> Result<Self> {
+        let reading = read_stacks(recording, timetable.runner, &timetable.own_folder)?;
+        let (mut figures, mut stacks) = (Vec::new(), Vec::new());
+        for (test, overlapping) in timetable.tests.iter().zip(overlaps(&timetable.tests)?) {
+            let mut sums = sums_during(recording, &test.spans);
+            let of = |activity| {
+                sums.iter()
+                    .filter(|(node, _)| reading.activity[**node] == activity)
+                    .map(|(_, sum)| *sum)
+                    .fold((0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
+            };
+            let [testing, gc, loading] =
+                [Activity::Testing, Activity::Collecting, Activity::Loading].map(|it| of(it).0);
+            let (busy, clock) = (testing + gc + loading, test.spans.iter().map(|span| span.cpu).sum::<f64>());
+            let spent = clock.min(busy).max(clock - f64::from(of(Activity::Waiting).1) * MOST_PER_WAITING_SAMPLE);
+            // On a busy machine the samples last longer than the thread ran.
+            let scale = if busy > spent { spent / busy } else { 1.0 };
+            let value = |ticks: f64| recording.value(ticks.round().max(0.0));
+            figures.try_push(Figures {
+                wall: value(test.spans.iter().map(|span| span.to - span.from).sum()),
+                cpu: value(spent - (gc + loading) * scale),
+                gc: value(gc * scale),
+                loading: value(loading * scale),
+                hooks: value(test.hooks),
+                overlapping,
+            })?;
+            sums.retain(|&node, _| reading.activity[node] == Activity::Testing);
+            sums.values_mut().for_each(|sum| sum.0 = (sum.0 * scale).floor());
+            stacks.try_push(sums)?;
+        }
+        Ok(Self { profile: profile_of(recording, reading.shown, &stacks)?, figures })
+    }
+}
+
+/// Only samples that were taken inside a span count: the one before it shows other work.
+fn sums_during(recording: &Profile, spans: &[Span]) -> Sums {
+    let (samples, clock) = (&recording.threads[0].samples, recording.clock.unwrap_or(0.0));
+    let mut sums = Sums::new();
+    for span in spans {
+        let (mut from, to) = (span.from - clock, span.to - clock);
+        let inside = samples.first_from(from)..samples.first_from(to);
+        for index in inside.clone() {
+            let end = if index + 1 == inside.end { to } else { samples.times.at(index + 1) };
+            let sum = sums.entry(samples.nodes[index]).or_default();
+            (*sum, from) = ((sum.0 + end - from, sum.1 + 1), end);
+        }
+    }
+    sums
+}
+
+fn overlaps(tests: &[TimedTest]) -> Result<Vec<bool>> {
+    let mut spans = Vec::new();
+    for (index, test) in tests.iter().enumerate() {
+        spans.try_extend(test.spans.iter().map(|&span| (span, index)))?;
+    }
+    spans.sort_by(|a, b| a.0.from.total_cmp(&b.0.from));
+    let mut overlapping = filled(tests.len(), false)?;
+    let mut latest = (f64::MIN, 0);
+    for (span, test) in spans {
+        if span.from < latest.0 {
+            (overlapping[test], overlapping[latest.1]) = (true, true);
+        }
+        if span.to > latest.0 {
+            latest = (span.to, test);
+        }
+    }
+    Ok(overlapping)
+}
+
+/// Keeps only the frames that the tests' stacks show, so that no other script's source map is read.
+fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums]) -> Result<Profile> {
+    let mut is_used = filled(shown.parent.len(), false)?;
+    stacks.iter().flat_map(Sums::keys).for_each(|&node| is_used[node] = true);
+    let mut functions = Functions::new()?;
+    for node in recording.tree.nodes().rev() {
+        is_used[shown.parent[node] as usize] |= is_used[node];
+        shown.function[node] = if is_used[node] {
+            functions.add_from(&recording.functions, shown.function[node])?
+        } else {
+            FunctionId::ROOT
+        };
+    }
+    let has_own_lines = collected(shown.function.iter().map(|&function| function != FunctionId::ROOT))?;
+    let (tree, node_of) = shown.build(functions.count())?;
+
+    let mut line_ticks = collected(recording.threads[0].line_ticks.iter().copied())?;
+    line_ticks.sort_by_key(|ticks| ticks.node);
+    let thread_of = |sums: &Sums| {
+        let (mut entries, mut lines) = (Vec::new(), Vec::new());
+        for (&old, &(ticks, count)) in sums.iter().filter(|(old, _)| node_of[**old] != NodeId::ROOT) {
+            let node = node_of[old];
+            entries.try_push((node, ticks, count))?;
+            let start = line_ticks.partition_point(|ticks| ticks.node < old);
+            let own = &line_ticks[start..line_ticks.partition_point(|ticks| ticks.node <= old)];
+            if has_own_lines[old] {
+                lines.try_extend(own.iter().map(|&ticks| LineTicks { node, ..ticks }))?;
+            } else {
+                lines.try_push(LineTicks { node, line: 0, ticks: count })?;
+            }
+        }
+        summed_thread(&entries, lines)
+    };
+    Ok(Profile::new(Unit::Milliseconds, functions, tree, stacks.iter().map(thread_of).collect::<Result<_>>()?))
+}
+
+/// From nodes, each with its ticks and its number of samples.
+pub(super) fn summed_thread(entries: &[(NodeId, f64, u32)], line_ticks: Vec<LineTicks>) -> Result<Thread> {
+    let mut times = vec![0.0];
+    entries.iter().try_for_each(|entry| times.try_push(times[times.len() - 1] + entry.1))?;
+    let samples = Samples {
+        repeats: Some(Arc::new(collected(entries.iter().map(|entry| entry.2))?)),
+        ..Samples::new(collected(entries.iter().map(|entry| entry.0))?, Times::Listed(times))
+    };
+    Ok(Thread { has_timeline: false, line_ticks: Arc::new(line_ticks), ..Thread::new(samples) })
+}

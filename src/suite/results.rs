@@ -1,0 +1,75 @@
+//! Each test with its verdict, and `results.json`. Users keep those files: docs/test-reporters.md has the format.
+
+use super::{Baseline, Figures, Suite};
+use crate::analysis::FunctionRow;
+use crate::error::{Error, Result};
+use crate::memory::collected;
+use crate::symbols::path_from;
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+const FUNCTIONS_PER_TEST: usize = 10;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestResult<'a> {
+    pub file: &'a str,
+    pub project: Option<&'a str>,
+    pub name: &'a str,
+    pub status: Status,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub budget: Option<f64>,
+    pub over_budget: bool,
+    #[serde(skip)]
+    pub functions: Vec<FunctionRow<'a>>,
+    /// Its CPU time in the baseline, if it has grown since.
+    #[serde(skip)]
+    pub grew_from: Option<f64>,
+}
+
+impl Suite {
+    pub fn results(&self, mut baseline: Baseline) -> Result<Vec<TestResult<'_>>> {
+        let rows = self.analysis.rows_by_thread(FUNCTIONS_PER_TEST)?;
+        collected(self.tests.iter().zip(rows).map(|((test, figures), functions)| {
+            let is_judged = !figures.overlapping && test.status != Status::Skipped;
+            TestResult {
+                file: &test.file,
+                project: test.project.as_deref(),
+                name: &test.name,
+                status: test.status,
+                figures: *figures,
+                budget: test.budget,
+                over_budget: is_judged && test.budget.is_some_and(|budget| figures.cpu > budget),
+                functions,
+                grew_from: baseline.outgrown_by(test, figures.cpu).filter(|_| is_judged),
+            }
+        }))
+    }
+
+    /// A test to a line, so that two files diff well.
+    pub fn results_json(&self, results: &[TestResult]) -> Result<String> {
+        #[derive(Serialize)]
+        struct Stored<'a> {
+            #[serde(flatten)]
+            test: &'a TestResult<'a>,
+            functions: Vec<FunctionRow<'a>>,
+        }
+        let line = |test: &TestResult| {
+            let files: Vec<_> = test.functions.iter().map(|row| Some(path_from(&self.root, row.file?))).collect();
+            let rows =
+                test.functions.iter().zip(&files).map(|(row, file)| FunctionRow { file: file.as_deref(), ..*row });
+            serde_json::to_string(&Stored { test, functions: rows.collect() }).map_err(Error::limit)
+        };
+        let lines = results.iter().map(line).collect::<Result<Vec<_>>>()?;
+        Ok(format!("{{\"version\":{VERSION},\"tests\":[\n{}\n]}}\n", lines.join(",\n")))
+    }
+}

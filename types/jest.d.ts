@@ -1,0 +1,7 @@
+import type { ReporterOptions } from '../index.js';
+
+/** Name it in Jest's `reporters`. */
+declare class JestReporter {
+  constructor(globalConfig: object, options?: ReporterOptions);
+}
+export = JestReporter;

@@ -1,0 +1,5 @@
+/** Name it as Mocha's `reporter`. */
+declare class MochaReporter {
+  constructor(runner: object, options?: object);
+}
+export = MochaReporter;

@@ -1,0 +1,18 @@
+import type { Test } from '../payload/types';
+import type { Report } from './report';
+import type { Row } from './tables';
+
+/** The key is the test's thread. */
+export type TestRow = Row & Test;
+
+/** Those whose name or file holds the search, or whose hottest function does. */
+export function testRows({ search, matches }: Report, tests: Test[]): TestRow[] {
+  const wanted = search.value.trim().toLowerCase();
+  const isFound = ({ file, name, hottest }: Test) =>
+    `${file} ${name}`.toLowerCase().includes(wanted) || matches.value?.[hottest ?? 0];
+  return tests.map((test, key) => ({ ...test, key, fn: -1 })).filter(isFound);
+}
+
+/** The chosen test, or all but those that overlap: each of these counts the others' work too. */
+export const countedTests = ({ thread }: Report, tests: Test[]): Test[] =>
+  thread.value === null ? tests.filter(({ overlapping }) => !overlapping) : [tests[thread.value]];
