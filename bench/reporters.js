@@ -1,6 +1,6 @@
 // What does a reporter cost? Usage: node bench/reporters.js [runner...]
-// Runs a suite of 50 files and 500 tests with and without it, by turns. The last column is a run in which V8 only
-// samples: the part that no reporter could avoid.
+// Runs a suite of 50 files and 500 tests with and without it, by turns. A third run, in which V8 only
+// samples, shows the part that no reporter could avoid.
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -8,7 +8,7 @@ const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { machine, median } = require('./workloads.js');
 
-const [FILES, TESTS, ROUNDS] = [50, 10, 3];
+const [FILES, TESTS, ROUNDS] = [50, 10, Number(process.env.ROUNDS ?? 3)];
 const PACKAGE = join(__dirname, '..');
 const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'cpuprof-suite-')));
 
@@ -22,8 +22,11 @@ const testFile = (file) => `const { it } = globalThis.it ? globalThis : require(
 const { report } = require('../orders.js');
 for (let n = 1; n <= ${TESTS}; n++) it('file ${file} test ' + n, () => { require('node:assert').ok(report(n * 1500)); });`;
 
-const SAMPLE_ONLY = `const session = new (require('node:inspector').Session)();
-session.connect(); session.post('Profiler.enable'); session.post('Profiler.start');`;
+// The main process of `node --test` has no inspector.
+const SAMPLE_ONLY = `if (!process.execArgv.includes('--test')) {
+  const session = new (require('node:inspector').Session)();
+  session.connect(); session.post('Profiler.enable'); session.post('Profiler.start');
+}`;
 
 /** @param {string} path */
 const installed = (path) => join(PACKAGE, 'node_modules', path);
@@ -64,8 +67,7 @@ try {
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(folder, name), text);
   for (let file = 0; file < FILES; file++) fs.writeFileSync(join(folder, `test/${file}.test.js`), testFile(file));
 
-  /** @type {Record<string, object>} */
-  const rows = {};
+  console.log(machine());
   const wanted = process.argv.slice(2);
   for (const [name, { plain, added }] of Object.entries(RUNNERS)) {
     if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
@@ -78,14 +80,9 @@ try {
     ]);
     /** @param {number} column */
     const more = (column) => `${Math.round(median(rounds.map((round) => round[column] / round[0] - 1)) * 100)}%`;
-    rows[name] = {
-      'without, s': median(rounds.map(([plain]) => plain)).toFixed(1),
-      with: more(1),
-      'V8 alone': more(2),
-    };
+    const without = median(rounds.map(([plain]) => plain)).toFixed(1);
+    console.log(`${name}: ${without} s without it; ${more(1)} more with it; ${more(2)} more with sampling alone`);
   }
-  console.log(machine());
-  console.table(rows);
 } finally {
   fs.rmSync(folder, { recursive: true });
 }
