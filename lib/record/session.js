@@ -8,8 +8,6 @@ const { uptime } = process;
 const hrtime = process.hrtime.bigint;
 const clock = () => uptime() * 1e6;
 
-const BRIDGE = 'cpuprof-native';
-
 /** @type {Set<number[]>} For each running session, the starts and ends of our own work. */
 const ledgers = new Set();
 /** @type {number | undefined} */
@@ -51,85 +49,85 @@ function post(session, method, parameters) {
   return reply.result;
 }
 
+/** @param {number} interval In milliseconds. */
+function connect(interval) {
+  const session = new (require('node:inspector').Session)();
+  session.connect();
+  post(session, 'Profiler.enable');
+  post(session, 'Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
+  return session;
+}
+
+/**
+ * V8 tells its clock only when it stops. Where that is not hrtime (a Mac that has slept), `now()` is off by a
+ * constant: pass its readings through `align` after `stop()`.
+ * @param {import('node:inspector').Session} session
+ * @param {() => void} release
+ */
+function startSampling(session, release) {
+  const assumedOffset = hrtimeOffset();
+  const before = clock();
+  post(session, 'Profiler.start');
+  const after = clock();
+  /** @type {number[]} */
+  const ledger = [];
+  ledgers.add(ledger);
+  let offset = assumedOffset;
+  /** @type {RawProfile | undefined} */
+  let stopped;
+
+  const finish = () => {
+    ledgers.delete(ledger);
+    ledger.push(/** @type {number} */ (workingSince), Infinity);
+    try {
+      /** @type {RawProfile} */
+      const data = post(session, 'Profiler.stop').profile;
+      // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
+      const started = data.startTime - assumedOffset;
+      if (started < before - 10 || started > after + 10) offset = data.startTime - before;
+      chargeToProfiler(
+        data,
+        ledger.map((time) => time + offset),
+      );
+      return data;
+    } finally {
+      release();
+    }
+  };
+
+  return {
+    /** In microseconds. */
+    now: () => Math.round(clock() + assumedOffset),
+    /** @param {number} time What `now()` gave. It is put on the profile's clock. */
+    align: (time) => Math.round(time + offset - assumedOffset),
+    /** The raw profile; the same on every call. */
+    stop() {
+      stopped ??= ownWork(finish);
+      return stopped;
+    },
+  };
+}
+
 /**
  * Starts sampling this thread. Sessions overlap freely.
- *
- * V8 tells its clock only when it stops. Where that is not hrtime (a Mac that has slept), `now()` is off by a
- * constant: pass its readings through `align` after `stop()` or `cut()`.
  * @param {{ interval?: number }} [options] In milliseconds.
  */
 function startSession({ interval = 1 } = {}) {
   return ownWork(() => {
-    const session = new (require('node:inspector').Session)();
-    session.connect();
-    post(session, 'Profiler.enable');
-    post(session, 'Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
-    const assumedOffset = hrtimeOffset();
-    const before = clock();
-    post(session, 'Profiler.start');
-    const after = clock();
-    /** @type {number[]} */
-    const ledger = [];
-    ledgers.add(ledger);
-    let offset = assumedOffset;
-    /** @type {RawProfile | undefined} */
-    let stopped;
-
-    let isAligned = false;
-
-    /** @returns {RawProfile} */
-    const collect = () => {
-      const data = post(session, 'Profiler.stop').profile;
-      // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
-      const started = data.startTime - assumedOffset;
-      if (!isAligned && (started < before - 10 || started > after + 10)) offset = data.startTime - before;
-      isAligned = true;
-      return data;
-    };
-
-    const finish = () => {
-      ledgers.delete(ledger);
-      ledger.push(/** @type {number} */ (workingSince), Infinity);
-      try {
-        const data = collect();
-        chargeToProfiler(
-          data,
-          ledger.map((time) => time + offset),
-        );
-        return data;
-      } finally {
-        session.disconnect();
-      }
-    };
-
-    return {
-      /** In microseconds. */
-      now: () => Math.round(clock() + assumedOffset),
-      /** @param {number} time What `now()` gave. It is put on the profile's clock. */
-      align: (time) => Math.round(time + offset - assumedOffset),
-      /**
-       * The raw profile so far; recording goes on. A second profile bridges the gap, since V8 would otherwise drop
-       * its profiler, and a new one must list all code again: 100 ms under Jest, against 2.
-       */
-      cut() {
-        const inspector = require('node:inspector');
-        inspector.console.profile(BRIDGE);
-        try {
-          const data = collect();
-          post(session, 'Profiler.start');
-          ledger.length = 0;
-          return data;
-        } finally {
-          inspector.console.profileEnd(BRIDGE);
-        }
-      },
-      /** The raw profile; the same on every call. */
-      stop() {
-        stopped ??= ownWork(finish);
-        return stopped;
-      },
-    };
+    const session = connect(interval);
+    return startSampling(session, () => session.disconnect());
   });
 }
 
-module.exports = { ownWork, startSession };
+/**
+ * For many sessions, one after another. V8 drops its profiler with its last profile, and a new one must list all code
+ * again: 100 ms under Jest. A profile that is never read keeps it alive, and grows until `close()`.
+ * @param {number} [interval]
+ */
+function warmProfiler(interval = 1) {
+  const session = connect(interval);
+  require('node:inspector').console.profile('cpuprof-native');
+  return { startSession: () => startSampling(session, () => {}), close: () => session.disconnect() };
+}
+
+module.exports = { ownWork, startSession, warmProfiler };

@@ -6,7 +6,7 @@ const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { pack } = require('../load/pack.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
-const { startSession } = require('../record/session.js');
+const { warmProfiler } = require('../record/session.js');
 
 /**
  * @typedef {object} Part What one file's tests cost.
@@ -19,27 +19,28 @@ const { startSession } = require('../record/session.js');
  * @typedef {{ key: string, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
  */
 
-/** One session serves all the files of a thread. It ends when no next file comes, as in watch mode. */
+/** One profiler serves the files of a thread. It is closed when no next file comes, as in watch mode. */
 const LINGER_MS = 5000;
-/** @type {{ session: ReturnType<typeof startSession>, interval?: number, timer?: NodeJS.Timeout } | undefined} */
-let shared;
+/** And renewed at this age, so that its memory does not grow with the run. */
+const OLDEST_SECONDS = 30;
+const { uptime } = process;
 
-function endSession() {
-  const ending = shared;
+/** @type {{ profiler: ReturnType<typeof warmProfiler>, since: number, interval?: number } | undefined} */
+let shared;
+/** @type {NodeJS.Timeout | undefined} */
+let linger;
+
+function closeProfiler() {
+  shared?.profiler.close();
   shared = undefined;
-  try {
-    ending?.session.stop();
-  } catch {
-    // Its samples are of no test.
-  }
 }
 
 /** @param {number} [interval] */
-function sessionFor(interval) {
-  clearTimeout(shared?.timer);
-  if (shared?.interval !== interval) endSession();
-  shared ??= { session: startSession({ interval }), interval };
-  return shared.session;
+function startFile(interval) {
+  clearTimeout(linger);
+  if (shared && (shared.interval !== interval || uptime() > shared.since + OLDEST_SECONDS)) closeProfiler();
+  shared ??= { profiler: warmProfiler(interval), since: uptime(), interval };
+  return shared.profiler.startSession();
 }
 
 /** Records one file. No method throws: a fault ends the recording, and is told in the part. */
@@ -50,7 +51,7 @@ class Recorder {
   /** @type {Timed | undefined} */
   #latest;
   #hooksBeforeNext = 0;
-  /** @type {ReturnType<typeof startSession> | undefined} */
+  /** @type {ReturnType<typeof startFile> | undefined} */
   #session;
   /** @type {string | undefined} */
   #fault;
@@ -63,7 +64,7 @@ class Recorder {
     this.#runner = runner;
     try {
       this.now();
-      this.#session = sessionFor(interval);
+      this.#session = startFile(interval);
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -136,22 +137,22 @@ class Recorder {
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
       const packed = this.#measure(this.#session, tests, root, lookUp);
-      if (shared) shared.timer = setTimeout(endSession, LINGER_MS).unref();
+      linger = setTimeout(closeProfiler, LINGER_MS).unref();
       return { file, keys: tests.map(({ key }) => key), packed };
     } catch (error) {
-      endSession();
+      closeProfiler();
       return { file, keys: [], fault: messageOf(error) };
     }
   }
 
   /**
-   * @param {ReturnType<typeof startSession>} session
+   * @param {ReturnType<typeof startFile>} session
    * @param {Timed[]} timed
    * @param {string} root
    * @param {import('../../index.js').SourceMapLookUp} lookUp
    */
   #measure(session, timed, root, lookUp) {
-    const columns = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.cut()));
+    const columns = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.stop()));
     const tests = timed.map(({ spans, hooks }) => ({
       hooks,
       spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),

@@ -31,10 +31,12 @@ function fullNameOf(test) {
 }
 
 /**
- * @param {Recorder} recorder
+ * @param {() => Recorder} start Called once the file is loaded: a profile of that would only cost time.
  * @returns {(event: Circus.Event) => void}
  */
-function listenerFor(recorder) {
+function listenerFor(start) {
+  /** @type {Recorder} */
+  let recorder;
   /** @type {Map<Circus.Hook, () => void>} */
   const hookEnds = new Map();
   /** @type {import('../recorder.js').Moment | undefined} Jest 29 starts concurrent tests at once, and tells later. */
@@ -42,6 +44,7 @@ function listenerFor(recorder) {
   return (event) => {
     switch (event.name) {
       case 'run_start':
+        recorder = start();
         concurrentSince = recorder.now();
         break;
       case 'concurrent_tests_start':
@@ -74,8 +77,13 @@ function listenerFor(recorder) {
  */
 async function runFile(globalConfig, config, environment, runtime, testPath, ...rest) {
   const circus = require(config.cpuprof?.testRunner ?? circusOf(config.rootDir));
-  const recorder = new Recorder('jest', config.cpuprof?.interval);
-  const [listen, own] = [listenerFor(recorder), environment.handleTestEvent?.bind(environment)];
+  /** @type {Recorder | undefined} */
+  let recorder;
+  const start = () => {
+    recorder = new Recorder('jest', config.cpuprof?.interval);
+    return recorder;
+  };
+  const [listen, own] = [listenerFor(start), environment.handleTestEvent?.bind(environment)];
   /** @type {(event: any, state: Circus.State) => any} The environment's own work stays outside each span. */
   const handleTestEvent = (event, state) => {
     if (!own) return listen(event);
@@ -90,7 +98,7 @@ async function runFile(globalConfig, config, environment, runtime, testPath, ...
     const path = runtime.getSourceMaps().get(normalize(file));
     return path && fs.existsSync(path) ? fs.readFileSync(path, 'utf8') : undefined;
   };
-  const finish = () => recorder.finish(testPath, globalConfig.rootDir, lookUp);
+  const finish = () => recorder?.finish(testPath, globalConfig.rootDir, lookUp);
   try {
     const result = await (circus.default ?? circus)(globalConfig, config, environment, runtime, testPath, ...rest);
     return Object.assign(result, { cpuprof: finish() });
