@@ -62,7 +62,7 @@ function compare(base, head, options) {
   const { threshold = 0.05 } = checkOptions(options, { threshold: is.notNegative });
   const sides = [base, head].map((side) => Array.from(Array.isArray(side) ? side : [side], partsOf));
   const [baseHandles, headHandles] = sides.map((runs) => runs.map((run) => run.handle));
-  const handle = native((addon) => addon.compare(baseHandles, headHandles, threshold));
+  const handle = native((addon) => new addon.NativeComparison(baseHandles, headHandles, threshold));
   return new Comparison(handle, { root: sides[1][0].origin.root });
 }
 

@@ -53,6 +53,7 @@ class Profile {
    * @param {Origin} origin
    */
   constructor(handle, origin) {
+    native(() => handle.watch());
     this.#handle = handle;
     this.#origin = origin;
   }

@@ -48,6 +48,12 @@ impl CallWalker {
         Self { order, thread: 0, samples: None, next: 0, open: Vec::new() }
     }
 
+    /// Roughly the bytes that it keeps alive.
+    pub fn size(&self) -> usize {
+        let samples = self.samples.as_ref().map_or(0, Samples::count);
+        samples * (size_of::<NodeId>() + size_of::<f64>()) + self.open.capacity() * size_of::<OpenCall>()
+    }
+
     /// Emits the events at the next boundary between samples. Returns false when all threads are done.
     pub fn step(&mut self, profile: &Profile, mut emit: impl FnMut(CallEvent) -> Result<()>) -> Result<bool> {
         let Some(thread) = profile.threads.get(self.thread) else { return Ok(false) };

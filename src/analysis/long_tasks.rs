@@ -2,7 +2,7 @@
 
 use super::weigher::{Weigher, Weight};
 use super::{Analysis, FunctionRow};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, DEEPEST_WALK, FunctionId, Profile, Samples, Unit};
 use crate::symbols::{ANONYMOUS, is_callback_wrapper, is_loop_callback};
@@ -12,6 +12,8 @@ use std::ops::Range;
 /// In milliseconds: where a pause becomes noticeable.
 pub const LONG_TASK: f64 = 50.0;
 const FUNCTIONS_PER_TASK: usize = 10;
+/// Each task is weighed along its whole stacks, which takes tasks × depth.
+const MOST_STEPS: usize = 100_000_000;
 
 /// The rows have the times of this task alone.
 #[derive(Serialize)]
@@ -56,7 +58,17 @@ impl Analysis {
         }
         stretches.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut weigher = Weigher::new(profile)?;
-        stretches.into_iter().take(top).map(|(_, thread, range)| self.task(thread, range, &mut weigher)).collect()
+        // A summary or a report asks for a few, and must not fail for their sake.
+        let is_unbounded = top == usize::MAX;
+        let tasks = stretches.into_iter().take(top).map(|(_, thread, range)| {
+            if is_unbounded && weigher.steps > MOST_STEPS {
+                return Err(Error::limit(format_args!(
+                    "the tasks hold more than {MOST_STEPS} frames; raise threshold, or take a slice"
+                )));
+            }
+            self.task(thread, range, &mut weigher)
+        });
+        tasks.collect()
     }
 
     fn task(&self, thread: usize, range: Range<usize>, weigher: &mut Weigher) -> Result<LongTask<'_>> {

@@ -39,6 +39,12 @@ impl Analysis {
         Self { profile, timings: OnceLock::new(), sample_ends: OnceLock::new() }
     }
 
+    /// Roughly the bytes that it holds, once the sums are made.
+    pub fn size(&self) -> usize {
+        let Profile { tree, functions, .. } = &self.profile;
+        self.profile.size() + tree.count() * 2 * size_of::<f64>() + functions.count() * size_of::<Cost>()
+    }
+
     pub fn timings(&self) -> Result<&Timings> {
         cached(&self.timings, || Timings::of(&self.profile))
     }

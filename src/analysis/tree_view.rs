@@ -88,6 +88,13 @@ impl TreeView {
         Ok(Self { kind, pruning, branches: vec![root], shares, child_of, steps: 0 })
     }
 
+    /// The bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.branches.capacity() * size_of::<Branch>()
+            + self.shares.capacity() * size_of::<Share>()
+            + size_of_val(&self.child_of[..])
+    }
+
     pub fn branch(&self, index: usize) -> &Branch {
         &self.branches[index]
     }

@@ -20,11 +20,13 @@ pub struct Weigher {
     /// For each node, its place in `nodes` plus one, or 0.
     places: Vec<u32>,
     nodes: Vec<(NodeId, Cost)>,
+    /// The nodes that all calls so far have reached.
+    pub steps: usize,
 }
 
 impl Weigher {
     pub fn new(profile: &Profile) -> Result<Self> {
-        Ok(Self { places: filled(profile.tree.count(), 0)?, nodes: Vec::new() })
+        Ok(Self { places: filled(profile.tree.count(), 0)?, nodes: Vec::new(), steps: 0 })
     }
 
     /// Largest self time first. No sample of the range may be a gap.
@@ -34,7 +36,7 @@ impl Weigher {
         samples: &Samples,
         range: Range<usize>,
     ) -> Result<Vec<(FunctionId, Weight)>> {
-        let (tree, Self { places, nodes }) = (&profile.tree, self);
+        let (tree, Self { places, nodes, steps }) = (&profile.tree, self);
         for (index, (leaf, duration)) in range.clone().zip(samples.entries_in(range)) {
             for node in tree.stack(leaf) {
                 if places[node] > 0 {
@@ -47,6 +49,7 @@ impl Weigher {
             let count = cost.samples + u64::from(samples.repeat(index));
             *cost = Cost { own: cost.own + duration, total: cost.total + duration, samples: count };
         }
+        *steps += nodes.len();
         nodes.sort_unstable_by_key(|&(node, _)| node);
         nodes.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place as u32 + 1);
         for place in (0..nodes.len()).rev() {

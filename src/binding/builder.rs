@@ -1,17 +1,19 @@
 //! The handle behind a `ProfileBuilder`.
 
 use super::from_json;
+use super::held::Held;
 use super::profile::NativeProfile;
 use crate::error::{Code, Error, Result};
 use crate::import::builder::{Builder, GivenUnit, Stack};
 use crate::import::{self, Options};
 use crate::model::{FunctionId, Position};
 use napi::Env;
+use napi::bindgen_prelude::This;
 use napi_derive::napi;
 
 #[napi]
 pub struct NativeBuilder {
-    builder: Builder,
+    builder: Held<Builder>,
     unit: GivenUnit,
     options: Options,
 }
@@ -25,36 +27,37 @@ fn blame_caller<T>(result: Result<T>) -> napi::Result<T> {
 #[napi]
 impl NativeBuilder {
     #[napi(constructor, catch_unwind)]
-    pub fn new(unit: String, options: String) -> napi::Result<Self> {
+    pub fn new(env: &Env, this: This, unit: String, options: String) -> napi::Result<Self> {
         let options: Options = from_json(&options)?;
-        Ok(Self { builder: Builder::new(&options.limits)?, unit: from_json(&unit)?, options })
+        Ok(Self { builder: Held::by(env, this, Builder::new(&options.limits)?, 0)?, unit: from_json(&unit)?, options })
     }
 
     #[napi(catch_unwind)]
-    pub fn function_id(&mut self, name: String, file: String, line: u32, column: u32) -> napi::Result<u32> {
-        Ok(self.builder.function(&name, &file, Position { line, column })?.0)
+    pub fn function_id(&self, name: String, file: String, line: u32, column: u32) -> napi::Result<u32> {
+        Ok(self.builder.get_mut()?.function(&name, &file, Position { line, column })?.0)
     }
 
     #[napi(catch_unwind)]
-    pub fn append(&mut self, functions: Vec<u32>, weight: f64) -> napi::Result<()> {
-        let stack =
-            functions.into_iter().try_fold(Stack::EMPTY, |stack, id| self.builder.call(stack, FunctionId(id)))?;
-        blame_caller(self.builder.add_sample(stack, self.unit.ticks(weight)))
+    pub fn append(&self, functions: Vec<u32>, weight: f64) -> napi::Result<()> {
+        let mut builder = self.builder.get_mut()?;
+        let stack = functions.into_iter().try_fold(Stack::EMPTY, |stack, id| builder.call(stack, FunctionId(id)))?;
+        blame_caller(builder.add_sample(stack, self.unit.ticks(weight)))
     }
 
     #[napi(catch_unwind)]
-    pub fn enter(&mut self, id: u32, at: f64) -> napi::Result<()> {
-        blame_caller(self.builder.enter(FunctionId(id), self.unit.ticks(at)))
+    pub fn enter(&self, id: u32, at: f64) -> napi::Result<()> {
+        blame_caller(self.builder.get_mut()?.enter(FunctionId(id), self.unit.ticks(at)))
     }
 
     #[napi(catch_unwind)]
-    pub fn leave(&mut self, id: u32, at: f64) -> napi::Result<()> {
-        blame_caller(self.builder.leave(FunctionId(id), self.unit.ticks(at)))
+    pub fn leave(&self, id: u32, at: f64) -> napi::Result<()> {
+        blame_caller(self.builder.get_mut()?.leave(FunctionId(id), self.unit.ticks(at)))
     }
 
     #[napi(catch_unwind)]
     pub fn build(&self, env: &Env) -> napi::Result<NativeProfile> {
-        let profile = blame_caller(self.builder.clone().finish(self.unit.unit()))?;
+        let profile = blame_caller(self.builder.get()?.clone().finish(self.unit.unit()))?;
+        self.builder.set_size(profile.size());
         NativeProfile::of(env, import::finish(profile, &self.options)?)
     }
 }

@@ -4,31 +4,35 @@ use super::to_json;
 use crate::analysis::{Analysis, Cost, FlameChart};
 use crate::memory::collected;
 use crate::model::{Category, Function};
-use napi::bindgen_prelude::{Float64Array, Uint32Array};
+use napi::Env;
+use napi::bindgen_prelude::{Float64ArraySlice, Uint32ArraySlice};
 use napi_derive::napi;
 
 /// Every function, by id. JavaScript makes a row only for those that are asked for.
 #[napi(object, object_from_js = false)]
-pub struct FunctionColumns {
+pub struct FunctionColumns<'env> {
     /// JSON: `[names, deoptReasons, files, packages, categories]`.
     pub strings: String,
     /// 0 for none, or the index in `files` plus one.
-    pub file: Uint32Array,
-    pub line: Uint32Array,
-    pub column: Uint32Array,
-    pub package: Uint32Array,
-    pub category: Uint32Array,
-    pub own: Float64Array,
-    pub total: Float64Array,
-    pub samples: Float64Array,
+    pub file: Uint32ArraySlice<'env>,
+    pub line: Uint32ArraySlice<'env>,
+    pub column: Uint32ArraySlice<'env>,
+    pub package: Uint32ArraySlice<'env>,
+    pub category: Uint32ArraySlice<'env>,
+    pub own: Float64ArraySlice<'env>,
+    pub total: Float64ArraySlice<'env>,
+    pub samples: Float64ArraySlice<'env>,
 }
 
-impl FunctionColumns {
-    pub fn of(analysis: &Analysis) -> napi::Result<Self> {
+impl<'env> FunctionColumns<'env> {
+    pub fn of(env: &'env Env, analysis: &Analysis) -> napi::Result<Self> {
         let (profile, timings) = (&analysis.profile, analysis.timings()?);
         let functions = profile.functions.all();
-        let whole = |field: fn(&Function) -> u32| collected(functions.iter().map(field)).map(Uint32Array::new);
-        let real = |field: &dyn Fn(&Cost) -> f64| collected(timings.functions.iter().map(field)).map(Float64Array::new);
+        let whole =
+            |field: fn(&Function) -> u32| Uint32ArraySlice::copy_from(env, collected(functions.iter().map(field))?);
+        let real = |field: &dyn Fn(&Cost) -> f64| {
+            Float64ArraySlice::copy_from(env, collected(timings.functions.iter().map(field))?)
+        };
         Ok(Self {
             strings: to_json(&(
                 collected(functions.iter().map(|function| &function.name))?,
@@ -50,24 +54,24 @@ impl FunctionColumns {
 }
 
 #[napi(object, object_from_js = false)]
-pub struct FlameColumns {
+pub struct FlameColumns<'env> {
     #[napi(js_name = "fn")]
-    pub function: Uint32Array,
-    pub thread: Uint32Array,
-    pub depth: Uint32Array,
-    pub start: Float64Array,
-    pub duration: Float64Array,
+    pub function: Uint32ArraySlice<'env>,
+    pub thread: Uint32ArraySlice<'env>,
+    pub depth: Uint32ArraySlice<'env>,
+    pub start: Float64ArraySlice<'env>,
+    pub duration: Float64ArraySlice<'env>,
 }
 
-impl From<FlameChart> for FlameColumns {
-    fn from(chart: FlameChart) -> Self {
-        let FlameChart { function, thread, depth, start, duration } = chart;
-        Self {
-            function: function.into(),
-            thread: thread.into(),
-            depth: depth.into(),
-            start: start.into(),
-            duration: duration.into(),
-        }
+impl<'env> FlameColumns<'env> {
+    /// Each column is freed as soon as it is copied.
+    pub fn of(env: &'env Env, chart: FlameChart) -> napi::Result<Self> {
+        Ok(Self {
+            function: Uint32ArraySlice::copy_from(env, chart.function)?,
+            thread: Uint32ArraySlice::copy_from(env, chart.thread)?,
+            depth: Uint32ArraySlice::copy_from(env, chart.depth)?,
+            start: Float64ArraySlice::copy_from(env, chart.start)?,
+            duration: Float64ArraySlice::copy_from(env, chart.duration)?,
+        })
     }
 }

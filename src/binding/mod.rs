@@ -2,10 +2,13 @@
 //!
 //! Small arguments and results cross as JSON, large ones as columns. Every export has `catch_unwind`,
 //! since a panic that left the addon would abort the process.
+//!
+//! Arrays and buffers are copied into memory that V8 owns. Lent memory comes back only when the event loop turns.
 
 mod builder;
 mod columns;
 mod comparison;
+mod held;
 mod load;
 mod profile;
 mod suite;
@@ -13,7 +16,8 @@ mod walks;
 
 use crate::error::Error;
 use crate::export;
-use napi::bindgen_prelude::Buffer;
+use napi::Env;
+use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +33,9 @@ fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> napi::Result<T> {
 }
 
 fn to_json(value: &impl Serialize) -> napi::Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::limit(error).into())
+    let json = serde_json::to_string(value).map_err(Error::limit)?;
+    export::text::check_length(json.len(), "ask for fewer rows, or narrow the profile")?;
+    Ok(json)
 }
 
 #[napi(catch_unwind)]
@@ -38,6 +44,6 @@ pub fn format_value(value: f64, unit: String) -> napi::Result<String> {
 }
 
 #[napi(catch_unwind)]
-pub fn encode_jsonxl(json: &[u8]) -> napi::Result<Buffer> {
-    Ok(crate::jsonxl::encode(json)?.into())
+pub fn encode_jsonxl<'env>(env: &'env Env, json: &[u8]) -> napi::Result<BufferSlice<'env>> {
+    BufferSlice::copy_from(env, crate::jsonxl::encode(json)?)
 }

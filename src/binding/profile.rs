@@ -1,56 +1,50 @@
 //! The handle behind a `Profile`.
 
 use super::columns::{FlameColumns, FunctionColumns};
+use super::held::Held;
 use super::{from_json, to_json};
 use crate::analysis::{Analysis, FlameChart};
-use crate::error::Error;
 use crate::export;
 use crate::model::{FunctionId, Position, Profile};
 use crate::transform::{self, Moment};
 use napi::Env;
-use napi::bindgen_prelude::{Buffer, ObjectFinalize, Uint32Array};
+use napi::bindgen_prelude::{BufferSlice, This, Uint32ArraySlice};
 use napi_derive::napi;
+use std::cell::Ref;
 
-#[napi(custom_finalize)]
-pub struct NativeProfile {
-    analysis: Option<Analysis>,
-}
-
-impl ObjectFinalize for NativeProfile {
-    fn finalize(mut self, env: Env) -> napi::Result<()> {
-        self.dispose(&env);
-        Ok(())
-    }
-}
+#[napi]
+pub struct NativeProfile(Held<Analysis>);
 
 impl NativeProfile {
     pub fn of(env: &Env, profile: Profile) -> napi::Result<Self> {
         Self::holding(env, Analysis::new(profile))
     }
 
-    /// Tells V8 how much the handle holds, so that it collects dead ones in time.
     pub fn holding(env: &Env, analysis: Analysis) -> napi::Result<Self> {
-        env.adjust_external_memory(analysis.profile.size() as i64)?;
-        Ok(Self { analysis: Some(analysis) })
+        let size = analysis.size();
+        Ok(Self(Held::new(env, analysis, size)))
     }
 
-    pub fn analysis(&self) -> napi::Result<&Analysis> {
-        Ok(self.analysis.as_ref().ok_or_else(|| Error::invalid_argument("the profile has been disposed"))?)
+    pub fn analysis(&self) -> napi::Result<Ref<'_, Analysis>> {
+        self.0.get()
     }
 
-    fn profile(&self) -> napi::Result<&Profile> {
-        Ok(&self.analysis()?.profile)
+    fn profile(&self) -> napi::Result<Ref<'_, Profile>> {
+        Ok(Ref::map(self.analysis()?, |analysis| &analysis.profile))
     }
 }
 
 #[napi]
 impl NativeProfile {
+    /// See `Held::watch`. A handle is made before its object, so its wrapper calls this.
     #[napi(catch_unwind)]
-    pub fn dispose(&mut self, env: &Env) {
-        if let Some(analysis) = self.analysis.take() {
-            // This fails only while the environment shuts down.
-            env.adjust_external_memory(-(analysis.profile.size() as i64)).ok();
-        }
+    pub fn watch(&self, this: This) -> napi::Result<()> {
+        self.0.watch(this)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn dispose(&self) {
+        self.0.release();
     }
 
     #[napi(catch_unwind)]
@@ -64,14 +58,19 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
-    pub fn function_columns(&self) -> napi::Result<FunctionColumns> {
-        FunctionColumns::of(self.analysis()?)
+    pub fn function_columns<'env>(&self, env: &'env Env) -> napi::Result<FunctionColumns<'env>> {
+        FunctionColumns::of(env, &*self.analysis()?)
     }
 
     #[napi(catch_unwind)]
-    pub fn ranked_functions(&self, sort: String, top: f64) -> napi::Result<Uint32Array> {
+    pub fn ranked_functions<'env>(
+        &self,
+        env: &'env Env,
+        sort: String,
+        top: f64,
+    ) -> napi::Result<Uint32ArraySlice<'env>> {
         let ids = self.analysis()?.ranked_functions(from_json(&sort)?, top as usize)?;
-        Ok(Uint32Array::new(ids.into_iter().map(|id| id.0).collect()))
+        Uint32ArraySlice::copy_from(env, ids.into_iter().map(|id| id.0).collect::<Vec<_>>())
     }
 
     #[napi(catch_unwind)]
@@ -97,24 +96,24 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
-    pub fn flame_chart(&self, order: String) -> napi::Result<FlameColumns> {
-        Ok(FlameChart::of(self.profile()?, from_json(&order)?)?.into())
+    pub fn flame_chart<'env>(&self, env: &'env Env, order: String) -> napi::Result<FlameColumns<'env>> {
+        FlameColumns::of(env, FlameChart::of(&*self.profile()?, from_json(&order)?)?)
     }
 
     #[napi(catch_unwind)]
     pub fn slice(&self, env: &Env, ends: String) -> napi::Result<NativeProfile> {
         let [from, to]: [Option<Moment>; 2] = from_json(&ends)?;
-        Self::of(env, transform::slice(self.profile()?, from.as_ref(), to.as_ref())?)
+        Self::of(env, transform::slice(&*self.profile()?, from.as_ref(), to.as_ref())?)
     }
 
     #[napi(catch_unwind)]
     pub fn thread(&self, env: &Env, choice: String) -> napi::Result<NativeProfile> {
-        Self::of(env, transform::thread(self.profile()?, &from_json(&choice)?)?)
+        Self::of(env, transform::thread(&*self.profile()?, &from_json(&choice)?)?)
     }
 
     #[napi(catch_unwind)]
     pub fn filter(&self, env: &Env, filter: String) -> napi::Result<NativeProfile> {
-        Self::of(env, transform::filter(self.profile()?, &from_json(&filter)?)?)
+        Self::of(env, transform::filter(&*self.profile()?, &from_json(&filter)?)?)
     }
 
     #[napi(catch_unwind)]
@@ -136,7 +135,7 @@ impl NativeProfile {
 
     #[napi(catch_unwind)]
     pub fn function_text(&self, search: String, options: String) -> napi::Result<String> {
-        Ok(export::text::function_text(self.analysis()?, &search, &from_json(&options)?)?)
+        Ok(export::text::function_text(&*self.analysis()?, &search, &from_json(&options)?)?)
     }
 
     #[napi(catch_unwind)]
@@ -148,27 +147,27 @@ impl NativeProfile {
 
     #[napi(catch_unwind)]
     pub fn summary_text(&self, options: String) -> napi::Result<String> {
-        Ok(export::text::summary_text(self.analysis()?, &from_json(&options)?)?)
+        Ok(export::text::summary_text(&*self.analysis()?, &from_json(&options)?)?)
     }
 
     #[napi(catch_unwind)]
-    pub fn export(&self, format: String) -> napi::Result<Buffer> {
-        Ok(export::export(self.analysis()?, from_json(&format)?)?.into())
+    pub fn export<'env>(&self, env: &'env Env, format: String) -> napi::Result<BufferSlice<'env>> {
+        BufferSlice::copy_from(env, export::export(&*self.analysis()?, from_json(&format)?)?)
     }
 
     #[napi(catch_unwind)]
     pub fn hot_paths(&self, min_percent: f64) -> napi::Result<String> {
-        Ok(export::text::hot_paths(self.analysis()?, min_percent)?)
+        Ok(export::text::hot_paths(&*self.analysis()?, min_percent)?)
     }
 
     #[napi(catch_unwind)]
-    pub fn report_payload(&self, options: String) -> napi::Result<Buffer> {
-        Ok(export::report_payload(self.analysis()?, &from_json(&options)?)?.into())
+    pub fn report_payload<'env>(&self, env: &'env Env, options: String) -> napi::Result<BufferSlice<'env>> {
+        BufferSlice::copy_from(env, export::report_payload(&*self.analysis()?, &from_json(&options)?)?)
     }
 }
 
 #[napi(catch_unwind)]
 pub fn merge(env: &Env, profiles: Vec<&NativeProfile>) -> napi::Result<NativeProfile> {
-    let profiles = profiles.iter().map(|handle| handle.profile().cloned()).collect::<napi::Result<Vec<_>>>()?;
+    let profiles = profiles.iter().map(|handle| Ok(handle.profile()?.clone())).collect::<napi::Result<Vec<_>>>()?;
     NativeProfile::of(env, transform::merge(&profiles)?)
 }

@@ -7,7 +7,8 @@ use crate::export::{self, text::suite_text};
 use crate::import::{self, Options};
 use crate::suite::{self, Baseline, MeasuredFile, Suite};
 use crate::symbols::recorded_scripts;
-use napi::bindgen_prelude::Buffer;
+use napi::Env;
+use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
 use std::mem::take;
 use std::path::Path;
@@ -94,8 +95,11 @@ impl NativeSuite {
     }
 
     #[napi(catch_unwind)]
-    pub fn report_payload(&self, options: String) -> napi::Result<Buffer> {
+    pub fn report_payload<'env>(&self, env: &'env Env, options: String) -> napi::Result<BufferSlice<'env>> {
         let suite = self.finished.as_ref().ok_or_else(|| Error::invalid_argument("the run has not finished"))?;
-        Ok(export::suite_payload(suite, &suite.results(self.baseline.clone())?, &from_json(&options)?)?.into())
+        BufferSlice::copy_from(
+            env,
+            export::suite_payload(suite, &suite.results(self.baseline.clone())?, &from_json(&options)?)?,
+        )
     }
 }

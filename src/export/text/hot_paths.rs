@@ -1,5 +1,6 @@
 //! The top-down tree as text, down to a share of the busy time.
 
+use super::check_length;
 use super::paths::Paths;
 use crate::analysis::Analysis;
 use crate::error::Result;
@@ -23,6 +24,7 @@ pub fn hot_paths(analysis: &Analysis, min_percent: f64) -> Result<String> {
     while let Some((first, level)) = pending.pop() {
         let chain: Vec<_> = std::iter::successors(Some(first), only_callee).collect();
         let line = paths.line(&chain, level, LONGEST_LABEL);
+        check_length(text.len() + line.len(), "raise minPercent")?;
         text.try_reserve(line.len() + 1)?;
         text.extend([&line, "\n"]);
         pending.extend(shown_below(chain[chain.len() - 1], level + 1));

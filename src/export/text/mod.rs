@@ -19,3 +19,15 @@ pub use page::TextOptions;
 pub use suite::suite_text;
 pub use summary::summary_text;
 pub use value::format_value;
+
+use crate::error::{Error, Result};
+
+/// A little under the longest string that V8 holds.
+const MOST_BYTES: usize = 500 << 20;
+
+pub fn check_length(bytes: usize, advice: &str) -> Result<()> {
+    if bytes > MOST_BYTES {
+        return Err(Error::limit(format_args!("the result is over {} MiB of text; {advice}", MOST_BYTES >> 20)));
+    }
+    Ok(())
+}
