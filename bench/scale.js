@@ -1,0 +1,10 @@
+// How the cost grows with a profile.
+//   node bench/scale.js [dimension...]     the time of each query at size 10 n, over its time at size n
+//   node bench/scale.js big [megabytes]    a .cpuprofile and a trace of 1 GB each
+
+const { machine } = require('./workloads.js');
+
+const [mode, megabytes = 1024] = process.argv.slice(2);
+console.log(machine());
+if (mode === 'big') require('./scale/big.js').measureBigFiles(Number(megabytes));
+else require('./scale/growth.js').measureGrowth(process.argv.slice(2));
