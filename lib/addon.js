@@ -5,10 +5,28 @@ const { codedError, messageOf } = require('./errors.js');
 /** @type {Addon | undefined} */
 let loaded;
 
-/** @returns {Addon} */
+/**
+ * @param {string} target
+ * @returns {Addon}
+ */
+const open = (target) => require(`../dist/cpuprof.${target}.node`);
+
+/** Asking Node for its C library is slow, so glibc is assumed until that fails. */
 function load() {
   const abi = { linux: '-gnu', win32: '-msvc' }[/** @type {string} */ (process.platform)] ?? '';
-  return require(`../dist/cpuprof.${process.platform}-${process.arch}${abi}.node`);
+  const likely = `${process.platform}-${process.arch}${abi}`;
+  try {
+    return open(likely);
+  } catch (error) {
+    const { actualTarget, noBinary } = require('./no-binary.js');
+    const actual = actualTarget(likely);
+    if (actual === likely) throw noBinary(actual, error);
+    try {
+      return open(actual);
+    } catch (cause) {
+      throw noBinary(actual, cause);
+    }
+  }
 }
 
 /**

@@ -1,0 +1,23 @@
+// Does the main job with the package that is installed in the working directory, and fails if the result is wrong.
+
+const assert = require('node:assert/strict');
+const { readFileSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { resolve } = require('node:path');
+
+const { analyzeFile, profile } = createRequire(resolve('package.json'))('cpuprof-native');
+
+function busyWork() {
+  let sum = 0;
+  for (const end = Date.now() + 200; Date.now() < end; ) {
+    for (let step = 0; step < 1e6; step++) sum = (sum * 31 + step) % 1009;
+  }
+  return sum;
+}
+
+const capture = profile('check');
+busyWork();
+const result = analyzeFile(capture.profileEnd().writeToFile('check.cpuprofile'));
+assert.ok(result.functions().find(({ name }) => name === 'busyWork')?.self > 0, result.toText());
+assert.match(readFileSync(result.writeReport('report.html'), 'utf8'), /<script/);
+console.log(`The installed package works on ${process.platform}-${process.arch}, Node ${process.version}.`);
