@@ -16,10 +16,12 @@ mod walks;
 
 use crate::error::Error;
 use crate::export;
+use crate::memory::Output;
 use napi::Env;
 use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
 use serde::{Deserialize, Serialize};
+use std::io;
 
 /// `lib/addon.js` splits the code from the message again.
 impl From<Error> for napi::Error {
@@ -33,9 +35,26 @@ fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> napi::Result<T> {
 }
 
 fn to_json(value: &impl Serialize) -> napi::Result<String> {
-    let json = serde_json::to_string(value).map_err(Error::limit)?;
-    export::text::check_length(json.len(), "ask for fewer rows, or narrow the profile")?;
-    Ok(json)
+    let mut text = BoundedText::default();
+    serde_json::to_writer(&mut text, value).map_err(Error::limit)?;
+    Ok(String::from_utf8(text.0.0).map_err(Error::limit)?)
+}
+
+/// Stops at the limit. Rows repeat their names, so a result can be far larger than its profile.
+#[derive(Default)]
+struct BoundedText(Output);
+
+impl io::Write for BoundedText {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        export::text::check_length(self.0.0.len() + bytes.len(), "ask for fewer rows, or narrow the profile")
+            .map_err(|error| io::Error::other(error.message))?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 #[napi(catch_unwind)]

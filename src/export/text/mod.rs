@@ -25,6 +25,7 @@ use crate::error::{Error, Result};
 /// A little under the longest string that V8 holds.
 const MOST_BYTES: usize = 500 << 20;
 
+#[inline]
 pub fn check_length(bytes: usize, advice: &str) -> Result<()> {
     if bytes > MOST_BYTES {
         return Err(Error::limit(format_args!("the result is over {} MiB of text; {advice}", MOST_BYTES >> 20)));
