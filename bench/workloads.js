@@ -1,10 +1,14 @@
 // Real profiles for the benchmarks, recorded on first use and kept in bench/recorded.
+//   small  the TypeScript compiler checks its own declarations
+//   large  it checks its own source, sampled twice a millisecond, for at most 45 seconds
+//   long   examples/server.js, its samples repeated to five million
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { basename, dirname, join } = require('node:path');
 
 const FOLDER = join(__dirname, 'recorded', `node-${Number.parseInt(process.versions.node, 10)}`);
+const COMPILER_SECONDS = 45;
 const LONG_SAMPLES = 5_000_000;
 
 /**
@@ -15,30 +19,29 @@ function record(path, args) {
   const flags = ['--cpu-prof', `--cpu-prof-dir=${dirname(path)}`, `--cpu-prof-name=${basename(path)}`];
   // The compiler's verdict on its input does not matter, so neither does the exit status.
   spawnSync(process.execPath, ['--max-old-space-size=6000', ...flags, ...args], { cwd: FOLDER, stdio: 'ignore' });
+  if (!fs.existsSync(path)) throw new Error(`No profile came of: node ${args.join(' ')}`);
 }
 
 /**
+ * Only the watchdog of `vm` can stop synchronous code and still let Node write the profile.
  * @param {string} path
  * @param {string[]} args
+ * @param {number} interval In microseconds.
  */
-function recordCompiler(path, args) {
-  record(path, [
+function recordCompiler(path, args, interval) {
+  const script = `vm.runInThisContext('require(process.argv[1])', { timeout: ${COMPILER_SECONDS * 1000} })`;
+  const compiler = [
     require.resolve('typescript/lib/tsc.js'),
-    '--ignoreConfig',
-    '--noEmit',
-    '--types',
-    'node',
-    '--target',
-    'es2022',
-    ...args,
-  ]);
+    ...'--ignoreConfig --noEmit --types node --target es2022'.split(' '),
+  ];
+  record(path, [`--cpu-prof-interval=${interval}`, '-e', script, ...compiler, ...args]);
 }
 
 /** @type {Record<string, (path: string) => void>} */
 const RECORDERS = {
-  small: (path) => recordCompiler(path, [require.resolve('typescript/lib/typescript.d.ts')]),
+  small: (path) => recordCompiler(path, [require.resolve('typescript/lib/typescript.d.ts')], 1000),
   large: (path) =>
-    recordCompiler(path, ['--allowJs', '--checkJs', '--skipLibCheck', require.resolve('typescript/lib/_tsc.js')]),
+    recordCompiler(path, ['--allowJs', '--checkJs', '--skipLibCheck', require.resolve('typescript/lib/_tsc.js')], 500),
   long(path) {
     record(path, [join(__dirname, '../examples/server.js')]);
     const profile = JSON.parse(fs.readFileSync(path, 'utf8'));
