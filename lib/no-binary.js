@@ -5,7 +5,7 @@ const { join } = require('node:path');
 const { codedError, messageOf } = require('./errors.js');
 
 const DIST = join(__dirname, '../dist');
-const BUILD_HERE = 'install Rust, and install the package from its git URL without --ignore-scripts';
+const BUILD_HERE = 'build it here: with Rust, install from the git URL without --ignore-scripts';
 
 /** @returns {string | undefined} */
 function glibcVersion() {
