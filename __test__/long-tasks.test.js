@@ -71,5 +71,5 @@ test('the summary names one long rebuild among many short requests', () => {
 
 test('a block without app code is named after the dependency that holds it', () => {
   const stacks = `compile@/p/node_modules/tool/a.js:3:1 > scan@/p/node_modules/tool/a.js:9:1\n`.repeat(60);
-  assert.match(analyze(fromText(stacks)).toText(), /event loop\n.*\n.* compile +\S*tool\/a.js:3/);
+  assert.match(analyze(fromText(stacks)).toText(), /event loop\n.*\n.* compile › scan +\S*tool\/a.js:3/);
 });

@@ -1,5 +1,6 @@
 //! Passes over millions of samples, split over rayon. Small inputs never start its thread pool.
 
+use crate::error::Result;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -28,4 +29,38 @@ pub fn map_parts_mut<T: Send, R: Send>(list: &mut [T], work: impl Fn(usize, &mut
         return vec![work(0, list)];
     }
     list.par_chunks_mut(length).enumerate().map(|(part, items)| work(part * length, items)).collect()
+}
+
+/// The result of `work` on each block of a list.
+pub fn map_blocks<T: Sync, R: Send>(list: &[T], block: usize, work: impl Fn(&[T]) -> R + Sync + Send) -> Vec<R> {
+    if list.len() < FEWEST_TO_SPLIT {
+        list.chunks(block).map(work).collect()
+    } else {
+        list.par_chunks(block).map(work).collect()
+    }
+}
+
+/// Runs two passes over a tree of this many nodes, side by side if that pays.
+pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    if nodes < FEWEST_TO_SPLIT / 8 {
+        return (a(), b());
+    }
+    // The first stays on this thread, whose allocator has the memory that earlier passes freed.
+    let mut second = None;
+    let first = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| second = Some(b()));
+        a()
+    });
+    (first, second.expect("a scope waits for its work"))
+}
+
+/// Fresh memory costs more than the copy into it, so the threads of a running pool share that cost.
+pub fn append_shared<T: Copy + Send + Sync>(list: &mut Vec<T>, items: &[T]) -> Result<()> {
+    list.try_reserve(items.len())?;
+    if rayon::current_thread_index().is_some() || items.len() >= FEWEST_TO_SPLIT {
+        list.par_extend(items.par_iter().copied().with_min_len(1 << 14));
+    } else {
+        list.extend_from_slice(items);
+    }
+    Ok(())
 }

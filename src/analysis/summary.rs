@@ -3,6 +3,7 @@
 use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
 use crate::error::Result;
 use crate::model::{Category, Unit, Warnings, median_duration};
+use crate::parallel::both;
 use serde::Serialize;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -53,7 +54,13 @@ pub struct MarkRow<'a> {
 impl Analysis {
     pub fn summary(&self, top: usize) -> Result<Summary<'_>> {
         let (profile, timings) = (&self.profile, self.timings()?);
-        let categories = self.group_rows(Grouping::Categories, RowSort::Own, usize::MAX)?;
+        let rows = |grouping, top| self.group_rows(grouping, RowSort::Own, top);
+        let ((categories, packages), (files, functions)) = both(
+            profile.tree.count(),
+            || (rows(Grouping::Categories, usize::MAX), rows(Grouping::Packages, top)),
+            || (rows(Grouping::Files, top), self.function_rows(RowSort::Own, top)),
+        );
+        let categories = categories?;
         let own =
             |category: Category| categories.iter().find(|row| row.name == category.name()).map_or(0.0, |row| row.own);
         let spans = profile.threads.iter().filter_map(|thread| thread.span());
@@ -69,9 +76,9 @@ impl Analysis {
             program: own(Category::Program),
             samples: categories.iter().map(|row| row.samples).sum(),
             interval: self.interval()?,
-            functions: self.function_rows(RowSort::Own, top)?,
-            files: self.group_rows(Grouping::Files, RowSort::Own, top)?,
-            packages: self.group_rows(Grouping::Packages, RowSort::Own, top)?,
+            functions: functions?,
+            files: files?,
+            packages: packages?,
             categories,
             warnings: &profile.warnings,
         })

@@ -39,6 +39,7 @@ impl Timings {
                 if node != NodeId::ROOT {
                     let function = tree.function[node];
                     node_own[node] += duration;
+                    functions[function].own += duration;
                     functions[function].samples += u64::from(samples);
                     times.total += duration;
                     times.busy += if is_idle[function] { 0.0 } else { duration };
@@ -50,7 +51,6 @@ impl Timings {
         let mut node_total = collected(node_own.iter().copied())?;
         for node in tree.nodes().rev() {
             node_total[tree.parent[node]] += node_total[node];
-            functions[tree.function[node]].own += node_own[node];
         }
         add_totals(tree, &node_total, &mut functions, FunctionId::index)?;
         Ok(Self { node_own, node_total, functions, threads })

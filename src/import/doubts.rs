@@ -26,19 +26,23 @@ pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
     if !thread.has_timeline {
         return Ok(());
     }
-    let categories = &profile.node_categories()?[..];
-    let mut durations = Durations::of(&thread.samples, move |node| categories[node] == Category::Idle)?;
+    let (samples, mut durations) = (&thread.samples, Durations::of(&thread.samples)?);
     let median = durations.median();
-    profile.threads[0].samples.known_median = Some(median);
+    let long = durations.runs().iter().filter(|run| run.duration > 3.0 * median);
+    let at_most = long.fold(0.0, |sum, run| sum + run.duration * f64::from(run.count));
+    let is_busy = |node: NodeId| node != NodeId::ROOT && profile.function_at(node).category != Category::Idle;
     let (mut busy, mut in_gaps, mut count) = (0.0, 0.0, 0);
-    for run in durations.runs().iter().filter(|run| !run.is_flagged) {
-        let time = run.duration * f64::from(run.count);
-        busy += time;
-        if run.duration > 3.0 * median {
-            in_gaps += time;
-            count += run.count as usize;
+    for (_, duration) in samples.entries().filter(|entry| is_busy(entry.0)) {
+        busy += duration;
+        if duration > 3.0 * median {
+            (in_gaps, count) = (in_gaps + duration, count + 1);
+        }
+        // Most profiles are cleared after a few of their samples.
+        if busy / 4.0 >= at_most {
+            break;
         }
     }
+    profile.threads[0].samples.known_median = Some(median);
     if in_gaps > busy / 4.0 {
         let message = "Over a quarter of the busy time lies in long gaps between samples: \
                        the machine was busy or the thread was blocked.";

@@ -15,24 +15,21 @@ pub struct Durations(Vec<Run>);
 pub struct Run {
     pub duration: f64,
     pub count: u32,
-    pub is_flagged: bool,
 }
 
 impl Durations {
-    /// Samples for which `flag` holds are counted apart.
-    pub fn of(samples: &Samples, flag: impl Fn(NodeId) -> bool + Sync) -> Result<Self> {
+    pub fn of(samples: &Samples) -> Result<Self> {
         let mut runs = Vec::new();
         let whole = Some(samples.times.whole_durations()).filter(|whole| whole.len() > BUCKETS).unwrap_or_default();
         if !whole.is_empty() {
-            for part in map_parts(whole.len(), |range| count_runs(&samples.nodes[range.clone()], &whole[range], &flag))
-            {
+            for part in map_parts(whole.len(), |range| count_runs(&samples.nodes[range.clone()], &whole[range])) {
                 runs.try_extend(part?.into_iter())?;
             }
         }
         for index in (whole.len()..samples.count()).filter(|&index| samples.nodes[index] != NodeId::ROOT) {
             let count = samples.repeat(index);
             let duration = samples.times.duration(index) / f64::from(count);
-            runs.try_push(Run { duration, count, is_flagged: flag(samples.nodes[index]) })?;
+            runs.try_push(Run { duration, count })?;
         }
         Ok(Self(runs))
     }
@@ -59,20 +56,17 @@ impl Durations {
     }
 }
 
-fn count_runs(nodes: &[NodeId], durations: &[u32], flag: impl Fn(NodeId) -> bool) -> Result<Vec<Run>> {
-    let mut counts = [[0u32; 2]; BUCKETS];
+fn count_runs(nodes: &[NodeId], durations: &[u32]) -> Result<Vec<Run>> {
+    let mut counts = [0u32; BUCKETS];
     let mut runs = Vec::new();
-    for (&node, &duration) in nodes.iter().zip(durations).filter(|entry| *entry.0 != NodeId::ROOT) {
+    for (_, &duration) in nodes.iter().zip(durations).filter(|entry| *entry.0 != NodeId::ROOT) {
         match counts.get_mut(duration as usize) {
-            Some(counts) => counts[usize::from(flag(node))] += 1,
-            None => runs.try_push(Run { duration: duration.into(), count: 1, is_flagged: flag(node) })?,
+            Some(count) => *count += 1,
+            None => runs.try_push(Run { duration: duration.into(), count: 1 })?,
         }
     }
-    for (duration, counts) in counts.iter().enumerate() {
-        for (is_flagged, count) in [(false, counts[0]), (true, counts[1])].into_iter().filter(|run| run.1 > 0) {
-            runs.try_push(Run { duration: duration as f64, count, is_flagged })?;
-        }
-    }
+    let mut counted = counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
+    counted.try_for_each(|(duration, count)| runs.try_push(Run { duration: duration as f64, count }))?;
     Ok(runs)
 }
 
@@ -83,7 +77,7 @@ pub fn median_duration(threads: &[&Samples]) -> Result<f64> {
     }
     let mut all = Durations(Vec::new());
     for samples in threads {
-        all.0.try_extend(Durations::of(samples, |_| false)?.0.into_iter())?;
+        all.0.try_extend(Durations::of(samples)?.0.into_iter())?;
     }
     Ok(all.median())
 }

@@ -2,7 +2,6 @@
 
 use super::{FileId, FunctionId, PackageId};
 use crate::error::{Error, Result};
-use crate::memory::TryGrow;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use indexmap::IndexSet;
@@ -102,6 +101,13 @@ impl Functions {
         Ok(functions)
     }
 
+    pub fn reserve(&mut self, count: usize) -> Result<()> {
+        let Self { list, by_identity, hasher, .. } = self;
+        list.try_reserve(count)?;
+        let rehash = |id: &FunctionId| hasher.hash_one(list[*id].identity());
+        by_identity.try_reserve(count, rehash).map_err(|_| Error::limit("there is not enough memory for the functions"))
+    }
+
     pub fn all(&self) -> &[Function] {
         &self.list
     }
@@ -140,6 +146,7 @@ impl Functions {
 
     /// Returns the id of the function with this identity, new or not.
     pub fn add(&mut self, function: Function) -> Result<FunctionId> {
+        self.reserve(1)?;
         let Self { list, by_identity, hasher, .. } = self;
         let hash = hasher.hash_one(function.identity());
         if let Some(&id) = by_identity.find(hash, |&id| list[id].identity() == function.identity()) {
@@ -147,10 +154,8 @@ impl Functions {
             return Ok(id);
         }
         let id = FunctionId::at(list.len());
-        list.try_push(function)?;
-        let rehash = |id: &FunctionId| hasher.hash_one(list[*id].identity());
-        by_identity.try_reserve(1, rehash).map_err(|_| Error::limit("there is not enough memory for the functions"))?;
-        by_identity.insert_unique(hash, id, rehash);
+        list.push(function);
+        by_identity.insert_unique(hash, id, |id| hasher.hash_one(list[*id].identity()));
         Ok(id)
     }
 

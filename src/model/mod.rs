@@ -3,6 +3,7 @@
 mod durations;
 mod functions;
 mod index;
+mod ordered;
 mod profile;
 mod samples;
 mod times;

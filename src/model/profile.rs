@@ -1,6 +1,6 @@
 //! A profile: threads of samples over one shared tree.
 
-use super::{Category, Function, Functions, NodeId, Samples, Tree, Warnings};
+use super::{Function, Functions, NodeId, Samples, Tree, Warnings};
 use crate::error::Result;
 use crate::memory::collected;
 use foldhash::HashMap;
@@ -148,12 +148,6 @@ impl Profile {
     #[inline]
     pub fn function_at(&self, node: NodeId) -> &Function {
         &self.functions[self.tree.function[node]]
-    }
-
-    /// Each node's category, for loops over samples.
-    pub fn node_categories(&self) -> Result<Vec<Category>> {
-        let of_function = collected(self.functions.all().iter().map(|function| function.category))?;
-        collected(self.tree.function.iter().map(|&function| of_function[function]))
     }
 
     /// Roughly the bytes that it holds.

@@ -1,7 +1,7 @@
 //! The boundaries between a thread's samples.
 
 use crate::error::Result;
-use crate::memory::collected;
+use crate::parallel::map_blocks;
 
 /// One more boundary than samples, in finite ticks that never decrease.
 #[derive(Debug, PartialEq)]
@@ -25,12 +25,10 @@ const BLOCK: usize = 32;
 impl Times {
     /// `steps` has two or more entries, the first 0. The last sample lasts the mean of the others.
     pub fn from_steps(steps: Vec<u32>) -> Result<Self> {
-        let mut sum = 0;
-        let checkpoints = collected(steps.chunks(BLOCK).map(|block| {
-            let before = sum;
-            sum += sum_of(block);
-            before
-        }))?;
+        let (mut checkpoints, mut sum) = (map_blocks(&steps, BLOCK, sum_of), 0);
+        for checkpoint in &mut checkpoints {
+            (*checkpoint, sum) = (sum, sum + *checkpoint);
+        }
         let end = sum as f64 + sum as f64 / (steps.len() - 1) as f64;
         Ok(Self::Steps(Steps { steps, checkpoints, end }))
     }

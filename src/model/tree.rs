@@ -1,5 +1,6 @@
 //! The call tree, and the one way to build it.
 
+use super::ordered::{Ordered, has_twins};
 use super::{FunctionId, NodeId};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
@@ -84,6 +85,17 @@ impl Draft {
 
     /// Merges siblings of one function. Returns the tree and the node that each frame became.
     pub fn build(self, function_count: usize) -> Result<(Tree, Vec<NodeId>)> {
+        let Some(ordered) = Ordered::of(&self)? else { return self.sort(function_count) };
+        let (tree, mut node_of) = ordered.into_tree(self)?;
+        if !has_twins(&tree, function_count)? {
+            return Ok((tree, node_of));
+        }
+        let (merged, merged_of) = Self::of(&tree, |node| tree.function[node])?.sort(function_count)?;
+        node_of.iter_mut().for_each(|node| *node = merged_of[*node]);
+        Ok((merged, node_of))
+    }
+
+    pub(super) fn sort(self, function_count: usize) -> Result<(Tree, Vec<NodeId>)> {
         let count = self.parent.len();
         let top = count as u32;
         let mut first_child = filled(count + 1, NONE)?;
@@ -127,19 +139,18 @@ impl Draft {
         }
         node_of.pop();
         drop((first_child, next, self.function));
-        Ok((with_extents(parent, function)?, node_of))
+        let mut depth = filled(parent.len(), 0)?;
+        for node in 1..parent.len() {
+            depth[node] = depth[parent[node]] + 1;
+        }
+        Ok((Tree { end: ends_of(&parent)?, parent, function, depth }, node_of))
     }
 }
 
-fn with_extents(parent: Vec<NodeId>, function: Vec<FunctionId>) -> Result<Tree> {
-    let count = parent.len();
-    let mut end = collected((1..count + 1).map(NodeId::at))?;
-    for node in (1..count).rev() {
+pub(super) fn ends_of(parent: &[NodeId]) -> Result<Vec<NodeId>> {
+    let mut end = collected((1..parent.len() + 1).map(NodeId::at))?;
+    for node in (1..parent.len()).rev() {
         end[parent[node]] = end[parent[node]].max(end[node]);
     }
-    let mut depth = filled(count, 0)?;
-    for node in 1..count {
-        depth[node] = depth[parent[node]] + 1;
-    }
-    Ok(Tree { parent, function, end, depth })
+    Ok(end)
 }

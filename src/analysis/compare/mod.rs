@@ -197,7 +197,7 @@ fn sample_weight(runs: &[Analysis]) -> Result<f64> {
     let interval = median(&mut intervals);
     for profile in runs.iter().map(|run| &run.profile).filter(|profile| profile.clock.is_none()) {
         for thread in &profile.threads {
-            let durations = Durations::of(&thread.samples, |_| false)?;
+            let durations = Durations::of(&thread.samples)?;
             if durations.runs().iter().any(|run| (profile.value(run.duration) / interval - 1.0).abs() > 1e-6) {
                 return Ok(interval.min(1.0));
             }

@@ -1,17 +1,18 @@
 //! Gives a raw V8 profile its meaning: functions, a tree, a timeline, and warnings.
 
-use super::links::{IdIndex, listed_parents, nested_parents};
+use super::frames::{Frames, RawFrame};
+use super::links::{ABSENT, IdIndex, listed_parents, nested_parents};
 use super::raw::RawProfile;
 use super::repairs::{Kind, fill_idle_gaps, kinds_of, repair};
 use super::timeline::{Bounds, Deltas, Timeline};
 use crate::error::{Error, Result};
 use crate::import::Options;
 use crate::import::doubts::{note_long_gaps, note_truncated_stacks};
-use crate::memory::{TryGrow, collected, filled, with_room};
+use crate::memory::{TryGrow, collected, filled};
 use crate::model::{
     Category, Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Thread, Unit, Warnings,
 };
-use crate::parallel::map_parts_mut;
+use crate::parallel::{both, map_parts_mut};
 use crate::symbols::{SymbolTable, UNKNOWN};
 use std::mem::take;
 use std::sync::Arc;
@@ -22,8 +23,15 @@ const EPOCH_TIMES: f64 = 1e15;
 impl RawProfile {
     pub fn into_profile(mut self, options: &Options) -> Result<Profile> {
         let mut warnings = Warnings::default();
-        let (index, parent) = self.link(&mut warnings)?;
-        let (mut functions, function) = self.identify(&parent)?;
+        let (frames, frame_of_node) = (take(&mut self.frames), take(&mut self.nodes.frame));
+        let is_one_based = self.is_nested || self.members.is_one_based;
+        let reasons = take(&mut self.nodes.deopt_reasons);
+        let (links, identities) = both(
+            self.nodes.count(),
+            || self.link(&mut warnings),
+            || identify(&frames, frame_of_node, &reasons, is_one_based),
+        );
+        let ((mut index, parent), (mut functions, function)) = (links?, identities?);
         let mut draft = Draft { parent, function };
         self.note_orphans(&draft, &mut warnings);
 
@@ -31,9 +39,11 @@ impl RawProfile {
         let has_timeline = repeats.is_none();
         let mut kinds = kinds_of(&draft, &functions)?;
         let (suspects, unknown_count) = if has_timeline {
-            resolve_samples(&mut timeline.nodes, |id| index.get(id), &kinds)?
+            let mut unusual = kinds.iter().zip(&self.nodes.id).filter(|(kind, _)| **kind >= Kind::Program);
+            unusual.try_for_each(|(_, &id)| index.set_apart(id))?;
+            resolve_samples(&mut timeline.nodes, index.quick_look_up(), |id| index.get(id), &kinds)?
         } else {
-            resolve_samples(&mut timeline.nodes, Some, &kinds)?
+            resolve_samples(&mut timeline.nodes, |_| ABSENT, Some, &kinds)?
         };
         let gap_node = self.members.gap_node.and_then(|id| index.get(id));
         drop(index);
@@ -60,6 +70,7 @@ impl RawProfile {
         gap_node.into_iter().for_each(|gap| node_of[gap as usize] = NodeId::ROOT);
         self.nodes.line_ticks.iter_mut().for_each(|ticks| ticks.node = node_of[ticks.node]);
         map_parts_mut(&mut timeline.nodes, |_, part| {
+            let node_of = &node_of[..];
             part.iter_mut().for_each(|frame| *frame = node_of[*frame as usize].0)
         });
         let nodes = timeline.nodes.into_iter().map(NodeId).collect();
@@ -114,38 +125,6 @@ impl RawProfile {
         Ok((index, parents))
     }
 
-    /// Each node's function. Functions are numbered as the nodes first use them, whichever reader ran.
-    fn identify(&mut self, parents: &[u32]) -> Result<(Functions, Vec<FunctionId>)> {
-        let is_root =
-            |frame: u32| matches!(self.frames.get(frame), frame if frame.name == "(root)" && frame.url.is_empty());
-        let mut parentless = self.nodes.frame.iter().zip(parents).filter(|&(_, &parent)| parent == Draft::TOP);
-        let root = parentless.find(|&(&frame, _)| is_root(frame)).map(|(&frame, _)| self.frames.get(frame));
-        let is_one_based = self.is_nested || self.members.is_one_based || root.is_some_and(|root| root.line == 0);
-        let one_based = |value: i64| u32::try_from(value.saturating_add(i64::from(!is_one_based))).unwrap_or(0);
-
-        let mut symbols = SymbolTable::new()?;
-        let mut of_frame = filled(self.frames.count(), None)?;
-        let mut of_node = with_room(self.nodes.count() + self.nodes.count() / 16 + 16)?;
-        for &index in &self.nodes.frame {
-            of_node.push(match of_frame[index as usize] {
-                Some(function) => function,
-                None if is_root(index) => *of_frame[index as usize].insert(FunctionId::ROOT),
-                None => {
-                    let frame = self.frames.get(index);
-                    let position = Position { line: one_based(frame.line), column: one_based(frame.column) };
-                    let function = symbols.add(frame.name, frame.url, position)?;
-                    symbols.functions.note_deopt(function, frame.bailout_reason);
-                    *of_frame[index as usize].insert(function)
-                }
-            });
-        }
-        for (node, reason) in &self.nodes.deopt_reasons {
-            symbols.functions.note_deopt(of_node[*node as usize], reason);
-        }
-        (self.frames, self.nodes.frame) = Default::default();
-        Ok((symbols.functions, of_node))
-    }
-
     fn note_orphans(&self, draft: &Draft, warnings: &mut Warnings) {
         let parentless = draft.parent.iter().filter(|&&parent| parent == Draft::TOP).count();
         warnings.add(
@@ -162,10 +141,10 @@ impl RawProfile {
         let [start, end] = [self.members.start_time, self.members.end_time].map(|time| Some(time? * scale));
         let bounds = Bounds { start, end };
         let hits = take(&mut self.nodes.hits);
-        if self.samples.is_empty() && hits.iter().any(|&hits| hits > 0) {
-            options.limits.check_samples(hits.iter().map(|&hits| hits as usize).sum())?;
+        if self.samples.is_empty() && !hits.is_empty() {
+            options.limits.check_samples(hits.iter().map(|&(_, hits)| hits as usize).sum())?;
             warnings.add("no-timeline", "It has hit counts and no samples, so nothing is known of their order.", 1);
-            let (timeline, repeats) = Timeline::from_hits(&hits, bounds)?;
+            let (timeline, repeats) = Timeline::from_hits(hits, bounds)?;
             return Ok((timeline, Some(repeats)));
         }
         // Timestamps become deltas from the first of them, which is then the start.
@@ -190,21 +169,69 @@ impl RawProfile {
     }
 }
 
+/// Each node's function. Functions are numbered as the nodes first use them, whichever reader ran.
+fn identify(
+    frames: &Frames,
+    mut of_node: Vec<u32>,
+    reasons: &[(u32, String)],
+    is_one_based: bool,
+) -> Result<(Functions, Vec<FunctionId>)> {
+    let is_root = |frame: &RawFrame| frame.name == "(root)" && frame.url.is_empty();
+    let root = of_node.iter().map(|&frame| frames.get(frame)).find(is_root);
+    let is_one_based = is_one_based || root.is_some_and(|root| root.line == 0);
+    let one_based = |value: i64| u32::try_from(value.saturating_add(i64::from(!is_one_based))).unwrap_or(0);
+
+    let mut symbols = SymbolTable::new()?;
+    symbols.functions.reserve(frames.count())?;
+    let mut of_frame = filled(frames.count(), None)?;
+    for entry in &mut of_node {
+        let known = &mut of_frame[*entry as usize];
+        let function = match *known {
+            Some(function) => function,
+            None if is_root(&frames.get(*entry)) => *known.insert(FunctionId::ROOT),
+            None => {
+                let frame = frames.get(*entry);
+                let position = Position { line: one_based(frame.line), column: one_based(frame.column) };
+                let function = symbols.add(frame.name, frame.url, position)?;
+                symbols.functions.note_deopt(function, frame.bailout_reason);
+                *known.insert(function)
+            }
+        };
+        *entry = function.0;
+    }
+    let of_node: Vec<_> = of_node.into_iter().map(FunctionId).collect();
+    reasons.iter().for_each(|(node, reason)| symbols.functions.note_deopt(of_node[*node as usize], reason));
+    Ok((symbols.functions, of_node))
+}
+
 /// Replaces each sample by its frame in the draft, or by the frame after the last if it has none.
+/// `usual_frame_of` may know only frames that need no repair.
 /// Returns the places that may need a repair, part by part, and how many samples have no frame.
 fn resolve_samples(
     samples: &mut [u32],
+    usual_frame_of: impl Fn(u32) -> u32 + Copy + Sync,
     frame_of: impl Fn(u32) -> Option<u32> + Sync,
     kinds: &[Kind],
 ) -> Result<(Vec<Vec<u32>>, usize)> {
+    const BLOCK: usize = 256;
     let parts = map_parts_mut(samples, |offset, part| {
-        let (mut suspects, mut unknown_count) = (Vec::new(), 0);
-        for (index, sample) in part.iter_mut().enumerate() {
-            *sample = frame_of(*sample).unwrap_or(u32::MAX);
-            match kinds.get(*sample as usize) {
-                Some(Kind::Stack | Kind::Idle) => {}
-                Some(Kind::Program | Kind::Gc) => suspects.try_push((offset + index) as u32)?,
-                Some(Kind::Root) | None => (*sample, unknown_count) = (kinds.len() as u32, unknown_count + 1),
+        let (mut suspects, mut unknown_count, usual_frame_of) = (Vec::new(), 0, usual_frame_of);
+        for (start, block) in (offset..).step_by(BLOCK).zip(part.chunks_mut(BLOCK)) {
+            // Which sample is unusual cannot be predicted, so they are gathered without a branch.
+            let (mut unusual, mut count) = ([(0, 0); BLOCK], 0);
+            for (index, sample) in block.iter_mut().enumerate() {
+                unusual[count % BLOCK] = (index as u32, *sample);
+                *sample = usual_frame_of(*sample);
+                count += usize::from(*sample == ABSENT);
+            }
+            for &(index, id) in &unusual[..count] {
+                let sample = &mut block[index as usize];
+                *sample = frame_of(id).unwrap_or(ABSENT);
+                match kinds.get(*sample as usize) {
+                    Some(Kind::Stack | Kind::Idle) => {}
+                    Some(Kind::Program | Kind::Gc) => suspects.try_push(start as u32 + index)?,
+                    Some(Kind::Root) | None => (*sample, unknown_count) = (kinds.len() as u32, unknown_count + 1),
+                }
             }
         }
         Ok((suspects, unknown_count))

@@ -31,7 +31,7 @@ pub fn read_head<'a>(raw: &mut RawProfile, cursor: &mut Cursor<'a>, limits: &Lim
             Some("columnNumber") => frame.column_number = cursor.value()?,
             Some("bailoutReason" | "deoptReason") => frame.bailout_reason = cursor.value()?,
             Some("id") => nodes.id[index] = cursor.value::<Option<_>>()?.map_or(Ids::MISSING, |id| ids.narrow(id)),
-            Some("hitCount") => nodes.hits[index] = cursor.value::<Option<_>>()?.unwrap_or(0),
+            Some("hitCount") => nodes.add_hits(index, cursor.value::<Option<_>>()?.unwrap_or(0))?,
             Some("lineTicks" | "positionTicks") => {
                 nodes.add_ticks(index, &cursor.value::<Option<Vec<PositionTicks>>>()?.unwrap_or_default())?;
             }

@@ -2,25 +2,26 @@
 
 use super::raw::{Ids, RawNodes};
 use crate::error::{Error, Result};
-use crate::memory::{TryGrow, filled};
+use crate::memory::{TryGrow, filled, with_room};
 use crate::model::{Draft, Warnings};
 use foldhash::HashMap;
 
 /// From an id to its node's index. V8's ids are small, so most go through a table.
 pub struct IdIndex {
+    /// The last entry stays absent.
     table: Vec<u32>,
     others: HashMap<u32, u32>,
 }
 
-const ABSENT: u32 = u32::MAX;
+pub const ABSENT: u32 = u32::MAX;
 
 impl IdIndex {
     /// Also returns the ids that occur again. The first node keeps such an id.
     pub fn new(ids: &[u32]) -> Result<(Self, Vec<u32>)> {
         let mut index = Self { table: filled(ids.len() + ids.len() / 4 + 64, ABSENT)?, others: HashMap::default() };
-        let mut repeated = Vec::new();
+        let (mut repeated, last) = (Vec::new(), index.table.len() - 1);
         for (node, &id) in ids.iter().enumerate() {
-            let slot = match index.table.get_mut(id as usize) {
+            let slot = match index.table[..last].get_mut(id as usize) {
                 Some(slot) => slot,
                 None if id == Ids::MISSING => continue,
                 None => {
@@ -39,13 +40,29 @@ impl IdIndex {
 
     #[inline]
     pub fn get(&self, id: u32) -> Option<u32> {
-        self.table.get(id as usize).or_else(|| self.others.get(&id)).copied().filter(|&node| node != ABSENT)
+        Some(self.quick_look_up()(id)).filter(|&node| node != ABSENT).or_else(|| self.others.get(&id).copied())
+    }
+
+    /// Without a branch. Where it gives [`ABSENT`], ask [`IdIndex::get`].
+    #[inline]
+    pub fn quick_look_up(&self) -> impl Fn(u32) -> u32 + Copy + Sync {
+        let (table, last) = (&self.table[..], self.table.len() - 1);
+        move |id| table[last.min(id as usize)]
+    }
+
+    /// Takes an id out of the quick look-up.
+    pub fn set_apart(&mut self, id: u32) -> Result<()> {
+        if let Some(node) = self.table.get_mut(id as usize).filter(|node| **node != ABSENT) {
+            self.others.try_reserve(1)?;
+            self.others.insert(id, std::mem::replace(node, ABSENT));
+        }
+        Ok(())
     }
 }
 
 /// Each node's parent, from the `children` and `parent` members.
 pub fn listed_parents(nodes: &RawNodes, index: &IdIndex, ids: &Ids, warnings: &mut Warnings) -> Result<Vec<u32>> {
-    let mut parents = filled(nodes.count(), Draft::TOP)?;
+    let mut parents = unlinked(nodes.count())?;
     let mut link = |child: u32, parent: u32| {
         let earlier = std::mem::replace(&mut parents[child as usize], parent);
         if earlier == Draft::TOP || earlier == parent {
@@ -75,7 +92,7 @@ pub fn listed_parents(nodes: &RawNodes, index: &IdIndex, ids: &Ids, warnings: &m
 
 /// Each node's parent, for nodes in preorder that know only how many children they have.
 pub fn nested_parents(child_counts: &[u32]) -> Result<Vec<u32>> {
-    let mut parents = filled(child_counts.len(), Draft::TOP)?;
+    let mut parents = unlinked(child_counts.len())?;
     let mut awaiting_children: Vec<(u32, u32)> = Vec::new();
     for (node, &count) in child_counts.iter().enumerate() {
         if let Some((parent, left)) = awaiting_children.pop() {
@@ -86,5 +103,12 @@ pub fn nested_parents(child_counts: &[u32]) -> Result<Vec<u32>> {
             awaiting_children.try_push((node as u32, count))?;
         }
     }
+    Ok(parents)
+}
+
+/// With room for the frames that repairs add.
+fn unlinked(count: usize) -> Result<Vec<u32>> {
+    let mut parents = with_room(count + count / 8)?;
+    parents.resize(count, Draft::TOP);
     Ok(parents)
 }

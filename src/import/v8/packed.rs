@@ -8,6 +8,7 @@ use crate::import::Limits;
 use crate::json::Cursor;
 use crate::memory::{TryGrow, collected};
 use crate::model::{LineTicks, NodeId};
+use crate::parallel::append_shared;
 
 pub enum PackedTimes<'a> {
     Whole(&'a [i32]),
@@ -42,7 +43,7 @@ impl Packed<'_> {
             nodes: RawNodes {
                 id: column(0)?,
                 frame: column(1)?,
-                hits: column(2)?,
+                hits: Vec::new(),
                 child_count: column(3)?,
                 child_ids: collected(self.child_ids.iter().copied())?,
                 parent_ids: collected(self.parent_ids.as_chunks().0.iter().map(|&[index, id]| (index, id)))?,
@@ -50,11 +51,12 @@ impl Packed<'_> {
                 deopt_reasons: Vec::new(),
             },
             is_nested: self.is_nested,
-            samples: collected(self.samples.iter().copied())?,
+            samples: copied(self.samples)?,
             time_deltas: self.time_deltas.as_ref().map(PackedTimes::unpack).transpose()?,
-            timestamps: self.timestamps.map(|times| collected(times.iter().copied())).transpose()?,
+            timestamps: self.timestamps.map(copied).transpose()?,
             ..RawProfile::default()
         };
+        nodes.iter().enumerate().try_for_each(|(index, node)| raw.nodes.add_hits(index, node[2]))?;
         self.read_json(&mut raw)?;
         Ok(raw)
     }
@@ -79,8 +81,13 @@ impl Packed<'_> {
 impl PackedTimes<'_> {
     fn unpack(&self) -> Result<Deltas> {
         match *self {
-            Self::Whole(whole) => collected(whole.iter().copied()).map(Deltas::Whole),
-            Self::Fractional(fractional) => collected(fractional.iter().copied()).map(Deltas::Fractional),
+            Self::Whole(whole) => copied(whole).map(Deltas::Whole),
+            Self::Fractional(fractional) => copied(fractional).map(Deltas::Fractional),
         }
     }
+}
+
+fn copied<T: Copy + Send + Sync>(column: &[T]) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    append_shared(&mut list, column).map(|()| list)
 }

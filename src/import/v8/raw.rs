@@ -4,7 +4,7 @@ use super::frames::{Frames, PositionTicks};
 use super::members::Members;
 use super::timeline::Deltas;
 use crate::error::Result;
-use crate::memory::TryGrow;
+use crate::memory::{TryGrow, with_room};
 use crate::model::{LineTicks, NodeId};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -22,12 +22,13 @@ pub struct RawProfile {
     pub(crate) members: Members,
 }
 
-/// `id`, `frame`, `hits` and `child_count` have one entry for each node.
+/// `id`, `frame` and `child_count` have one entry for each node.
 #[derive(Default)]
 pub struct RawNodes {
     pub id: Vec<u32>,
     pub frame: Vec<u32>,
-    pub hits: Vec<u32>,
+    /// The index and the count of each node that has any.
+    pub hits: Vec<(u32, u32)>,
     pub child_count: Vec<u32>,
     /// The `children` of all nodes, end to end. A nested profile has none: its nodes are in preorder.
     pub child_ids: Vec<u32>,
@@ -39,16 +40,27 @@ pub struct RawNodes {
 }
 
 impl RawNodes {
+    /// Growing would copy the columns into fresh memory. Where the room cannot be had, they grow all the same.
+    pub fn with_room(count: usize) -> Self {
+        let [id, frame, child_count, child_ids] = [(); 4].map(|()| with_room(count).unwrap_or_default());
+        Self { id, frame, child_count, child_ids, ..Self::default() }
+    }
+
     pub fn count(&self) -> usize {
         self.id.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, id: u32, frame: u32, hits: u32, child_count: u32) -> Result<()> {
+        self.add_hits(self.count(), hits)?;
         self.id.try_push(id)?;
         self.frame.try_push(frame)?;
-        self.hits.try_push(hits)?;
         self.child_count.try_push(child_count)
+    }
+
+    #[inline(always)]
+    pub fn add_hits(&mut self, index: usize, hits: u32) -> Result<()> {
+        if hits > 0 { self.hits.try_push((index as u32, hits)) } else { Ok(()) }
     }
 
     pub fn add_ticks(&mut self, index: usize, ticks: &[PositionTicks]) -> Result<()> {
@@ -64,7 +76,7 @@ impl RawNodes {
         let shift = self.count() as u32;
         self.id.try_extend(other.id.into_iter())?;
         self.frame.try_extend(other.frame.into_iter())?;
-        self.hits.try_extend(other.hits.into_iter())?;
+        self.hits.try_extend(other.hits.into_iter().map(|(index, hits)| (index + shift, hits)))?;
         self.child_count.try_extend(other.child_count.into_iter())?;
         self.child_ids.try_extend(other.child_ids.into_iter())?;
         self.parent_ids.try_extend(other.parent_ids.into_iter().map(|(index, id)| (index + shift, id)))?;

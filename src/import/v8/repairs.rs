@@ -2,12 +2,13 @@
 
 use crate::error::Result;
 use crate::import::{GcPlacement, Options};
-use crate::memory::{TryGrow, collected, filled};
+use crate::memory::{TryGrow, collected};
 use crate::model::{Category, Draft, FunctionId, Functions, Profile};
 use crate::transform::cut_long_samples;
 use foldhash::HashMap;
 
-#[derive(Clone, Copy, PartialEq)]
+/// Those from `Program` on need a second look.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Kind {
     Stack,
     Idle,
@@ -104,26 +105,25 @@ fn is_outermost(draft: &Draft, frame: u32) -> bool {
 /// The outermost function of a stack. It remembers, so that deep stacks are walked once.
 #[derive(Default)]
 struct Outermost {
-    known: Vec<FunctionId>,
+    known: HashMap<u32, FunctionId>,
     path: Vec<u32>,
 }
 
 impl Outermost {
     fn of(&mut self, mut frame: u32, draft: &Draft) -> Result<FunctionId> {
-        if self.known.is_empty() {
-            self.known = filled(draft.parent.len(), FunctionId::ROOT)?;
-        }
         // Each step leaves a mark, which ends the walk in a cycle too.
-        while self.known[frame as usize] == FunctionId::ROOT {
-            self.known[frame as usize] = draft.function[frame as usize];
-            if is_outermost(draft, frame) {
-                break;
+        let function = loop {
+            if let Some(&function) = self.known.get(&frame) {
+                break function;
             }
-            self.path.try_push(frame)?;
-            frame = draft.parent[frame as usize];
-        }
-        let function = self.known[frame as usize];
-        self.path.drain(..).for_each(|frame| self.known[frame as usize] = function);
+            self.known.try_reserve(1)?;
+            self.known.insert(frame, draft.function[frame as usize]);
+            if !is_outermost(draft, frame) {
+                self.path.try_push(frame)?;
+                frame = draft.parent[frame as usize];
+            }
+        };
+        self.known.extend(self.path.drain(..).map(|frame| (frame, function)));
         Ok(function)
     }
 }

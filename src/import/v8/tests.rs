@@ -8,6 +8,7 @@ use crate::import::{Limits, Options};
 use crate::model::Profile;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 use std::io::Write;
 
 const NAMES: [&str; 12] = [
@@ -56,12 +57,57 @@ fn text_of(nodes: &[Node], samples: &[(usize, i32)], like_profiler_next: bool, i
     if is_wrapped { format!(r#"{{"id":4,"result":{{"profile":{profile}}}}}"#) } else { profile }
 }
 
+/// The same tree as `v8-profiler-next` nests it.
+fn nested_text_of(nodes: &[Node], samples: &[(usize, i32)]) -> String {
+    let mut children = vec![Vec::new(); nodes.len() + 1];
+    for index in (0..=nodes.len()).rev() {
+        let (parent, name, line, hits) = index.checked_sub(1).map_or((0, 0, 0, 0), |at| nodes[at]);
+        let (id, name) = (index + 1, serde_json::to_string(if index == 0 { "(root)" } else { NAMES[name] }).unwrap());
+        let ticks =
+            if hits > 0 { format!(r#","lineTicks":[{{"line":{id},"hitCount":{hits}}}]"#) } else { String::new() };
+        let frame =
+            format!(r#""functionName":{name},"url":"","lineNumber":{line},"columnNumber":0,"bailoutReason":"""#);
+        let inside = std::mem::take(&mut children[index]).join(",");
+        let text = format!(r#"{{{frame},"id":{id},"scriptId":3,"hitCount":{hits},"children":[{inside}]{ticks}}}"#);
+        children[parent % index.max(1)].push(text);
+    }
+    let times = samples.iter().scan(5_000_000_000i64, |time, sample| {
+        *time += i64::from(sample.1);
+        Some(*time)
+    });
+    let ids: Vec<_> = samples.iter().map(|sample| sample.0 % (nodes.len() + 2) + 1).collect();
+    let (head, ids, times) = (&children[0][0], json!(ids), json!(times.collect::<Vec<_>>()));
+    format!(r#"{{"typeId":"CPU","head":{head},"startTime":12,"endTime":13,"samples":{ids},"timestamps":{times}}}"#)
+}
+
+/// As Deno writes, keeping the order of the members.
+fn indented(text: &str) -> String {
+    let (mut spaced, mut is_in_string, mut is_escaped) = (String::new(), false, false);
+    for (index, character) in text.char_indices() {
+        let is_empty_list = text[index..].starts_with("[]") || text[..index + character.len_utf8()].ends_with("[]");
+        let is_token = !is_in_string && !is_empty_list;
+        spaced += if is_token && "]}".contains(character) { "\r\n  " } else { "" };
+        spaced.push(character);
+        spaced += if is_token && "[{,:".contains(character) { "\n\t " } else { "" };
+        is_in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    spaced
+}
+
 fn texts() -> impl Strategy<Value = (String, usize)> {
     let nodes = prop::collection::vec((0..999usize, 0..NAMES.len(), 0..3u32, 0..3u32), 0..40);
-    let delta = prop_oneof![-300..3000, 0..10, 9_999_990..100_000_010];
+    let delta =
+        prop_oneof![20 => 0..10_000, 2 => -300..3000, 4 => 0..10, 1 => 9_990..100_010, 1 => 9_999_990..100_000_010];
     let samples = prop::collection::vec((0..999usize, delta), 0..300);
-    (nodes, samples, any::<bool>(), any::<bool>()).prop_map(|(nodes, samples, like_profiler_next, is_wrapped)| {
-        (text_of(&nodes, &samples, like_profiler_next, is_wrapped), if is_wrapped { 2 } else { 0 })
+    (nodes, samples, 0..4, any::<bool>()).prop_map(|(nodes, samples, writer, is_wrapped)| {
+        let text = text_of(&nodes, &samples, writer == 1, is_wrapped);
+        let wrappers = if is_wrapped { 2 } else { 0 };
+        match writer {
+            2 => (nested_text_of(&nodes, &samples), 0),
+            3 => (indented(&text), wrappers),
+            _ => (text, wrappers),
+        }
     })
 }
 
@@ -75,7 +121,7 @@ fn parsed(text: &[u8], wrappers: usize) -> Result<Profile> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(200) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
 
     #[test]
     fn scans_what_v8_writes((text, wrappers) in texts(), piece_size in 1..600usize) {

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
 use crate::model::{Position, Times, Warnings};
+use crate::parallel::map_blocks;
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
@@ -127,13 +128,14 @@ impl Timeline {
     }
 
     /// One entry for each node with hits, and how many it has.
-    pub fn from_hits(hits: &[u32], bounds: Bounds) -> Result<(Self, Vec<u32>)> {
-        let share = bounds.even_share(hits.iter().map(|&hits| f64::from(hits)).sum());
+    pub fn from_hits(mut hits: Vec<(u32, u32)>, bounds: Bounds) -> Result<(Self, Vec<u32>)> {
+        hits.sort_unstable();
+        let share = bounds.even_share(hits.iter().map(|&(_, hits)| f64::from(hits)).sum());
         let (mut nodes, mut repeats, mut times) = (Vec::new(), Vec::new(), vec![0.0]);
         let mut passed = 0.0;
-        for (node, &hits) in hits.iter().enumerate().filter(|&(_, &hits)| hits > 0) {
+        for (node, hits) in hits {
             passed += f64::from(hits);
-            nodes.try_push(node as u32)?;
+            nodes.try_push(node)?;
             repeats.try_push(hits)?;
             times.try_push(passed * share)?;
         }
@@ -146,9 +148,11 @@ impl Timeline {
     /// if these do not, it gives up, and leaves the same samples at the same times.
     fn sort_nearby(&mut self, deltas: &mut [i32]) -> bool {
         let mut moves_left = deltas.len() * 4;
-        for start in (1..deltas.len()).step_by(BLOCK) {
+        let has_negatives = map_blocks(deltas, BLOCK, |block| block.iter().fold(0, |signs, delta| signs | delta) < 0);
+        for (start, has_negative) in (0..).step_by(BLOCK).zip(has_negatives) {
             let block = start..deltas.len().min(start + BLOCK);
-            if deltas[block.clone()].iter().fold(0, |signs, delta| signs | delta) >= 0 {
+            // A swap can turn the next delta negative.
+            if !has_negative && deltas[start] >= 0 {
                 continue;
             }
             for mut index in block {

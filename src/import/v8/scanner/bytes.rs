@@ -4,11 +4,13 @@
 pub struct Bytes<'a> {
     pub all: &'a [u8],
     pub at: usize,
+    /// Whether white space may stand before each token, as it does in Deno's files.
+    pub is_indented: bool,
 }
 
 impl<'a> Bytes<'a> {
-    pub fn new(all: &'a [u8]) -> Self {
-        Self { all, at: 0 }
+    pub fn new(all: &'a [u8], is_indented: bool) -> Self {
+        Self { all, at: 0, is_indented }
     }
 
     #[inline]
@@ -17,12 +19,20 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
-    pub fn eat<const N: usize>(&mut self, text: &[u8; N]) -> bool {
-        let is_next = self.rest().first_chunk() == Some(text);
-        if is_next {
-            self.at += N;
+    pub fn skip_indent(&mut self) {
+        if self.is_indented {
+            self.at += space_at_start(self.rest());
         }
-        is_next
+    }
+
+    /// `text` is whole tokens.
+    #[inline(always)]
+    pub fn eat<const N: usize>(&mut self, text: &[u8; N]) -> bool {
+        if self.rest().first_chunk() == Some(text) {
+            self.at += N;
+            return true;
+        }
+        self.is_indented && indented_length(self.rest(), text).inspect(|length| self.at += length).is_some()
     }
 
     #[inline(always)]
@@ -33,12 +43,30 @@ impl<'a> Bytes<'a> {
     /// A whole number below 2³¹. What follows it is for the caller to check.
     #[inline(always)]
     pub fn unsigned(&mut self) -> Option<u32> {
+        self.skip_indent();
+        if let Some(&word) = self.rest().first_chunk::<8>() {
+            // Ids vary in length, so a loop over their digits would be mispredicted.
+            let word = u64::from_le_bytes(word);
+            let offsets = word ^ 0x3030_3030_3030_3030;
+            let others = (offsets.wrapping_add(0x7676_7676_7676_7676) | offsets) & 0x8080_8080_8080_8080;
+            let length = others.trailing_zeros() as usize / 8;
+            if (1..8).contains(&length) && (length == 1) | (word as u8 != b'0') {
+                self.at += length;
+                return Some(value_of_digits(word << (64 - 8 * length)));
+            }
+        }
+        self.long_unsigned()
+    }
+
+    #[cold]
+    fn long_unsigned(&mut self) -> Option<u32> {
         self.digits().filter(|&value| value < 1 << 31).map(|value| value as u32)
     }
 
     /// A whole number that a double holds exactly.
     #[inline(always)]
     pub fn signed(&mut self) -> Option<i64> {
+        self.skip_indent();
         // serde_json reads `-0` as a float.
         if self.eat(b"-") { self.digits().filter(|&value| value > 0).map(|value| -value) } else { self.digits() }
     }
@@ -57,6 +85,7 @@ impl<'a> Bytes<'a> {
 
     /// A string with its quotes, escapes not decoded.
     pub fn quoted(&mut self) -> Option<&'a [u8]> {
+        self.skip_indent();
         let start = self.at;
         self.expect(b"\"")?;
         loop {
@@ -88,4 +117,32 @@ impl<'a> Bytes<'a> {
             }
         }
     }
+}
+
+#[inline]
+pub fn space_at_start(bytes: &[u8]) -> usize {
+    bytes.iter().position(|byte| !matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).unwrap_or(bytes.len())
+}
+
+/// How much of `bytes` spells the tokens of `text`, with white space before each.
+#[inline(never)]
+fn indented_length(bytes: &[u8], text: &[u8]) -> Option<usize> {
+    let (mut at, mut is_in_string) = (0, false);
+    for &byte in text {
+        if !is_in_string {
+            at += space_at_start(&bytes[at..]);
+        }
+        (bytes.get(at) == Some(&byte)).then_some(())?;
+        is_in_string ^= byte == b'"';
+        at += 1;
+    }
+    Some(at)
+}
+
+/// Eight digits, the first in the lowest byte, joined by twos, fours and eights.
+#[inline(always)]
+pub fn value_of_digits(word: u64) -> u32 {
+    let twos = (word & 0x0f0f_0f0f_0f0f_0f0f).wrapping_mul(10 << 8 | 1) >> 8;
+    let fours = (twos & 0x00ff_00ff_00ff_00ff).wrapping_mul(100 << 16 | 1) >> 16;
+    ((fours & 0x0000_ffff_0000_ffff).wrapping_mul(10_000 << 32 | 1) >> 32) as u32
 }

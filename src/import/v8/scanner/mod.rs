@@ -1,9 +1,10 @@
-//! The fast reader for profiles as V8 and `JSON.stringify` write them: no white space, whole numbers.
+//! The fast reader for profiles as V8 and `JSON.stringify` write them: members in a known order, and whole numbers.
 //!
 //! On any surprise it returns `None`, and serde_json reads the text or words the error.
 
 mod bytes;
 mod frames;
+mod head;
 mod nodes;
 mod numbers;
 mod pieces;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::import::Limits;
 use crate::import::source::Source;
 use crate::json::Cursor;
-use bytes::Bytes;
+use bytes::{Bytes, space_at_start};
 pub use pieces::PieceSize;
 
 /// Enough of a file for any key, or any small member.
@@ -24,14 +25,20 @@ pub fn scan(source: &Source, limits: &Limits) -> Result<Option<RawProfile>> {
 }
 
 pub fn scan_in_pieces(source: &Source, limits: &Limits, piece_size: PieceSize) -> Result<Option<RawProfile>> {
-    let mut scanner = Scanner { source, limits, piece_size, at: 0, buffer: Vec::new(), raw: RawProfile::default() };
+    let mut buffer = Vec::new();
+    let is_indented = source.view(0, 2, &mut buffer)?.get(1).is_some_and(u8::is_ascii_whitespace);
+    let mut scanner = Scanner { source, limits, piece_size, is_indented, at: 0, buffer, raw: RawProfile::default() };
     Ok(scanner.document()?.then_some(scanner.raw))
 }
+
+/// Returns where the items end, or `None` on a surprise.
+type Scan = fn(&mut RawProfile, pieces::Array) -> Result<Option<u64>>;
 
 struct Scanner<'a> {
     source: &'a Source<'a>,
     limits: &'a Limits,
     piece_size: PieceSize,
+    is_indented: bool,
     at: u64,
     buffer: Vec<u8>,
     raw: RawProfile,
@@ -48,6 +55,11 @@ impl Scanner<'_> {
                     has_tree = true;
                     self.array(nodes::scan_nodes)?
                 }
+                "head" if !has_tree => {
+                    has_tree = true;
+                    self.items(head::scan_head)?
+                }
+                "timestamps" if self.raw.timestamps.is_none() => self.array(numbers::scan_timestamps)?,
                 "samples" if self.raw.samples.is_empty() => self.array(numbers::scan_samples)?,
                 "timeDeltas" if self.raw.time_deltas.is_none() => self.array(numbers::scan_deltas)?,
                 "nodes" | "head" | "samples" | "timeDeltas" | "timestamps" => false,
@@ -68,17 +80,18 @@ impl Scanner<'_> {
 
     /// Moves past what `read` accepts of the next `length` bytes.
     fn step<T>(&mut self, length: usize, read: impl FnOnce(&mut Bytes) -> Option<T>) -> Result<Option<T>> {
-        let mut bytes = Bytes::new(self.source.view(self.at, length, &mut self.buffer)?);
+        let mut bytes = Bytes::new(self.source.view(self.at, length, &mut self.buffer)?, self.is_indented);
         Ok(read(&mut bytes).inspect(|_| self.at += bytes.at as u64))
     }
 
-    fn array(&mut self, scan: impl FnOnce(&mut RawProfile, pieces::Array) -> Result<Option<u64>>) -> Result<bool> {
-        if self.step(PEEK, |bytes| bytes.expect(b"["))?.is_none() {
-            return Ok(false);
-        }
-        let array =
-            pieces::Array { source: self.source, start: self.at, limits: self.limits, piece_size: self.piece_size };
-        Ok(scan(&mut self.raw, array)?.inspect(|&end| self.at = end).is_some())
+    fn array(&mut self, scan: Scan) -> Result<bool> {
+        Ok(self.step(PEEK, |bytes| bytes.expect(b"["))?.is_some() && self.items(scan)?)
+    }
+
+    fn items(&mut self, scan: Scan) -> Result<bool> {
+        let Self { source, limits, piece_size, is_indented, at: start, .. } = *self;
+        let end = scan(&mut self.raw, pieces::Array { source, start, limits, piece_size, is_indented })?;
+        Ok(end.inspect(|&end| self.at = end).is_some())
     }
 
     fn small_member(&mut self, key: &str) -> Result<bool> {
@@ -108,6 +121,6 @@ fn open_profile(bytes: &mut Bytes) -> Option<usize> {
 
 fn close_profile(bytes: &mut Bytes, wrappers: usize) -> Option<()> {
     (0..=wrappers).try_for_each(|_| bytes.expect(b"}"))?;
-    while bytes.eat(b"\n") || bytes.eat(b"\r") {}
+    bytes.at += space_at_start(bytes.rest());
     Some(())
 }

@@ -1,7 +1,7 @@
 //! Scans the `nodes` array.
 
 use super::bytes::Bytes;
-use super::frames::FrameCache;
+use super::frames::{FrameCache, Layout};
 use super::pieces::{Array, Items, Stop, has_next, scan_items};
 use crate::error::Result;
 use crate::import::v8::RawProfile;
@@ -12,8 +12,12 @@ use crate::memory::TryGrow;
 use crate::model::{LineTicks, NodeId};
 use std::sync::Mutex;
 
+/// In bytes, of those that V8 writes.
+pub const SHORTEST_NODE: usize = 110;
+
 pub fn scan_nodes(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
     let nodes = Nodes { frames: Mutex::default() };
+    raw.nodes = RawNodes::with_room(array.likely_most(SHORTEST_NODE));
     let end = array.scan(&nodes, |piece| {
         array.limits.check_nodes(raw.nodes.count() + piece.count())?;
         raw.nodes.append(piece)
@@ -32,12 +36,13 @@ impl Items for Nodes {
     type Memory = FrameCache;
     type Piece = RawNodes;
 
-    fn guess_start(bytes: &[u8]) -> Option<usize> {
-        memchr::memmem::find(bytes, br#",{"id":"#).map(|comma| comma + 1)
+    fn guess_start(bytes: Bytes) -> Option<usize> {
+        let mut starts = memchr::memchr_iter(b',', bytes.all).map(|comma| comma + 1);
+        starts.find(|&at| Bytes { at, ..bytes }.eat(br#"{"id":"#))
     }
 
     fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize) -> (RawNodes, Stop) {
-        let mut nodes = RawNodes::default();
+        let mut nodes = RawNodes::with_room(limit.min(bytes.all.len()) / SHORTEST_NODE);
         let stop = scan_items(bytes, limit, |bytes| {
             let lengths = (nodes.child_ids.len(), nodes.line_ticks.len());
             let more = self.node(bytes, cache, &mut nodes);
@@ -55,16 +60,14 @@ impl Nodes {
     /// Reads the members in the orders that V8 and `v8-profiler-next` use, and says whether a node follows.
     #[inline(always)]
     fn node(&self, bytes: &mut Bytes, cache: &mut FrameCache, nodes: &mut RawNodes) -> Option<bool> {
-        let hit_count =
-            |bytes: &mut Bytes| if bytes.eat(br#","hitCount":"#) { bytes.unsigned().map(Some) } else { Some(None) };
         bytes.expect(br#"{"id":"#)?;
         let id = bytes.unsigned()?;
         let mut hits = hit_count(bytes)?;
         bytes.expect(br#","callFrame":"#)?;
-        let frame = cache.read(bytes, &self.frames)?;
+        let frame = cache.read(bytes, Layout::Listed, &self.frames)?;
         if !bytes.eat(b"}") {
             bytes.expect(br#","lineTicks":["#)?;
-            line_ticks(bytes, nodes.count(), nodes)?;
+            line_ticks(bytes, nodes.count(), &mut nodes.line_ticks)?;
             bytes.expect(b"}")?;
         }
         if hits.is_none() {
@@ -72,7 +75,10 @@ impl Nodes {
         }
         let first_child = nodes.child_ids.len();
         if bytes.eat(br#","children":["#) {
-            bytes.items(|bytes| nodes.child_ids.try_push(bytes.unsigned()?).ok())?;
+            bytes.items(
+                #[inline(always)]
+                |bytes| nodes.child_ids.try_push(bytes.unsigned()?).ok(),
+            )?;
         }
         let mut deopt_reason = None;
         if !bytes.eat(b"}") {
@@ -80,7 +86,7 @@ impl Nodes {
                 deopt_reason = Some(serde_json::from_slice::<Text>(bytes.quoted()?).ok()?);
             }
             if bytes.eat(br#","positionTicks":["#) {
-                line_ticks(bytes, nodes.count(), nodes)?;
+                line_ticks(bytes, nodes.count(), &mut nodes.line_ticks)?;
             }
             bytes.expect(b"}")?;
         }
@@ -93,14 +99,19 @@ impl Nodes {
     }
 }
 
+#[inline(always)]
+fn hit_count(bytes: &mut Bytes) -> Option<Option<u32>> {
+    if bytes.eat(br#","hitCount":"#) { bytes.unsigned().map(Some) } else { Some(None) }
+}
+
 /// Reads an array of ticks whose `[` has been passed.
-pub fn line_ticks(bytes: &mut Bytes, index: usize, nodes: &mut RawNodes) -> Option<()> {
+pub fn line_ticks(bytes: &mut Bytes, index: usize, list: &mut Vec<LineTicks>) -> Option<()> {
     bytes.items(|bytes| {
         bytes.expect(br#"{"line":"#)?;
         let line = bytes.signed()?.try_into().unwrap_or(0);
         (bytes.eat(br#","ticks":"#) || bytes.eat(br#","hitCount":"#)).then_some(())?;
         let ticks = bytes.unsigned()?;
         bytes.expect(b"}")?;
-        nodes.line_ticks.try_push(LineTicks { node: NodeId::at(index), line, ticks }).ok()
+        list.try_push(LineTicks { node: NodeId::at(index), line, ticks }).ok()
     })
 }

@@ -1,34 +1,41 @@
-//! Scans the arrays of whole numbers: `samples` and `timeDeltas`.
+//! Scans the arrays of whole numbers: `samples`, `timeDeltas` and `timestamps`.
 
-use super::bytes::Bytes;
+use super::bytes::{Bytes, value_of_digits};
 use super::pieces::{Array, Items, Stop, has_next, scan_items};
 use crate::error::Result;
 use crate::import::v8::RawProfile;
 use crate::import::v8::timeline::Deltas;
-use crate::memory::{TryGrow, with_room};
+use crate::memory::with_room;
+use crate::parallel::append_shared;
 use std::marker::PhantomData;
-use wide::u8x16;
+use wide::bytemuck::cast;
+use wide::{i16x8, i32x4, u8x16, u16x8, u32x4};
 
 pub fn scan_samples(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
-    // A sample and its delta take six bytes or more. Room that stays unused is never touched.
-    let likely_most = ((array.source.size() - array.start) / 6).min(array.limits.samples);
-    raw.samples = with_room(likely_most as usize).unwrap_or_default();
-    let end = array.scan(&Numbers(PhantomData), |piece| {
-        array.limits.check_samples(raw.samples.len() + piece.len())?;
-        raw.samples.try_extend(piece.into_iter())
-    });
+    // A sample and its delta take six bytes or more.
+    raw.samples = with_room(array.likely_most(6)).unwrap_or_default();
+    let end = scan_numbers(&mut raw.samples, array, 0);
     raw.samples.shrink_to_fit();
     end
 }
 
 pub fn scan_deltas(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
     let mut deltas = with_room(raw.samples.len())?;
-    let end = array.scan(&Numbers(PhantomData), |piece| {
-        array.limits.check_samples((deltas.len() + piece.len()).saturating_sub(1))?;
-        deltas.try_extend(piece.into_iter())
-    });
+    let end = scan_numbers(&mut deltas, array, 1);
     raw.time_deltas = Some(Deltas::Whole(deltas));
     end
+}
+
+pub fn scan_timestamps(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
+    scan_numbers(raw.timestamps.insert(with_room(raw.samples.len() + 1)?), array, 1)
+}
+
+/// Some recorders write one `spare` time more than samples.
+fn scan_numbers<T: Number>(list: &mut Vec<T>, array: Array, spare: usize) -> Result<Option<u64>> {
+    array.scan(&Numbers(PhantomData), |piece: Vec<T>| {
+        array.limits.check_samples((list.len() + piece.len()).saturating_sub(spare))?;
+        append_shared(list, &piece)
+    })
 }
 
 trait Number: Copy + Send + Sync {
@@ -58,20 +65,30 @@ impl Number for i32 {
     }
 }
 
+impl Number for f64 {
+    fn read(bytes: &mut Bytes) -> Option<Self> {
+        bytes.signed().map(|value| value as f64)
+    }
+
+    fn of(value: u32) -> Self {
+        value.into()
+    }
+}
+
 struct Numbers<T>(PhantomData<T>);
 
 impl<T: Number> Items for Numbers<T> {
     type Memory = ();
     type Piece = Vec<T>;
 
-    fn guess_start(bytes: &[u8]) -> Option<usize> {
-        memchr::memchr(b',', bytes).map(|comma| comma + 1)
+    fn guess_start(bytes: Bytes) -> Option<usize> {
+        memchr::memchr(b',', bytes.all).map(|comma| comma + 1)
     }
 
     fn scan(&self, (): &mut (), bytes: Bytes, limit: usize) -> (Vec<T>, Stop) {
         let mut numbers = Vec::with_capacity(limit.min(bytes.all.len()) / 2 + BLOCK);
         let stop = scan_items(bytes, limit, |bytes| {
-            if bytes.at + BLOCK <= limit && read_block(bytes, &mut numbers) {
+            if !bytes.is_indented && bytes.at + BLOCK <= limit && read_block(bytes, &mut numbers) {
                 return Some(true);
             }
             let (number, more) = (T::read(bytes)?, has_next(bytes)?);
@@ -104,6 +121,17 @@ fn read_block<T: Number>(bytes: &mut Bytes, numbers: &mut Vec<T>) -> bool {
     let unusual = !(commas | digits) | starts & commas | starts & zeros & pairs | too_long;
     let mut ends = commas & (unusual & unusual.wrapping_neg()).wrapping_sub(1);
 
+    if ends == 0 {
+        return false;
+    }
+    let (length, fives) = (BLOCK - ends.leading_zeros() as usize, fours & digits >> 4);
+    let with_lead = bytes.at.checked_sub(4).and_then(|lead| bytes.all[lead..].first_chunk());
+    if let Some(window) = with_lead.filter(|window| window[3] == b',' && fives.trailing_zeros() as usize >= length) {
+        read_short_numbers(window, ends, numbers);
+        bytes.at += length;
+        return true;
+    }
+
     let mut start = 0;
     numbers.extend((0..ends.count_ones()).map(|_| {
         let end = ends.trailing_zeros() as usize;
@@ -113,14 +141,39 @@ fn read_block<T: Number>(bytes: &mut Bytes, numbers: &mut Vec<T>) -> bool {
         start = end + 1;
         T::of(value)
     }));
-    bytes.at += start;
-    start > 0
+    bytes.at += length;
+    true
 }
 
-/// Eight digits, the first in the lowest byte, joined by twos, fours and eights.
+/// Numbers of up to four digits, as nearly all deltas are, four at a time. `window` starts four bytes before the
+/// block, so the word at a comma's place is the one that ends there.
 #[inline(always)]
-fn value_of_digits(word: u64) -> u32 {
-    let twos = (word & 0x0f0f_0f0f_0f0f_0f0f).wrapping_mul(10 << 8 | 1) >> 8;
-    let fours = (twos & 0x00ff_00ff_00ff_00ff).wrapping_mul(100 << 16 | 1) >> 16;
-    ((fours & 0x0000_ffff_0000_ffff).wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+fn read_short_numbers<T: Number>(window: &[u8; BLOCK + 4], mut ends: u64, numbers: &mut Vec<T>) {
+    let (mut words, count) = ([[0u32; 8]; BLOCK / 16], ends.count_ones() as usize);
+    // Eight a turn, wanted or not, make the number of turns predictable.
+    for eight in words.iter_mut().take(count.div_ceil(8)) {
+        for word in eight {
+            let bytes = window[ends.trailing_zeros() as usize..].first_chunk();
+            *word = bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes));
+            ends &= ends.wrapping_sub(1);
+        }
+    }
+    let length = numbers.len() + count;
+    for eight in words.iter().take(count.div_ceil(8)) {
+        let [low, high] = cast::<_, [u32x4; 2]>(*eight);
+        numbers.extend_from_slice(&cast::<_, [u32; 8]>([values_of(low), values_of(high)]).map(T::of));
+    }
+    numbers.truncate(length);
+}
+
+/// The number that each word ends with.
+#[inline(always)]
+fn values_of(words: u32x4) -> i32x4 {
+    // Bit 4 tells a digit from a comma. Whatever stands before a comma goes with it.
+    let commas = !words & u32x4::splat(0x1010_1010);
+    let commas = commas | commas >> 8u32;
+    let is_kept = cast::<_, u8x16>(commas | commas >> 16u32).simd_eq(u8x16::splat(0));
+    let digits = cast::<_, u16x8>(cast::<_, u8x16>(words) & is_kept & u8x16::splat(0x0f));
+    let twos = (digits * u16x8::splat(10 << 8 | 1)) >> 8u32;
+    cast::<_, i16x8>(twos).dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]))
 }

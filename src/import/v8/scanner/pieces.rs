@@ -30,6 +30,7 @@ pub struct Array<'a> {
     pub start: u64,
     pub limits: &'a Limits,
     pub piece_size: PieceSize,
+    pub is_indented: bool,
 }
 
 pub trait Items: Sync {
@@ -38,7 +39,7 @@ pub trait Items: Sync {
     type Piece: Send;
 
     /// Where an item seems to start.
-    fn guess_start(bytes: &[u8]) -> Option<usize>;
+    fn guess_start(bytes: Bytes) -> Option<usize>;
 
     /// Reads the items that start before `limit`.
     fn scan(&self, memory: &mut Self::Memory, bytes: Bytes, limit: usize) -> (Self::Piece, Stop);
@@ -58,6 +59,7 @@ pub enum Stop {
 pub fn scan_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
     while bytes.at < limit {
         let start = bytes.at;
+        prefetch(bytes.rest());
         match read(&mut bytes) {
             Some(true) => {}
             Some(false) => return Stop::End(bytes.at),
@@ -65,6 +67,15 @@ pub fn scan_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Byte
         }
     }
     Stop::Limit(bytes.at)
+}
+
+/// The processor does not read ahead across a page by itself.
+#[inline(always)]
+fn prefetch(#[allow(unused_variables)] rest: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(ahead) = rest.get(2048..).and_then(<[u8]>::first_chunk::<256>) {
+        ahead.as_chunks::<64>().0.iter().for_each(safe_arch::prefetch_t0);
+    }
 }
 
 /// After an item: whether another follows.
@@ -82,6 +93,11 @@ struct Scanned<Piece> {
 }
 
 impl Array<'_> {
+    /// How many items of this size the rest of the source could hold. Room that stays unused is never touched.
+    pub fn likely_most(&self, item_size: usize) -> usize {
+        (self.source.size() - self.start) as usize / item_size
+    }
+
     /// Hands the pieces to `append` in order. Returns the offset after the `]`, or `None` on a surprise.
     pub fn scan<I: Items>(
         &self,
@@ -105,10 +121,14 @@ impl Array<'_> {
                 let (mut memory, mut buffer) = memories.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
                 let base = round_start + (index * size) as u64;
                 let scanned = self.source.view(base, size + overlap, &mut buffer).map(|all| {
-                    let first_item =
-                        if index == 0 { 0 } else { I::guess_start(&all[..all.len().min(size + overlap)])? };
+                    let first_item = if index == 0 {
+                        0
+                    } else {
+                        I::guess_start(Bytes::new(&all[..all.len().min(size + overlap)], self.is_indented))?
+                    };
                     // The next piece's guess is the first item whose separator lies wholly in that piece.
-                    let (piece, stop) = items.scan(&mut memory, Bytes { all, at: first_item }, size + 1);
+                    let (piece, stop) =
+                        items.scan(&mut memory, Bytes { all, at: first_item, is_indented: self.is_indented }, size + 1);
                     Some(Scanned { base, first_item, piece, stop })
                 });
                 memories.lock().map(|mut idle| idle.push((memory, buffer))).ok();
