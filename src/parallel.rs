@@ -58,7 +58,12 @@ pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: imp
 pub fn append_shared<T: Copy + Send + Sync>(list: &mut Vec<T>, items: &[T]) -> Result<()> {
     list.try_reserve(items.len())?;
     if rayon::current_thread_index().is_some() || items.len() >= FEWEST_TO_SPLIT {
-        list.par_extend(items.par_iter().copied().with_min_len(1 << 14));
+        const STEP: usize = 1 << 14;
+        let rooms = list.spare_capacity_mut()[..items.len()].par_chunks_mut(STEP);
+        rooms.zip(items.par_chunks(STEP)).for_each(|(room, part)| _ = room.write_copy_of_slice(part));
+        // SAFETY: the chunks cover the next `items.len()` places, and each has been written.
+        // The safe `par_extend` writes item by item, which took 12 ms against 8 for ten million.
+        unsafe { list.set_len(list.len() + items.len()) };
     } else {
         list.extend_from_slice(items);
     }

@@ -19,7 +19,7 @@ const COPY_STEP = 4 << 20;
 /**
  * @param {ProfileInput} input
  * @param {string} name
- * @returns {Uint8Array | import('../../dist/addon.js').PackedProfile}
+ * @returns {Uint8Array | import('./pack.js').Packed}
  */
 function prepare(input, name) {
   check('the input', input, IS_INPUT);
@@ -30,7 +30,9 @@ function prepare(input, name) {
     if (isAnyArrayBuffer(input)) return new Uint8Array(input);
     return require('./pack.js').pack(input) ?? Buffer.from(JSON.stringify(input));
   } catch (error) {
-    const code = /** @type {Error} */ (error)?.name === 'RangeError' ? 'CPUPROF_LIMIT' : 'CPUPROF_MALFORMED';
+    const { name: kind, code: given } = /** @type {NodeJS.ErrnoException} */ (error ?? {});
+    if (given === 'CPUPROF_NO_BINARY') throw error;
+    const code = kind === 'RangeError' || given === 'CPUPROF_LIMIT' ? 'CPUPROF_LIMIT' : 'CPUPROF_MALFORMED';
     throw codedError(code, `${name}: ${messageOf(error)}`, error);
   }
 }
@@ -50,7 +52,7 @@ function analyze(input, options) {
   const { name, root, encoded, lookUp } = loadOptions(options);
   const data = prepare(input, name);
   const handle = native((addon) =>
-    isUint8Array(data) ? addon.loadBytes(data, encoded) : addon.loadPacked(data, encoded),
+    isUint8Array(data) ? addon.loadBytes(data, encoded) : data.numbers.load(data.rest, encoded),
   );
   return new Profile(lookedUp(handle, { root, lookUp }), { root });
 }
@@ -64,7 +66,7 @@ async function analyzeAsync(input, options) {
   const data = prepare(input, name);
   /** @param {import('../../dist/addon.js').NativeProfile} handle */
   const finish = async (handle) => new Profile(await lookedUpAsync(handle, { root, lookUp }), { root });
-  if (!isUint8Array(data)) return finish(await nativeAsync((addon) => addon.loadPackedAsync(data, encoded)));
+  if (!isUint8Array(data)) return finish(await nativeAsync(() => data.numbers.loadAsync(data.rest, encoded)));
 
   const size = data.length;
   const copy = native((addon) => new addon.ByteCopy(size, encoded));

@@ -1,9 +1,11 @@
 // Packs a V8 profile object into typed arrays, which cross into Rust at once. Reading it there property by
 // property would be slower than JSON.parse. Whatever does not fit is left to the text reader, which words the errors.
 
+const { native } = require('../addon.js');
 const { FrameTable } = require('./frame-table.js');
+const { sendWholeNumbers } = require('./numbers.js');
 
-/** @typedef {import('../../dist/addon.js').PackedProfile} PackedProfile */
+/** @typedef {{ numbers: import('../../dist/addon.js').NativeNumbers, rest: import('../../dist/addon.js').PackedProfile }} Packed */
 
 /** @param {any} value */
 const isIndex = (value) => typeof value === 'number' && (value | 0) === value && value >= 0;
@@ -77,14 +79,16 @@ class NodeColumns {
   /** @param {any} node */
   addLinks({ children, parent }) {
     if (children !== undefined) {
-      const values = this.childIds.reserve(children.length);
+            const values = this.childIds.reserve(children.length);
+      const start = this.childIds.length;
       for (let index = 0; index < children.length; index++) {
         const id = children[index];
         if (!isIndex(id)) return false;
-        values[this.childIds.length++] = id;
+        values[start + index] = id;
       }
+      this.childIds.length += children.length;
     }
-    if (parent === undefined) return true;
+if (parent === undefined) return true;
     const values = this.parentIds.reserve(2);
     values[this.parentIds.length++] = this.count - 1;
     values[this.parentIds.length++] = parent;
@@ -150,28 +154,6 @@ function packNested(head) {
 const isList = (list) => Array.isArray(list) || ArrayBuffer.isView(list);
 
 /** @param {any[]} list */
-function packSamples(list) {
-  const ids = new Uint32Array(list.length);
-  for (let index = 0; index < ids.length; index++) {
-    const id = list[index];
-    if (!isIndex(id)) return undefined;
-    ids[index] = id;
-  }
-  return ids;
-}
-
-/** @param {any[]} list */
-function packTimes(list) {
-  const whole = new Int32Array(list.length);
-  for (let index = 0; index < whole.length; index++) {
-    const time = list[index];
-    if (typeof time !== 'number' || (time | 0) !== time) return packFractionalTimes(list);
-    whole[index] = time;
-  }
-  return whole;
-}
-
-/** @param {any[]} list */
 function packFractionalTimes(list) {
   const times = new Float64Array(list.length);
   for (let index = 0; index < times.length; index++) {
@@ -184,7 +166,7 @@ function packFractionalTimes(list) {
 
 /**
  * @param {any} input
- * @returns {PackedProfile | undefined} Nothing for another format, or where a value does not fit.
+ * @returns {Packed | undefined} Nothing for another format, or where a value does not fit.
  */
 function pack(input) {
   const profile = [input, input.profile, input.result?.profile].find((part) => part?.nodes ?? part?.head);
@@ -193,25 +175,28 @@ function pack(input) {
   if (![sampleIds, deltas, stamps].every((list) => list === undefined || isList(list))) return undefined;
   const isNested = nodes === undefined;
   const columns = isNested ? packNested(head) : Array.isArray(nodes) ? packListed(nodes) : undefined;
-  const samples = packSamples(sampleIds);
-  const timeDeltas = deltas && packTimes(deltas);
   const timestamps = stamps && packFractionalTimes(stamps);
-  if (!columns || !samples || (deltas && !timeDeltas) || (stamps && !timestamps)) return undefined;
+  if (!columns || (stamps && !timestamps)) return undefined;
+  const numbers = native((addon) => new addon.NativeNumbers(sampleIds.length));
+  if (!sendWholeNumbers(sampleIds, false, (part) => numbers.addSamples(part))) return undefined;
+  const isFractional = deltas && !sendWholeNumbers(deltas, true, (part) => numbers.addDeltas(part));
+  const fractionalDeltas = isFractional ? packFractionalTimes(deltas) : undefined;
+  if (isFractional && !fractionalDeltas) return undefined;
 
-  const isSmallMember = (/** @type {string} */ key) =>
+const isSmallMember = (/** @type {string} */ key) =>
     /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/.test(key);
   const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
-  return {
+  const rest = {
     json: Buffer.from(JSON.stringify([columns.frames.frames, columns.deoptReasons, members])),
     isNested,
     nodes: columns.nodes.finish(),
     childIds: columns.childIds.finish(),
     parentIds: columns.parentIds.finish(),
     lineTicks: columns.lineTicks.finish(),
-    samples,
-    timeDeltas,
+    fractionalDeltas,
     timestamps,
   };
+  return { numbers, rest };
 }
 
 // V8 drops compiled code when the last object of a shape that it relies on is collected, and a small profile then

@@ -1,9 +1,6 @@
 const { json, native } = require('../addon.js');
 const { check, checkOptions, is, rule } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
-const { EXPORT_FORMATS } = require('./export-formats.js');
-const { FunctionTable } = require('./function-table.js');
-const { treeOf } = require('./tree.js');
 
 /**
  * @import { NativeProfile } from '../../dist/addon.js'
@@ -27,7 +24,7 @@ function rowOptions(options) {
 /** @param {api.CallOptions} [options] */
 const callOrder = (options) => json(checkOptions(options, { order: is.oneOf('time', 'weight') }).order ?? 'time');
 
-/** Loaded only by those who print. */
+/** Modules are loaded on first use: each adds to the start of a process that only wants a summary. */
 const output = () => require('./output.js');
 
 /** @param {string} text */
@@ -45,7 +42,7 @@ class Profile {
   #origin;
   /** @type {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'> | undefined} */
   #knownOverview;
-  /** @type {FunctionTable | undefined} */
+  /** @type {import('./function-table.js').FunctionTable | undefined} */
   #knownTable;
 
   /**
@@ -266,7 +263,7 @@ class Profile {
 
   /** @param {api.ExportFormat} format */
   export(format) {
-    check('format', format, is.oneOf(...EXPORT_FORMATS));
+    check('format', format, is.oneOf(...require('./export-formats.js').EXPORT_FORMATS));
     return native(() => this.#handle.export(json(format)));
   }
 
@@ -293,7 +290,7 @@ class Profile {
   }
 
   #table() {
-    this.#knownTable ??= new FunctionTable(native(() => this.#handle.functionColumns()));
+    this.#knownTable ??= new (require('./function-table.js').FunctionTable)(native(() => this.#handle.functionColumns()));
     return this.#knownTable;
   }
 
@@ -308,11 +305,11 @@ class Profile {
   }
 
   /**
-   * @param {Parameters<typeof treeOf>[2]} kind
+   * @param {Parameters<typeof import('./tree.js').treeOf>[2]} kind
    * @param {api.TreeOptions} [options]
    */
   #tree(kind, options) {
-    return treeOf(this.#handle, this.#table(), kind, options);
+    return require('./tree.js').treeOf(this.#handle, this.#table(), kind, options);
   }
 
   /**

@@ -152,13 +152,13 @@ class Recorder {
    * @param {import('../../index.js').SourceMapLookUp} lookUp
    */
   #measure(session, timed, root, lookUp) {
-    const columns = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.stop()));
+    const { numbers, rest } = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.stop()));
     const tests = timed.map(({ spans, hooks }) => ({
       hooks,
       spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),
     }));
     const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });
-    const recording = native((addon) => addon.loadPacked(columns, '{}'));
+    const recording = native(() => numbers.load(rest, '{}'));
     try {
       const measured = native((addon) => new addon.NativeMeasuredFile(recording, timetable));
       const options = optionsWithMaps(

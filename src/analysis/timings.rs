@@ -2,8 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, FunctionId, NodeId, Profile, Samples, Tree};
-use crate::parallel::map_parts;
+use crate::model::{Category, NodeId, Profile, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
@@ -35,7 +34,7 @@ impl Timings {
         let mut threads = Vec::new();
         for thread in &profile.threads {
             let mut times = ThreadTimes::default();
-            each_sum(&thread.samples, tree.count(), |node, duration, samples| {
+            thread.samples.each_sum(tree.count(), |node, duration, samples| {
                 if node != NodeId::ROOT {
                     let function = tree.function[node];
                     node_own[node] += duration;
@@ -49,10 +48,25 @@ impl Timings {
         }
 
         let mut node_total = collected(node_own.iter().copied())?;
-        for node in tree.nodes().rev() {
-            node_total[tree.parent[node]] += node_total[node];
+        // Most nodes are their parent's first child. The sum then passes on in a register, not through memory.
+        let (totals, mut carried) = (&mut node_total[..], 0.0);
+        for (node, parent) in tree.parent.iter().enumerate().skip(1).rev() {
+            carried += totals[node];
+            totals[node] = carried;
+            if parent.index() + 1 != node {
+                totals[*parent] += std::mem::take(&mut carried);
+            }
         }
-        add_totals(tree, &node_total, &mut functions, FunctionId::index)?;
+        totals[0] += carried;
+        // Whether a call is recursive cannot be predicted, so this is the loop of `grouped` without its branch.
+        let mut counted_until = filled(functions.len(), NodeId::ROOT)?;
+        for (node, ((&function, &end), &total)) in
+            tree.function.iter().zip(&tree.end).zip(&node_total).enumerate().skip(1)
+        {
+            let until = &mut counted_until[function];
+            functions[function].total += total * f64::from(u8::from(node >= until.index()));
+            *until = end.max(*until);
+        }
         Ok(Self { node_own, node_total, functions, threads })
     }
 
@@ -64,53 +78,21 @@ impl Timings {
         self.threads.iter().fold(0.0, |sum, thread| sum + thread.busy)
     }
 
-    /// The times of `count` groups of functions.
+    /// The times of `count` groups of functions. Only a group's outermost nodes add to its total.
     pub fn grouped(&self, tree: &Tree, count: usize, group_of: &[u32]) -> Result<Vec<Cost>> {
         let mut groups = filled(count, Cost::default())?;
         for (times, &group) in self.functions.iter().zip(group_of) {
             groups[group as usize].own += times.own;
             groups[group as usize].samples += times.samples;
         }
-        add_totals(tree, &self.node_total, &mut groups, |function| group_of[function] as usize)?;
+        let mut counted_until = filled(count, NodeId::ROOT)?;
+        for (node, &function) in tree.nodes().zip(&tree.function[1..]) {
+            let group = group_of[function] as usize;
+            if node >= counted_until[group] {
+                counted_until[group] = tree.end[node];
+                groups[group].total += self.node_total[node];
+            }
+        }
         Ok(groups)
     }
-}
-
-/// Calls `add` with nodes, durations and sample counts that together make up the samples.
-fn each_sum(samples: &Samples, node_count: usize, mut add: impl FnMut(NodeId, f64, u32)) -> Result<()> {
-    // With far more samples than nodes, each part can afford its own sums.
-    let whole = Some(samples.times.whole_durations()).filter(|whole| whole.len() > node_count * 32).unwrap_or_default();
-    let parts = map_parts(whole.len(), |range| {
-        let mut sums = filled(if range.is_empty() { 0 } else { node_count }, (0u64, 0u32))?;
-        for (&node, &duration) in samples.nodes[range.clone()].iter().zip(&whole[range]) {
-            let sum = &mut sums[node];
-            *sum = (sum.0 + u64::from(duration), sum.1 + 1);
-        }
-        Result::Ok(sums)
-    });
-    for sums in parts {
-        sums?.into_iter().enumerate().for_each(|(node, (ticks, count))| add(NodeId::at(node), ticks as f64, count));
-    }
-    for index in whole.len()..samples.count() {
-        add(samples.nodes[index], samples.times.duration(index), samples.repeat(index));
-    }
-    Ok(())
-}
-
-/// A group counts once per sample however often it recurs: only its outermost nodes add to its total.
-fn add_totals(
-    tree: &Tree,
-    node_total: &[f64],
-    groups: &mut [Cost],
-    group_of: impl Fn(FunctionId) -> usize,
-) -> Result<()> {
-    let mut counted_until = filled(groups.len(), NodeId::ROOT)?;
-    for (node, &function) in tree.nodes().zip(&tree.function[1..]) {
-        let group = group_of(function);
-        if node >= counted_until[group] {
-            counted_until[group] = tree.end[node];
-            groups[group].total += node_total[node];
-        }
-    }
-    Ok(())
 }

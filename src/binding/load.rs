@@ -4,13 +4,16 @@ use super::from_json;
 use super::profile::NativeProfile;
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
-use crate::import::v8::{Packed, PackedTimes};
+use crate::import::v8::Packed;
 use crate::import::{self, Options};
+use crate::memory::with_room;
 use crate::model::Profile;
+use crate::parallel::append_shared;
 use crate::symbols::recorded_scripts;
-use napi::bindgen_prelude::{AsyncTask, Either, Float64Array, Int32Array, Uint8Array, Uint32Array};
+use napi::bindgen_prelude::{AsyncTask, Float64Array, Uint8Array, Uint32Array};
 use napi::{Env, Task};
 use napi_derive::napi;
+use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
@@ -23,13 +26,12 @@ pub struct PackedProfile {
     pub child_ids: Uint32Array,
     pub parent_ids: Uint32Array,
     pub line_ticks: Uint32Array,
-    pub samples: Uint32Array,
-    pub time_deltas: Option<Either<Int32Array, Float64Array>>,
+    pub fractional_deltas: Option<Float64Array>,
     pub timestamps: Option<Float64Array>,
 }
 
 impl PackedProfile {
-    fn load(&self, options: &Options) -> Result<Profile> {
+    fn load(&self, numbers: NativeNumbers, options: &Options) -> Result<Profile> {
         let packed = Packed {
             json: &self.json,
             is_nested: self.is_nested,
@@ -37,14 +39,12 @@ impl PackedProfile {
             child_ids: &self.child_ids,
             parent_ids: &self.parent_ids,
             line_ticks: &self.line_ticks,
-            samples: &self.samples,
-            time_deltas: self.time_deltas.as_ref().map(|column| match column {
-                Either::A(whole) => PackedTimes::Whole(whole),
-                Either::B(fractional) => PackedTimes::Fractional(fractional),
-            }),
+            samples: numbers.samples.into_iter().map(i32::cast_unsigned).collect(),
+            whole_deltas: numbers.deltas,
+            fractional_deltas: self.fractional_deltas.as_deref(),
             timestamps: self.timestamps.as_deref(),
         };
-        import::load_packed(&packed, options).map_err(|error| named(error, options))
+        import::load_packed(packed, options).map_err(|error| named(error, options))
     }
 }
 
@@ -66,19 +66,8 @@ pub fn load_bytes(env: &Env, bytes: &[u8], options: String) -> napi::Result<Nati
 }
 
 #[napi(catch_unwind)]
-pub fn load_packed(env: &Env, packed: PackedProfile, options: String) -> napi::Result<NativeProfile> {
-    NativeProfile::of(env, packed.load(&from_json(&options)?)?)
-}
-
-#[napi(catch_unwind)]
 pub fn load_files(env: &Env, paths: Vec<String>, options: String) -> napi::Result<NativeProfile> {
     NativeProfile::of(env, load_paths(paths, &from_json(&options)?)?)
-}
-
-/// The arrays are the packer's own, so no other code can change them meanwhile.
-#[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
-pub fn load_packed_async(packed: PackedProfile, options: String) -> napi::Result<AsyncTask<Loading>> {
-    Loading::start(&options, move |options| packed.load(options))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
@@ -103,6 +92,45 @@ pub fn load_mapped_async(loaded: &NativeProfile, options: String) -> napi::Resul
     Loading::start(&options, move |options| import::finish(profile, options))
 }
 
+/// The long columns of a profile object, which come a part at a time.
+#[napi]
+#[derive(Default)]
+pub struct NativeNumbers {
+    samples: Vec<i32>,
+    deltas: Option<Vec<i32>>,
+}
+
+#[napi]
+impl NativeNumbers {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(sample_count: u32) -> Self {
+        Self { samples: with_room(sample_count as usize).unwrap_or_default(), deltas: None }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_samples(&mut self, part: &[i32]) -> napi::Result<()> {
+        Ok(append_shared(&mut self.samples, part)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_deltas(&mut self, part: &[i32]) -> napi::Result<()> {
+        let room = || with_room(self.samples.len()).unwrap_or_default();
+        Ok(append_shared(self.deltas.get_or_insert_with(room), part)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn load(&mut self, env: &Env, rest: PackedProfile, options: String) -> napi::Result<NativeProfile> {
+        NativeProfile::of(env, rest.load(take(self), &from_json(&options)?)?)
+    }
+
+    /// The arrays are the packer's own, so no other code can change them meanwhile.
+    #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
+    pub fn load_async(&mut self, rest: PackedProfile, options: String) -> napi::Result<AsyncTask<Loading>> {
+        let numbers = take(self);
+        Loading::start(&options, move |options| rest.load(numbers, options))
+    }
+}
+
 /// A copy of a caller's bytes, made a part at a time. Another thread must not read the caller's own:
 /// JavaScript could transfer them away meanwhile, and their memory would be freed.
 #[napi]
@@ -114,7 +142,7 @@ impl ByteCopy {
     pub fn new(size: i64, options: String) -> napi::Result<Self> {
         let options: Options = from_json(&options)?;
         options.limits.check_bytes(size as u64).map_err(|error| named(error, &options))?;
-        Ok(Self(crate::memory::with_room(size as usize)?))
+        Ok(Self(with_room(size as usize)?))
     }
 
     #[napi(catch_unwind)]
@@ -124,7 +152,7 @@ impl ByteCopy {
 
     #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
     pub fn load_async(&mut self, options: String) -> napi::Result<AsyncTask<Loading>> {
-        let bytes = std::mem::take(&mut self.0);
+        let bytes = take(&mut self.0);
         Loading::start(&options, move |options| load_named_bytes(&bytes, options))
     }
 }

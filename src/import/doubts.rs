@@ -1,7 +1,8 @@
 //! Warnings about a sampler's recording that is well-formed but may mislead. Each looks at one thread's profile.
 
 use crate::error::Result;
-use crate::model::{Category, DEEPEST_WALK, Durations, NodeId, Profile};
+use crate::model::{Category, DEEPEST_WALK, Durations, NodeId, Profile, Thread};
+use crate::parallel::map_parts;
 
 pub fn note_truncated_stacks(profile: &mut Profile) {
     let depth = &profile.tree.depth;
@@ -22,31 +23,28 @@ pub fn note_truncated_stacks(profile: &mut Profile) {
 }
 
 pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
-    let thread = &profile.threads[0];
-    if !thread.has_timeline {
+    let Profile { threads, tree, functions, warnings, .. } = profile;
+    let Thread { samples, has_timeline: true, .. } = &mut threads[0] else { return Ok(()) };
+    let mut durations = Durations::of(samples)?;
+    let median = *samples.known_median.insert(durations.median());
+    samples.remember_sums(tree.count())?;
+
+    let is_busy = |node: NodeId| node != NodeId::ROOT && functions[tree.function[node]].category != Category::Idle;
+    let mut busy = 0.0;
+    samples.each_sum(tree.count(), |node, ticks, _| busy += if is_busy(node) { ticks } else { 0.0 })?;
+    let long = durations.runs().iter().filter(|run| run.duration > 3.0 * median);
+    if long.map(|run| run.duration * f64::from(run.count)).sum::<f64>() <= busy / 4.0 {
         return Ok(());
     }
-    let (samples, mut durations) = (&thread.samples, Durations::of(&thread.samples)?);
-    let median = durations.median();
-    let long = durations.runs().iter().filter(|run| run.duration > 3.0 * median);
-    let at_most = long.fold(0.0, |sum, run| sum + run.duration * f64::from(run.count));
-    let is_busy = |node: NodeId| node != NodeId::ROOT && profile.function_at(node).category != Category::Idle;
-    let (mut busy, mut in_gaps, mut count) = (0.0, 0.0, 0);
-    for (_, duration) in samples.entries().filter(|entry| is_busy(entry.0)) {
-        busy += duration;
-        if duration > 3.0 * median {
-            (in_gaps, count) = (in_gaps + duration, count + 1);
-        }
-        // Most profiles are cleared after a few of their samples.
-        if busy / 4.0 >= at_most {
-            break;
-        }
-    }
-    profile.threads[0].samples.known_median = Some(median);
-    if in_gaps > busy / 4.0 {
+    // Only now is it worth telling the busy gaps from the idle ones.
+    let parts = map_parts(samples.count(), |range| {
+        let gaps = range.filter(|&index| samples.times.duration(index) > 3.0 * median && is_busy(samples.nodes[index]));
+        gaps.fold((0.0, 0), |(ticks, count), index| (ticks + samples.times.duration(index), count + 1))
+    });
+    if parts.iter().map(|part| part.0).sum::<f64>() > busy / 4.0 {
         let message = "Over a quarter of the busy time lies in long gaps between samples: \
                        the machine was busy or the thread was blocked.";
-        profile.warnings.add("long-gaps", message, count);
+        warnings.add("long-gaps", message, parts.iter().map(|part| part.1).sum());
     }
     Ok(())
 }

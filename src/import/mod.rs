@@ -30,7 +30,7 @@ pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
     finish(read(Source::Bytes(bytes), options)?, options)
 }
 
-pub fn load_packed(packed: &v8::Packed, options: &Options) -> Result<Profile> {
+pub fn load_packed(packed: v8::Packed, options: &Options) -> Result<Profile> {
     finish(packed.unpack(&options.limits)?.into_profile(options)?, options)
 }
 

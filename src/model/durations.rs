@@ -57,15 +57,26 @@ impl Durations {
 }
 
 fn count_runs(nodes: &[NodeId], durations: &[u32]) -> Result<Vec<Run>> {
-    let mut counts = [0u32; BUCKETS];
+    // Neighbours are often equal. With counters of their own, neither waits for the other.
+    let mut counts = [[0u32; BUCKETS]; 2];
     let mut runs = Vec::new();
-    for (_, &duration) in nodes.iter().zip(durations).filter(|entry| *entry.0 != NodeId::ROOT) {
-        match counts.get_mut(duration as usize) {
-            Some(count) => *count += 1,
-            None => runs.try_push(Run { duration: duration.into(), count: 1 })?,
+    let has_gaps = nodes.iter().fold(false, |found, &node| found | (node == NodeId::ROOT));
+    let mut count = |lane: usize, duration: u32| match counts[lane].get_mut(duration as usize) {
+        Some(count) => {
+            *count += 1;
+            Ok(())
         }
+        None => runs.try_push(Run { duration: duration.into(), count: 1 }),
+    };
+    let pairs = if has_gaps { &[] } else { durations.as_chunks().0 };
+    for &[first, second] in pairs {
+        count(0, first)?;
+        count(1, second)?;
     }
-    let mut counted = counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
+    for (_, &duration) in nodes.iter().zip(durations).skip(pairs.len() * 2).filter(|entry| *entry.0 != NodeId::ROOT) {
+        count(0, duration)?;
+    }
+    let mut counted = counts[0].iter().zip(&counts[1]).map(|(a, b)| a + b).enumerate().filter(|&(_, count)| count > 0);
     counted.try_for_each(|(duration, count)| runs.try_push(Run { duration: duration as f64, count }))?;
     Ok(runs)
 }

@@ -6,6 +6,7 @@ mod index;
 mod ordered;
 mod profile;
 mod samples;
+mod sums;
 mod times;
 mod tree;
 mod warning;

@@ -1,5 +1,6 @@
 //! One thread's samples, as columns that narrowed profiles share.
 
+use super::sums::Sum;
 use super::{NodeId, Position, Times};
 use crate::error::Result;
 use crate::memory::collected;
@@ -18,11 +19,20 @@ pub struct Samples {
     pub repeats: Option<Arc<Vec<u32>>>,
     /// The median duration, if it was found while the samples were read.
     pub known_median: Option<f64>,
+    /// See [`Samples::remember_sums`].
+    pub known_sums: Option<Arc<Vec<Sum>>>,
 }
 
 impl Samples {
     pub fn new(nodes: Vec<NodeId>, times: Times) -> Self {
-        Self { nodes: Arc::new(nodes), times: Arc::new(times), positions: None, repeats: None, known_median: None }
+        Self {
+            nodes: Arc::new(nodes),
+            times: Arc::new(times),
+            positions: None,
+            repeats: None,
+            known_median: None,
+            known_sums: None,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -68,6 +78,7 @@ impl Samples {
         Ok(Self {
             nodes: Arc::new(collected(self.nodes.iter().map(|&node| node_of[node]))?),
             known_median: None,
+            known_sums: None,
             ..self.clone()
         })
     }
@@ -83,6 +94,7 @@ impl Samples {
             positions: self.positions.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
             repeats: self.repeats.as_ref().map(|column| pick(column, indexes)).transpose()?,
             known_median: None,
+            known_sums: None,
         })
     }
 }

@@ -54,7 +54,7 @@ impl Times {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn duration(&self, index: usize) -> f64 {
         match self.whole_durations().get(index) {
             Some(&duration) => duration.into(),

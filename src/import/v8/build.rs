@@ -16,6 +16,7 @@ use crate::parallel::{both, map_parts_mut};
 use crate::symbols::{SymbolTable, UNKNOWN};
 use std::mem::take;
 use std::sync::Arc;
+use wide::i32x4;
 
 /// V8 counts from the machine's start, and Bun from 1970.
 const EPOCH_TIMES: f64 = 1e15;
@@ -213,26 +214,27 @@ fn resolve_samples(
     frame_of: impl Fn(u32) -> Option<u32> + Sync,
     kinds: &[Kind],
 ) -> Result<(Vec<Vec<u32>>, usize)> {
-    const BLOCK: usize = 256;
+    const BLOCK: usize = 64;
     let parts = map_parts_mut(samples, |offset, part| {
         let (mut suspects, mut unknown_count, usual_frame_of) = (Vec::new(), 0, usual_frame_of);
         for (start, block) in (offset..).step_by(BLOCK).zip(part.chunks_mut(BLOCK)) {
-            // Which sample is unusual cannot be predicted, so they are gathered without a branch.
-            let (mut unusual, mut count) = ([(0, 0); BLOCK], 0);
-            for (index, sample) in block.iter_mut().enumerate() {
-                unusual[count % BLOCK] = (index as u32, *sample);
-                *sample = usual_frame_of(*sample);
-                count += usize::from(*sample == ABSENT);
-            }
-            for &(index, id) in &unusual[..count] {
-                let sample = &mut block[index as usize];
-                *sample = frame_of(id).unwrap_or(ABSENT);
-                match kinds.get(*sample as usize) {
+            let mut frames = [0; BLOCK];
+            frames.iter_mut().zip(&*block).for_each(|(frame, &id)| *frame = usual_frame_of(id));
+            // Which sample is unusual cannot be predicted, so they are gathered without a branch, by the top bit.
+            let fours =
+                frames.as_chunks::<4>().0.iter().rev().map(|four| i32x4::from_array(four.map(u32::cast_signed)));
+            let mut unusual = fours.fold(0u64, |bits, four| bits << 4 | u64::from(four.to_bitmask()));
+            while unusual != 0 {
+                let index = unusual.trailing_zeros() as usize;
+                unusual &= unusual - 1;
+                frames[index] = frame_of(block[index]).unwrap_or(ABSENT);
+                match kinds.get(frames[index] as usize) {
                     Some(Kind::Stack | Kind::Idle) => {}
-                    Some(Kind::Program | Kind::Gc) => suspects.try_push(start as u32 + index)?,
-                    Some(Kind::Root) | None => (*sample, unknown_count) = (kinds.len() as u32, unknown_count + 1),
+                    Some(Kind::Program | Kind::Gc) => suspects.try_push((start + index) as u32)?,
+                    Some(Kind::Root) | None => (frames[index], unknown_count) = (kinds.len() as u32, unknown_count + 1),
                 }
             }
+            block.copy_from_slice(&frames[..block.len()]);
         }
         Ok((suspects, unknown_count))
     });

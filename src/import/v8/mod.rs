@@ -18,7 +18,7 @@ mod tests;
 mod timeline;
 mod unescaped;
 
-pub use packed::{Packed, PackedTimes};
+pub use packed::Packed;
 pub use raw::RawProfile;
 pub(super) use scanner::scan;
 #[cfg(any(test, fuzzing))]

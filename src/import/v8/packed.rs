@@ -8,12 +8,6 @@ use crate::import::Limits;
 use crate::json::Cursor;
 use crate::memory::{TryGrow, collected};
 use crate::model::{LineTicks, NodeId};
-use crate::parallel::append_shared;
-
-pub enum PackedTimes<'a> {
-    Whole(&'a [i32]),
-    Fractional(&'a [f64]),
-}
 
 /// The packer checks only that numbers fit their columns. All else is JSON, judged as a text's would be.
 pub struct Packed<'a> {
@@ -27,18 +21,22 @@ pub struct Packed<'a> {
     pub parent_ids: &'a [u32],
     /// Triples of a node's index, a line and its ticks.
     pub line_ticks: &'a [u32],
-    pub samples: &'a [u32],
-    pub time_deltas: Option<PackedTimes<'a>>,
+    pub samples: Vec<u32>,
+    pub whole_deltas: Option<Vec<i32>>,
+    /// These win: they are sent once a delta has turned out not to be whole.
+    pub fractional_deltas: Option<&'a [f64]>,
     pub timestamps: Option<&'a [f64]>,
 }
 
 impl Packed<'_> {
-    pub fn unpack(&self, limits: &Limits) -> Result<RawProfile> {
+    pub fn unpack(mut self, limits: &Limits) -> Result<RawProfile> {
         let (nodes, _) = self.nodes.as_chunks::<4>();
         limits.check_nodes(nodes.len())?;
         limits.check_samples(self.samples.len())?;
         let column = |field: usize| collected(nodes.iter().map(|node| node[field]));
         let ticks = |&[index, line, ticks]: &[u32; 3]| LineTicks { node: NodeId(index), line, ticks };
+        let copied = |times: &[f64]| collected(times.iter().copied());
+        let fractional = self.fractional_deltas.map(copied).transpose()?;
         let mut raw = RawProfile {
             nodes: RawNodes {
                 id: column(0)?,
@@ -51,8 +49,8 @@ impl Packed<'_> {
                 deopt_reasons: Vec::new(),
             },
             is_nested: self.is_nested,
-            samples: copied(self.samples)?,
-            time_deltas: self.time_deltas.as_ref().map(PackedTimes::unpack).transpose()?,
+            samples: std::mem::take(&mut self.samples),
+            time_deltas: fractional.map(Deltas::Fractional).or(self.whole_deltas.take().map(Deltas::Whole)),
             timestamps: self.timestamps.map(copied).transpose()?,
             ..RawProfile::default()
         };
@@ -76,18 +74,4 @@ impl Packed<'_> {
         }
         Ok(())
     }
-}
-
-impl PackedTimes<'_> {
-    fn unpack(&self) -> Result<Deltas> {
-        match *self {
-            Self::Whole(whole) => copied(whole).map(Deltas::Whole),
-            Self::Fractional(fractional) => copied(fractional).map(Deltas::Fractional),
-        }
-    }
-}
-
-fn copied<T: Copy + Send + Sync>(column: &[T]) -> Result<Vec<T>> {
-    let mut list = Vec::new();
-    append_shared(&mut list, column).map(|()| list)
 }

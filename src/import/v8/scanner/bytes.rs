@@ -13,7 +13,7 @@ impl<'a> Bytes<'a> {
         Self { all, at: 0, is_indented }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self) -> &'a [u8] {
         &self.all[self.at..]
     }
@@ -32,7 +32,9 @@ impl<'a> Bytes<'a> {
             self.at += N;
             return true;
         }
-        self.is_indented && indented_length(self.rest(), text).inspect(|length| self.at += length).is_some()
+        let length = if self.is_indented { indented_length(self.rest(), text) } else { None };
+        self.at += length.unwrap_or(0);
+        length.is_some()
     }
 
     #[inline(always)]
@@ -55,12 +57,19 @@ impl<'a> Bytes<'a> {
                 return Some(value_of_digits(word << (64 - 8 * length)));
             }
         }
-        self.long_unsigned()
+        self.aside(|bytes| bytes.digits().filter(|&value| value < 1 << 31).map(|value| value as u32))
     }
 
-    #[cold]
-    fn long_unsigned(&mut self) -> Option<u32> {
-        self.digits().filter(|&value| value < 1 << 31).map(|value| value as u32)
+    /// Takes a rare step on a copy, so that the cursor itself can stay in registers.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        #[inline(never)]
+        fn take<'a, T>(mut bytes: Bytes<'a>, step: impl FnOnce(&mut Bytes<'a>) -> Option<T>) -> Option<(T, usize)> {
+            step(&mut bytes).map(|value| (value, bytes.at))
+        }
+        let value;
+        (value, self.at) = take(*self, step)?;
+        Some(value)
     }
 
     /// A whole number that a double holds exactly.

@@ -96,7 +96,8 @@ impl FrameCache {
         // A nameless function is best told by the frame before it.
         let seed = if name[0] == b'"' { u64::from(self.previous) } else { 0 };
         let words = name.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word));
-        let mixed = words.fold(seed, |mixed, word| (mixed.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let mixed = words.fold(seed, |mixed, word| mixed.rotate_left(5) ^ word);
+        let mixed = (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (mixed >> (64 - GUESS_BITS)) as usize
     }
 
@@ -148,7 +149,9 @@ fn decode(json: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
     if layout == Layout::Nested {
         serde_json::from_slice::<NestedStart>(json).ok()?;
     }
-    let decoded: CallFrame = serde_json::from_slice(json).ok()?;
+    // One check of the whole text spares serde_json one for each key.
+    let decoded: CallFrame =
+        str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), serde_json::from_str).ok()?;
     // A bare `{` could not be followed by other members.
     decoded.function_name.as_ref()?;
     frames.lock().ok()?.push(decoded.raw()).ok()

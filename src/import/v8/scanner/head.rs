@@ -61,13 +61,18 @@ impl Items for Head {
 
     fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize) -> (RawNodes, Stop) {
         let (mut nodes, mut ended) = (RawNodes::with_room(limit.min(bytes.all.len()) / SHORTEST_NODE), 0);
-        let stop = scan_items(bytes, limit, |bytes| {
-            let tick_count = nodes.line_ticks.len();
-            self.item(bytes, cache, &mut nodes, &mut ended).or_else(|| {
-                nodes.line_ticks.truncate(tick_count);
-                None
-            })
-        });
+        let stop = scan_items(
+            bytes,
+            limit,
+            #[inline(always)]
+            |bytes| {
+                let tick_count = nodes.line_ticks.len();
+                self.item(bytes, cache, &mut nodes, &mut ended).or_else(|| {
+                    nodes.line_ticks.truncate(tick_count);
+                    None
+                })
+            },
+        );
         (nodes, stop)
     }
 }
@@ -88,7 +93,7 @@ impl Head {
         let mut ends = 0;
         while bytes.eat(b"]") {
             if bytes.eat(br#","lineTicks":["#) {
-                line_ticks(bytes, *ended + ends, &mut nodes.line_ticks)?;
+                bytes.aside(|bytes| line_ticks(bytes, *ended + ends, &mut nodes.line_ticks))?;
             }
             bytes.expect(b"}")?;
             ends += 1;

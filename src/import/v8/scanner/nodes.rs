@@ -43,15 +43,20 @@ impl Items for Nodes {
 
     fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize) -> (RawNodes, Stop) {
         let mut nodes = RawNodes::with_room(limit.min(bytes.all.len()) / SHORTEST_NODE);
-        let stop = scan_items(bytes, limit, |bytes| {
-            let lengths = (nodes.child_ids.len(), nodes.line_ticks.len());
-            let more = self.node(bytes, cache, &mut nodes);
-            if more.is_none() {
-                nodes.child_ids.truncate(lengths.0);
-                nodes.line_ticks.truncate(lengths.1);
-            }
-            more
-        });
+        let stop = scan_items(
+            bytes,
+            limit,
+            #[inline(always)]
+            |bytes| {
+                let lengths = (nodes.child_ids.len(), nodes.line_ticks.len());
+                let more = self.node(bytes, cache, &mut nodes);
+                if more.is_none() {
+                    nodes.child_ids.truncate(lengths.0);
+                    nodes.line_ticks.truncate(lengths.1);
+                }
+                more
+            },
+        );
         (nodes, stop)
     }
 }
@@ -67,7 +72,7 @@ impl Nodes {
         let frame = cache.read(bytes, Layout::Listed, &self.frames)?;
         if !bytes.eat(b"}") {
             bytes.expect(br#","lineTicks":["#)?;
-            line_ticks(bytes, nodes.count(), &mut nodes.line_ticks)?;
+            bytes.aside(|bytes| line_ticks(bytes, nodes.count(), &mut nodes.line_ticks))?;
             bytes.expect(b"}")?;
         }
         if hits.is_none() {
@@ -83,10 +88,10 @@ impl Nodes {
         let mut deopt_reason = None;
         if !bytes.eat(b"}") {
             if bytes.eat(br#","deoptReason":"#) {
-                deopt_reason = Some(serde_json::from_slice::<Text>(bytes.quoted()?).ok()?);
+                deopt_reason = Some(serde_json::from_slice::<Text>(bytes.aside(Bytes::quoted)?).ok()?);
             }
             if bytes.eat(br#","positionTicks":["#) {
-                line_ticks(bytes, nodes.count(), &mut nodes.line_ticks)?;
+                bytes.aside(|bytes| line_ticks(bytes, nodes.count(), &mut nodes.line_ticks))?;
             }
             bytes.expect(b"}")?;
         }

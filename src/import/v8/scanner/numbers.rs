@@ -87,14 +87,19 @@ impl<T: Number> Items for Numbers<T> {
 
     fn scan(&self, (): &mut (), bytes: Bytes, limit: usize) -> (Vec<T>, Stop) {
         let mut numbers = Vec::with_capacity(limit.min(bytes.all.len()) / 2 + BLOCK);
-        let stop = scan_items(bytes, limit, |bytes| {
-            if !bytes.is_indented && bytes.at + BLOCK <= limit && read_block(bytes, &mut numbers) {
-                return Some(true);
-            }
-            let (number, more) = (T::read(bytes)?, has_next(bytes)?);
-            numbers.push(number);
-            Some(more)
-        });
+        let stop = scan_items(
+            bytes,
+            limit,
+            #[inline(always)]
+            |bytes| {
+                if !bytes.is_indented && bytes.at + BLOCK <= limit && read_block(bytes, &mut numbers) {
+                    return Some(true);
+                }
+                let (number, more) = (bytes.aside(T::read)?, has_next(bytes)?);
+                numbers.push(number);
+                Some(more)
+            },
+        );
         (numbers, stop)
     }
 }

@@ -56,7 +56,33 @@ pub enum Stop {
 
 /// Reads items with `read`, which leaves nothing behind when it fails, until something stops it.
 #[inline(always)]
-pub fn scan_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
+pub fn scan_items(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
+    // The loop is compiled apart for indented text, so that the usual one never asks about white space.
+    if bytes.is_indented {
+        return read_items(Bytes { is_indented: true, ..bytes }, limit, read);
+    }
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
+        && is_x86_feature_detected!("popcnt")
+    {
+        // SAFETY: this processor has every feature that the function is compiled for.
+        return unsafe { read_items_with_avx2(bytes, limit, read) };
+    }
+    read_items(Bytes { is_indented: false, ..bytes }, limit, read)
+}
+
+/// The same code, compiled for processors since 2013.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+fn read_items_with_avx2(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
+    read_items(Bytes { is_indented: false, ..bytes }, limit, read)
+}
+
+#[inline(always)]
+fn read_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
     while bytes.at < limit {
         let start = bytes.at;
         prefetch(bytes.rest());
