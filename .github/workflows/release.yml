@@ -3,7 +3,7 @@ name: Release
 
 on:
   push:
-    tags: ['v*']
+    tags: ["v*"]
   workflow_dispatch:
 
 permissions:
@@ -70,7 +70,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: tarball
-          path: '*.tgz'
+          path: "*.tgz"
           if-no-files-found: error
 
   check:

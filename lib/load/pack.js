@@ -79,7 +79,7 @@ class NodeColumns {
   /** @param {any} node */
   addLinks({ children, parent }) {
     if (children !== undefined) {
-            const values = this.childIds.reserve(children.length);
+      const values = this.childIds.reserve(children.length);
       const start = this.childIds.length;
       for (let index = 0; index < children.length; index++) {
         const id = children[index];
@@ -88,7 +88,7 @@ class NodeColumns {
       }
       this.childIds.length += children.length;
     }
-if (parent === undefined) return true;
+    if (parent === undefined) return true;
     const values = this.parentIds.reserve(2);
     values[this.parentIds.length++] = this.count - 1;
     values[this.parentIds.length++] = parent;
@@ -183,7 +183,7 @@ function pack(input) {
   const fractionalDeltas = isFractional ? packFractionalTimes(deltas) : undefined;
   if (isFractional && !fractionalDeltas) return undefined;
 
-const isSmallMember = (/** @type {string} */ key) =>
+  const isSmallMember = (/** @type {string} */ key) =>
     /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/.test(key);
   const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
   const rest = {

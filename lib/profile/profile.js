@@ -290,7 +290,9 @@ class Profile {
   }
 
   #table() {
-    this.#knownTable ??= new (require('./function-table.js').FunctionTable)(native(() => this.#handle.functionColumns()));
+    this.#knownTable ??= new (require('./function-table.js').FunctionTable)(
+      native(() => this.#handle.functionColumns()),
+    );
     return this.#knownTable;
   }
 

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, NodeId, Profile, Tree};
+use crate::model::{Category, FunctionId, NodeId, Profile, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
@@ -48,25 +48,10 @@ impl Timings {
         }
 
         let mut node_total = collected(node_own.iter().copied())?;
-        // Most nodes are their parent's first child. The sum then passes on in a register, not through memory.
-        let (totals, mut carried) = (&mut node_total[..], 0.0);
-        for (node, parent) in tree.parent.iter().enumerate().skip(1).rev() {
-            carried += totals[node];
-            totals[node] = carried;
-            if parent.index() + 1 != node {
-                totals[*parent] += std::mem::take(&mut carried);
-            }
+        for node in tree.nodes().rev() {
+            node_total[tree.parent[node]] += node_total[node];
         }
-        totals[0] += carried;
-        // Whether a call is recursive cannot be predicted, so this is the loop of `grouped` without its branch.
-        let mut counted_until = filled(functions.len(), NodeId::ROOT)?;
-        for (node, ((&function, &end), &total)) in
-            tree.function.iter().zip(&tree.end).zip(&node_total).enumerate().skip(1)
-        {
-            let until = &mut counted_until[function];
-            functions[function].total += total * f64::from(u8::from(node >= until.index()));
-            *until = end.max(*until);
-        }
+        add_totals(tree, &node_total, &mut functions, FunctionId::index)?;
         Ok(Self { node_own, node_total, functions, threads })
     }
 
@@ -78,21 +63,32 @@ impl Timings {
         self.threads.iter().fold(0.0, |sum, thread| sum + thread.busy)
     }
 
-    /// The times of `count` groups of functions. Only a group's outermost nodes add to its total.
+    /// The times of `count` groups of functions.
     pub fn grouped(&self, tree: &Tree, count: usize, group_of: &[u32]) -> Result<Vec<Cost>> {
         let mut groups = filled(count, Cost::default())?;
         for (times, &group) in self.functions.iter().zip(group_of) {
             groups[group as usize].own += times.own;
             groups[group as usize].samples += times.samples;
         }
-        let mut counted_until = filled(count, NodeId::ROOT)?;
-        for (node, &function) in tree.nodes().zip(&tree.function[1..]) {
-            let group = group_of[function] as usize;
-            if node >= counted_until[group] {
-                counted_until[group] = tree.end[node];
-                groups[group].total += self.node_total[node];
-            }
-        }
+        add_totals(tree, &self.node_total, &mut groups, |function| group_of[function] as usize)?;
         Ok(groups)
     }
+}
+
+/// A group counts once per sample however often it recurs: only its outermost nodes add to its total.
+fn add_totals(
+    tree: &Tree,
+    node_total: &[f64],
+    groups: &mut [Cost],
+    group_of: impl Fn(FunctionId) -> usize,
+) -> Result<()> {
+    let mut counted_until = filled(groups.len(), NodeId::ROOT)?;
+    for (node, &function) in tree.nodes().zip(&tree.function[1..]) {
+        let group = group_of(function);
+        if node >= counted_until[group] {
+            counted_until[group] = tree.end[node];
+            groups[group].total += node_total[node];
+        }
+    }
+    Ok(())
 }

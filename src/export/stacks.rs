@@ -28,19 +28,8 @@ pub fn checked_size(
 
 /// The functions on any sample's stack, and for each function its place among them.
 pub fn sampled_functions(profile: &Profile) -> Result<(Vec<FunctionId>, Vec<u32>)> {
-    let tree = &profile.tree;
-    let mut is_reached = filled(tree.count(), false)?;
-    profile.threads.iter().flat_map(|thread| thread.samples.nodes.iter()).for_each(|&node| is_reached[node] = true);
-    let mut is_sampled = filled(profile.functions.count(), false)?;
-    for node in tree.nodes().rev() {
-        is_reached[tree.parent[node]] |= is_reached[node];
-        is_sampled[tree.function[node]] |= is_reached[node];
-    }
-    let (mut sampled, mut places) = (Vec::new(), filled(is_sampled.len(), 0)?);
-    for function in profile.functions.ids().filter(|&function| is_sampled[function]) {
-        places[function] = sampled.len() as u32;
-        sampled.try_push(function)?;
-    }
+    let (sampled, mut places) = (profile.functions_in(profile.threads.iter())?, filled(profile.functions.count(), 0)?);
+    sampled.iter().enumerate().for_each(|(place, &function)| places[function] = place as u32);
     Ok((sampled, places))
 }
 

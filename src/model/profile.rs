@@ -1,8 +1,8 @@
 //! A profile: threads of samples over one shared tree.
 
-use super::{Function, Functions, NodeId, Samples, Tree, Warnings};
+use super::{Function, FunctionId, Functions, NodeId, Samples, Tree, Warnings};
 use crate::error::Result;
-use crate::memory::collected;
+use crate::memory::{collected, filled};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -148,6 +148,16 @@ impl Profile {
     #[inline]
     pub fn function_at(&self, node: NodeId) -> &Function {
         &self.functions[self.tree.function[node]]
+    }
+
+    /// The functions on any stack of these threads, in the order of their ids.
+    pub fn functions_in<'a>(&self, threads: impl Iterator<Item = &'a Thread>) -> Result<Vec<FunctionId>> {
+        let is_reached = self.tree.reached(threads)?;
+        let mut is_sampled = filled(self.functions.count(), false)?;
+        self.tree.nodes().for_each(|node| is_sampled[self.tree.function[node]] |= is_reached[node]);
+        let mut ids = collected(self.functions.ids())?;
+        ids.retain(|&id| is_sampled[id]);
+        Ok(ids)
     }
 
     /// Roughly the bytes that it holds.

@@ -1,7 +1,7 @@
 //! The call tree, and the one way to build it.
 
 use super::ordered::{Ordered, has_twins};
-use super::{FunctionId, NodeId};
+use super::{FunctionId, NodeId, Thread};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
 
@@ -42,6 +42,14 @@ impl Tree {
     /// The node and its callers, innermost first, without the root.
     pub fn stack(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| Some(self.parent[node])).take_while(|&node| node != NodeId::ROOT)
+    }
+
+    /// For each node, whether it is on a stack of one of the threads.
+    pub fn reached<'a>(&self, threads: impl Iterator<Item = &'a Thread>) -> Result<Vec<bool>> {
+        let mut is_reached = filled(self.count(), false)?;
+        threads.flat_map(|thread| thread.samples.nodes.iter()).for_each(|&node| is_reached[node] = true);
+        self.nodes().rev().for_each(|node| is_reached[self.parent[node]] |= is_reached[node]);
+        Ok(is_reached)
     }
 
     /// The nodes of a function that have no caller of the same function.

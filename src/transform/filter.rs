@@ -20,7 +20,7 @@ pub struct Filter {
 /// Dropped samples become gaps, so the time axis stays. `focus` and `ignore` see the frames that `hide` removes.
 pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
     let (whole, mut warnings) = (&profile.tree, profile.warnings.clone());
-    let present = sampled_functions(profile)?;
+    let present = profile.functions_in(profile.threads.iter())?;
     let mut matches = |option: &str, matchers: &Option<Vec<Matcher>>| {
         let mut matched = filled(profile.functions.count(), false)?;
         let mut note = |shown: &str| warnings.add("no-match", format!("{option} {shown} matches no function."), 1);
@@ -60,20 +60,6 @@ pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
     };
     let threads = profile.threads.iter().map(narrow).collect::<Result<_>>()?;
     Ok(Profile { tree: Arc::new(tree), threads, warnings, ..profile.clone() })
-}
-
-fn sampled_functions(profile: &Profile) -> Result<Vec<FunctionId>> {
-    let tree = &profile.tree;
-    let mut is_reached = filled(tree.count(), false)?;
-    profile.threads.iter().flat_map(|thread| thread.samples.nodes.iter()).for_each(|&node| is_reached[node] = true);
-    let mut is_sampled = filled(profile.functions.count(), false)?;
-    for node in tree.nodes().rev() {
-        is_reached[tree.parent[node]] |= is_reached[node];
-        is_sampled[tree.function[node]] |= is_reached[node];
-    }
-    let mut ids = collected(profile.functions.ids())?;
-    ids.retain(|&id| is_sampled[id]);
-    Ok(ids)
 }
 
 /// A hidden frame's time goes to its caller, but its lines are not the caller's.

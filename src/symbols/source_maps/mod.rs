@@ -17,7 +17,7 @@ use foldhash::HashMap;
 use locations::{Pairing, file_of_path, pair};
 use rayon::prelude::*;
 use reading::{Fault, MapFiles, decode, may_refer_to_map, reference};
-use rebuild::{Mapped, is_stale, reached, rebuild};
+use rebuild::{Mapped, is_stale, rebuild};
 use script::{Original, Script};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -44,12 +44,14 @@ pub struct RecordedScript<'a> {
 
 /// The scripts that have frames which are not yet mapped.
 pub fn recorded_scripts(profile: &Profile) -> Result<Vec<RecordedScript<'_>>> {
-    let (functions, tree) = (&profile.functions, &profile.tree);
+    let functions = &profile.functions;
     let is_any_mapped = profile.threads.iter().any(|thread| thread.is_mapped);
     let mut is_recorded = filled(functions.count(), !is_any_mapped)?;
     if is_any_mapped && profile.threads.iter().any(|thread| !thread.is_mapped) {
-        let is_reached = reached(tree, profile.threads.iter().filter(|thread| !thread.is_mapped))?;
-        tree.nodes().filter(|&node| is_reached[node]).for_each(|node| is_recorded[tree.function[node]] = true);
+        profile
+            .functions_in(profile.threads.iter().filter(|thread| !thread.is_mapped))?
+            .into_iter()
+            .for_each(|id| is_recorded[id] = true);
     }
     let mut scripts = Vec::new();
     let empty = |(index, file)| RecordedScript { file, id: FileId::at(index), functions: Vec::new() };

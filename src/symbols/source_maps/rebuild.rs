@@ -3,7 +3,7 @@
 use super::script::{Original, Script};
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Draft, FileId, FunctionId, LineTicks, NodeId, Position, Profile, Thread, Tree};
+use crate::model::{Draft, FileId, FunctionId, LineTicks, NodeId, Position, Profile, Thread};
 use crate::symbols::SymbolTable;
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -18,14 +18,6 @@ pub struct Mapped {
 
 pub fn is_stale(changed: Option<SystemTime>, thread: &Thread) -> bool {
     changed.zip(thread.written).is_some_and(|(changed, written)| changed > written)
-}
-
-/// For each node, whether it is on a stack of one of the threads.
-pub fn reached<'a>(tree: &Tree, threads: impl Iterator<Item = &'a Thread>) -> Result<Vec<bool>> {
-    let mut is_reached = filled(tree.count(), false)?;
-    threads.flat_map(|thread| thread.samples.nodes.iter()).for_each(|&node| is_reached[node] = true);
-    tree.nodes().rev().for_each(|node| is_reached[tree.parent[node]] |= is_reached[node]);
-    Ok(is_reached)
 }
 
 pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> Result<()> {
@@ -43,7 +35,7 @@ pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> R
     for &group in &groups {
         let threads = || profile.threads.iter().zip(&usable).filter(|(_, own)| **own == group).map(|pair| pair.0);
         let Some(first) = threads().next() else { continue };
-        let is_reached = reached(&old, threads())?;
+        let is_reached = old.reached(threads())?;
         let (mut new_ids, mut frames) = (filled(functions.count(), None)?, filled(old.count(), top)?);
         for node in old.nodes().filter(|&node| is_reached[node]) {
             let (id, function) = (old.function[node], &functions[old.function[node]]);
