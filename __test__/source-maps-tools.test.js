@@ -158,6 +158,9 @@ test('cpuprof run stores mapped frames, which outlive a rebuild', async () => {
   assert.equal(status, 0, stderr);
   fs.writeFileSync(join(folder, 'src/cart.ts'), `export function added() {}\n\n${CART}`);
   esbuild(folder, { banner: { js: '\n\n' } });
-  for (const sourceMaps of [true, false, [join(folder, 'dist')]])
-    assertOriginal(analyzeFile(join(folder, 'out/run-1'), { root: folder, sourceMaps }), folder, 'ts');
+  const load = (sourceMaps) => analyzeFile(join(folder, 'out/run-1'), { root: folder, sourceMaps });
+  for (const sourceMaps of [true, false]) assertOriginal(load(sourceMaps), folder, 'ts');
+  const named = load([join(folder, 'dist')]);
+  assert.deepEqual(named.functions(), load(true).functions());
+  assert.ok(named.warnings.some(({ code }) => code === 'source-map-unused'));
 });
