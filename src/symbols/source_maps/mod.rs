@@ -16,7 +16,7 @@ use crate::model::{Category, FileId, FunctionId, Functions, Position, Profile, S
 use foldhash::HashMap;
 use locations::{Pairing, file_of_path, pair};
 use rayon::prelude::*;
-use reading::{Fault, MapFiles, decode, may_refer_to_map, reference};
+use reading::{Fault, MapFiles, decode, reference_in};
 use rebuild::{Mapped, is_stale, rebuild};
 use script::{Original, Script};
 use serde::Deserialize;
@@ -98,13 +98,13 @@ impl Finder<'_> {
 
     fn find_linked(&self, recorded: &RecordedScript) -> Option<std::result::Result<Mapped, Fault>> {
         let path = self.project.admit(local_path(recorded.file)?).filter(|real| is_script(real))?;
-        let text = may_refer_to_map(&path)?.then(|| read_text(&path))??;
-        let (url, changed) = (reference(&text)?, modified(&path));
+        let ((url, text), changed) = (reference_in(&path)?, modified(&path));
         if self.profile.threads.iter().all(|thread| thread.is_mapped || is_stale(changed, thread)) {
             return Some(Err(Fault::Stale));
         }
-        let map = self.files.follow(recorded.file, url, &self.project);
-        Some(map.map(|map| self.map_functions(recorded, Script::new(map, Text::new(text).ok()), changed)))
+        let map = self.files.follow(recorded.file, &url, &self.project);
+        let generated = || Text::new(text.or_else(|| read_text(&path))?).ok();
+        Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated()), changed)))
     }
 
     fn map_functions(&self, recorded: &RecordedScript, mut script: Script, changed: Option<SystemTime>) -> Mapped {

@@ -103,18 +103,24 @@ impl MapFiles {
 
 const MARKER: &str = "sourceMappingURL=";
 
-/// Judges by the script's end, so that one without a map is not read whole.
-pub fn may_refer_to_map(script: &Path) -> Option<bool> {
+/// The URL of a script's map. Most scripts have none or have lost it, so only the end is read, unless the URL may
+/// start before that. The whole text then comes with it.
+pub fn reference_in(script: &Path) -> Option<(String, Option<String>)> {
     const TAIL: u64 = 4096;
     let (mut file, mut tail) = (File::open(script).ok()?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
     file.take(TAIL).read_to_end(&mut tail).ok()?;
+    if let Some(url) = reference(&String::from_utf8_lossy(&tail)) {
+        return Some((url.into(), None));
+    }
     let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
-    Some(is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+    let text =
+        (is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some()).then(|| read_text(script))??;
+    Some((reference(&text)?.into(), Some(text)))
 }
 
 /// The URL in the comments that end a script.
-pub fn reference(script: &str) -> Option<&str> {
+fn reference(script: &str) -> Option<&str> {
     for line in script.lines().rev().map(str::trim) {
         if let Some((before, url)) = line.rsplit_once(MARKER) {
             let url = url.trim_end_matches("*/").trim();

@@ -1,7 +1,7 @@
 //! Recognises a call frame by its raw bytes. A profile repeats a few thousand of them a few hundred thousand times.
 
 use super::bytes::Bytes;
-use crate::import::v8::frames::{CallFrame, Frames};
+use crate::import::v8::frames::{CallFrame, Frames, RawFrame};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::Deserialize;
@@ -146,15 +146,37 @@ fn starts_with_frame(bytes: &[u8], text: &[u8], layout: Layout) -> bool {
 }
 
 fn decode(json: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
+    if let Some(frame) = (layout == Layout::Listed).then(|| plain_frame(json)).flatten() {
+        return frames.lock().ok()?.push(frame).ok();
+    }
     if layout == Layout::Nested {
         serde_json::from_slice::<NestedStart>(json).ok()?;
     }
-    // One check of the whole text spares serde_json one for each key.
-    let decoded: CallFrame =
-        str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), serde_json::from_str).ok()?;
+    let decoded: CallFrame = serde_json::from_slice(json).ok()?;
     // A bare `{` could not be followed by other members.
     decoded.function_name.as_ref()?;
     frames.lock().ok()?.push(decoded.raw()).ok()
+}
+
+/// A frame in V8's own order, without escapes. In a small profile, serde_json would spend a sixth of the time on these.
+fn plain_frame(json: &[u8]) -> Option<RawFrame<'_>> {
+    let text = str::from_utf8(json).ok().filter(|_| memchr::memchr(b'\\', json).is_none())?;
+    let string = |bytes: &mut Bytes| {
+        let length = bytes.quoted()?.len();
+        Some(&text[bytes.at + 1 - length..bytes.at - 1])
+    };
+    let mut bytes = Bytes::new(json, false);
+    bytes.expect(br#"{"functionName":"#)?;
+    let name = string(&mut bytes)?;
+    bytes.expect(br#","scriptId":""#)?;
+    bytes.unsigned()?;
+    bytes.expect(br#"","url":"#)?;
+    let url = string(&mut bytes)?;
+    bytes.expect(br#","lineNumber":"#)?;
+    let line = bytes.signed()?;
+    bytes.expect(br#","columnNumber":"#)?;
+    let column = bytes.signed()?;
+    (bytes.rest() == b"}").then_some(RawFrame { name, url, bailout_reason: "", line, column })
 }
 
 fn first_bracket_outside_strings(text: &[u8]) -> Option<usize> {
