@@ -90,17 +90,16 @@ class Recorder {
   }
 
   /**
-   * The body ends or is interrupted. Says whether it was running.
+   * The body ends or is interrupted.
    * @param {unknown} id
    */
   pause(id) {
     const test = this.#tests.get(id);
-    if (!test?.since) return false;
+    if (!test?.since) return;
     const { time, cpu } = this.now();
     test.spans.push({ from: test.since.time, to: time, cpu: cpu - test.since.cpu });
     test.since = undefined;
     this.#latest = test;
-    return true;
   }
 
   /** @param {unknown} id */
