@@ -8,8 +8,9 @@ exports.analyzeFile = loading.analyzeFile;
 exports.analyzeFileAsync = loading.analyzeFileAsync;
 exports.ProfileBuilder = require('./lib/load/builder.js').ProfileBuilder;
 exports.merge = require('./lib/profile/profile.js').merge;
-exports.formatValue = require('./lib/profile/format-value.js').formatValue;
 
+/** @type {typeof api.formatValue} */
+exports.formatValue = (value, unit) => require('./lib/profile/format-value.js').formatValue(value, unit);
 /** @type {typeof api.compare} */
 exports.compare = (base, head, options) => require('./lib/profile/comparison.js').compare(base, head, options);
 

@@ -4,7 +4,6 @@ const { check, pathOf, rule } = require('../arguments.js');
 const { codedError, invalidArgument, messageOf } = require('../errors.js');
 const { Profile } = require('../profile/profile.js');
 const { loadOptions } = require('./options.js');
-const { lookedUp, lookedUpAsync } = require('./source-maps.js');
 
 /** @import { LoadOptions, ProfileInput, Path } from '../../index.js' */
 
@@ -12,6 +11,9 @@ const IS_INPUT = rule(
   'a profile as an object, bytes or text',
   (input) => typeof input === 'string' || (typeof input === 'object' && input !== null),
 );
+
+/** Loaded on first use: each module adds most of a millisecond to a process. */
+const maps = () => require('./source-maps.js');
 
 /** Copying this much holds the event loop for a few milliseconds. */
 const COPY_STEP = 4 << 20;
@@ -54,7 +56,7 @@ function analyze(input, options) {
   const handle = native((addon) =>
     isUint8Array(data) ? addon.loadBytes(data, encoded) : data.numbers.load(data.rest, encoded),
   );
-  return new Profile(lookedUp(handle, { root, lookUp }), { root });
+  return new Profile(lookUp ? maps().lookedUp(handle, { root, lookUp }) : handle, { root });
 }
 
 /**
@@ -65,7 +67,8 @@ async function analyzeAsync(input, options) {
   const { name, root, encoded, lookUp } = loadOptions(options);
   const data = prepare(input, name);
   /** @param {import('../../dist/addon.js').NativeProfile} handle */
-  const finish = async (handle) => new Profile(await lookedUpAsync(handle, { root, lookUp }), { root });
+  const finish = async (handle) =>
+    new Profile(lookUp ? await maps().lookedUpAsync(handle, { root, lookUp }) : handle, { root });
   if (!isUint8Array(data)) return finish(await nativeAsync(() => data.numbers.loadAsync(data.rest, encoded)));
 
   const size = data.length;
@@ -86,7 +89,7 @@ function analyzeFile(paths, options) {
   const { root, encoded, lookUp } = loadOptions(options);
   const list = pathList(paths);
   const handle = native((addon) => addon.loadFiles(list, encoded));
-  return new Profile(lookedUp(handle, { root, lookUp }), { root, paths: list });
+  return new Profile(lookUp ? maps().lookedUp(handle, { root, lookUp }) : handle, { root, paths: list });
 }
 
 /**
@@ -97,7 +100,7 @@ async function analyzeFileAsync(paths, options) {
   const { root, encoded, lookUp } = loadOptions(options);
   const list = pathList(paths);
   const handle = await nativeAsync((addon) => addon.loadFilesAsync(list, encoded));
-  return new Profile(await lookedUpAsync(handle, { root, lookUp }), { root, paths: list });
+  return new Profile(lookUp ? await maps().lookedUpAsync(handle, { root, lookUp }) : handle, { root, paths: list });
 }
 
 module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync };

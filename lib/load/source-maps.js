@@ -5,7 +5,7 @@ const { check, rule } = require('../arguments.js');
 
 /**
  * @import { NativeProfile } from '../../dist/addon.js'
- * @typedef {{ root: string, lookUp?: import('../../index.js').SourceMapLookUp }} Settings
+ * @typedef {{ root: string, lookUp: import('../../index.js').SourceMapLookUp }} Settings
  */
 
 const IS_MAP = rule(
@@ -36,7 +36,6 @@ function optionsWithMaps(scripts, root, lookUp) {
  * @param {Settings} settings
  */
 function lookedUp(handle, { root, lookUp }) {
-  if (!lookUp) return handle;
   try {
     const options = optionsWithMaps(scriptsOf(handle), root, lookUp);
     return native((addon) => addon.loadMapped(handle, options));
@@ -50,7 +49,6 @@ function lookedUp(handle, { root, lookUp }) {
  * @param {Settings} settings
  */
 async function lookedUpAsync(handle, { root, lookUp }) {
-  if (!lookUp) return handle;
   try {
     const options = optionsWithMaps(scriptsOf(handle), root, lookUp);
     return await nativeAsync((addon) => addon.loadMappedAsync(handle, options));
