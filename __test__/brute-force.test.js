@@ -2,15 +2,16 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { analyze } = require('..');
 const { allSamples, assertClose, flatten } = require('./support/checks');
-const { randomProfile, seeded } = require('./support/profiles');
+const { inPreorder, randomProfile, seeded } = require('./support/profiles');
 const reference = require('./support/reference');
 
 const { keyOf } = reference;
 const OPTIONS = [{}, {}, { gc: 'root' }, { repairProgram: false }];
 
 /** Each random profile whole, sliced, and sliced again. Cuts fall between microseconds, never on a sample. */
-const cases = Array.from({ length: 16 }, (_, seed) => seed).flatMap((seed) => {
-  const raw = randomProfile(seed);
+const cases = Array.from({ length: 24 }, (_, seed) => seed).flatMap((seed) => {
+  // As in a recording, most nodes of the last ones have no samples.
+  const raw = seed < 16 ? randomProfile(seed) : inPreorder(randomProfile(seed, { nodeCount: 500, functionCount: 200 }));
   const options = OPTIONS[seed % OPTIONS.length];
   const [profile, samples] = [analyze(raw, options), reference.samplesOf(raw, options)];
   const { below } = seeded(seed);
@@ -112,7 +113,7 @@ property('rows come largest first, and top takes the first of them', (profile) =
       assertFalling(profile[method]({ sort }).map((row) => row[sort]));
       assert.deepEqual(profile[method]({ sort, top: 3 }), profile[method]({ sort }).slice(0, 3));
     }
-    assert.deepEqual(profile.summary({ top: 100 })[method], profile[method]());
+    assert.deepEqual(profile.summary({ top: 1000 })[method], profile[method]());
   }
 });
 

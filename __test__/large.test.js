@@ -6,7 +6,7 @@ const { join } = require('node:path');
 const { test } = require('node:test');
 const { analyze, analyzeFile } = require('..');
 const { scratchFolder } = require('./support/checks');
-const { randomProfile, toHead } = require('./support/profiles');
+const { fromText, randomProfile, toHead } = require('./support/profiles');
 const reference = require('./support/reference');
 
 const path = join(scratchFolder(), 'large.cpuprofile');
@@ -44,6 +44,31 @@ test('600,001 samples, some out of order, give the times of the rules in every f
   const repeated = (list) => Array.from({ length: 600_001 }, (_, index) => list[index % list.length]);
   const timeDeltas = repeated([980, 1020, 7, 1001, -40, 1100, 12_345, 995, 1003, 998, 1010]);
   assertSelfTimes({ ...raw, samples: repeated(raw.samples), timeDeltas });
+});
+
+test('a failed walk or a collection is repaired wherever the samples are split', () => {
+  const raw = fromText('main > a\n(program)\nmain > b\n(program)\nmain > a\n(garbage collector)\n(garbage collector)');
+  // With a part of 7n + 1 samples, each part starts at another of the seven.
+  const repeated = (list) => Array.from({ length: 8 * 70_001 }, (_, index) => list[index % list.length]);
+  const large = { ...raw, samples: repeated(raw.samples), timeDeltas: repeated([1000]) };
+  for (const profile of [analyze(large), analyze(JSON.stringify(large))]) {
+    const totals = Object.fromEntries(profile.functions().map(({ name, total }) => [name, total]));
+    assert.deepEqual(totals, { main: 560_008, a: 400_006, b: 160_002, '(garbage collector)': 160_002 });
+  }
+});
+
+test('among many samples, those of no node are (unknown), and their neighbours are judged by that', () => {
+  const raw = fromText('a\n(program)\na\n(garbage collector)');
+  const [a, program, , collector] = raw.samples;
+  const pattern = [a, program, a, collector, 0, program, raw.nodes.length + 1, collector, 1, program, a, 2 ** 31 - 1];
+  const samples = Array(100).fill(pattern).flat();
+  const profile = analyze({ ...raw, samples, timeDeltas: samples.map(() => 1000) });
+  const totals = Object.fromEntries(profile.functions().map(({ name, total }) => [name, total]));
+  assert.deepEqual(totals, { a: 500, '(unknown)': 600, '(program)': 100, '(garbage collector)': 200 });
+  assert.deepEqual(
+    profile.warnings.map(({ code, count }) => [code, count]),
+    [['unknown-node', 400]],
+  );
 });
 
 test('70,000 nodes, with collections among their samples, give the times of the rules in every form', () => {

@@ -19,3 +19,4 @@ pub mod suite;
 pub mod symbols;
 pub mod transform;
 mod varint;
+mod vectors;

@@ -1,6 +1,7 @@
 //! Passes over millions of samples, split over rayon. Small inputs never start its thread pool.
 
 use crate::error::Result;
+use crate::memory::prefaulted;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -24,20 +25,20 @@ pub fn map_parts<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync)
 
 /// The same for a list that `work` changes. It is given each part's offset too.
 pub fn map_parts_mut<T: Send, R: Send>(list: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
-    let length = part_length(list.len());
+    map_parts_of_blocks(list, 1, work)
+}
+
+/// The same where each item stands for a block of this many samples.
+pub fn map_parts_of_blocks<T: Send, R: Send>(
+    list: &mut [T],
+    block: usize,
+    work: impl Fn(usize, &mut [T]) -> R + Sync,
+) -> Vec<R> {
+    let length = part_length(list.len() * block).div_ceil(block);
     if length == list.len() {
         return vec![work(0, list)];
     }
     list.par_chunks_mut(length).enumerate().map(|(part, items)| work(part * length, items)).collect()
-}
-
-/// The result of `work` on each block of a list.
-pub fn map_blocks<T: Sync, R: Send>(list: &[T], block: usize, work: impl Fn(&[T]) -> R + Sync + Send) -> Vec<R> {
-    if list.len() < FEWEST_TO_SPLIT {
-        list.chunks(block).map(work).collect()
-    } else {
-        list.par_chunks(block).map(work).collect()
-    }
 }
 
 /// Runs two passes over a tree of this many nodes, side by side if that pays.
@@ -58,9 +59,9 @@ pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: imp
 pub fn append_shared<T: Copy + Send + Sync>(list: &mut Vec<T>, items: &[T]) -> Result<()> {
     list.try_reserve(items.len())?;
     if rayon::current_thread_index().is_some() || items.len() >= FEWEST_TO_SPLIT {
-        const STEP: usize = 1 << 14;
+        const STEP: usize = 1 << 15;
         let rooms = list.spare_capacity_mut()[..items.len()].par_chunks_mut(STEP);
-        rooms.zip(items.par_chunks(STEP)).for_each(|(room, part)| _ = room.write_copy_of_slice(part));
+        rooms.zip(items.par_chunks(STEP)).for_each(|(room, part)| _ = prefaulted(room).write_copy_of_slice(part));
         // SAFETY: the chunks cover the next `items.len()` places, and each has been written.
         // The safe `par_extend` writes item by item, which took 12 ms against 8 for ten million.
         unsafe { list.set_len(list.len() + items.len()) };

@@ -155,6 +155,13 @@ function randomProfile(seed, { nodeCount = 60, sampleCount = 300, functionCount 
   };
 }
 
+/** The same profile with its nodes listed as V8 lists them, each before those that it calls. */
+function inPreorder(raw) {
+  const byId = new Map(raw.nodes.map((node) => [node.id, node]));
+  const listed = (node) => [node, ...(node.children ?? []).flatMap((id) => listed(byId.get(id)))];
+  return { ...raw, nodes: listed(raw.nodes[0]) };
+}
+
 /** The nested form: 1-based positions, whole seconds, and absolute timestamps. */
 function toHead({ nodes, startTime, endTime, samples, timeDeltas }) {
   const nested = new Map();
@@ -186,4 +193,4 @@ function toHead({ nodes, startTime, endTime, samples, timeDeltas }) {
   };
 }
 
-module.exports = { SCRIPTS, deepProfile, fromText, randomProfile, seeded, toHead };
+module.exports = { SCRIPTS, deepProfile, fromText, inPreorder, randomProfile, seeded, toHead };

@@ -5,6 +5,7 @@ mod compare;
 mod left_heavy;
 mod lines;
 mod long_tasks;
+mod outermost;
 mod rows;
 mod sample;
 mod search;
@@ -31,12 +32,13 @@ use std::sync::OnceLock;
 pub struct Analysis {
     pub profile: Profile,
     timings: OnceLock<Timings>,
+    node_own: OnceLock<Vec<f64>>,
     sample_ends: OnceLock<sample::SampleEnds>,
 }
 
 impl Analysis {
     pub fn new(profile: Profile) -> Self {
-        Self { profile, timings: OnceLock::new(), sample_ends: OnceLock::new() }
+        Self { profile, timings: OnceLock::new(), node_own: OnceLock::new(), sample_ends: OnceLock::new() }
     }
 
     /// Roughly the bytes that it holds, once the sums are made.
@@ -47,6 +49,11 @@ impl Analysis {
 
     pub fn timings(&self) -> Result<&Timings> {
         cached(&self.timings, || Timings::of(&self.profile))
+    }
+
+    /// Apart from the timings, since a summary does without it.
+    pub fn node_own(&self) -> Result<&[f64]> {
+        Ok(cached(&self.node_own, || timings::own_times(&self.profile))?)
     }
 }
 

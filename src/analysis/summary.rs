@@ -3,7 +3,6 @@
 use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
 use crate::error::Result;
 use crate::model::{Category, Unit, Warnings, median_duration};
-use crate::parallel::both;
 use serde::Serialize;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -55,12 +54,7 @@ impl Analysis {
     pub fn summary(&self, top: usize) -> Result<Summary<'_>> {
         let (profile, timings) = (&self.profile, self.timings()?);
         let rows = |grouping, top| self.group_rows(grouping, RowSort::Own, top);
-        let ((categories, packages), (files, functions)) = both(
-            profile.tree.count(),
-            || (rows(Grouping::Categories, usize::MAX), rows(Grouping::Packages, top)),
-            || (rows(Grouping::Files, top), self.function_rows(RowSort::Own, top)),
-        );
-        let categories = categories?;
+        let categories = rows(Grouping::Categories, usize::MAX)?;
         let own =
             |category: Category| categories.iter().find(|row| row.name == category.name()).map_or(0.0, |row| row.own);
         let spans = profile.threads.iter().filter_map(|thread| thread.span());
@@ -76,9 +70,9 @@ impl Analysis {
             program: own(Category::Program),
             samples: categories.iter().map(|row| row.samples).sum(),
             interval: self.interval()?,
-            functions: functions?,
-            files: files?,
-            packages: packages?,
+            functions: self.function_rows(RowSort::Own, top)?,
+            files: rows(Grouping::Files, top)?,
+            packages: rows(Grouping::Packages, top)?,
             categories,
             warnings: &profile.warnings,
         })

@@ -1,8 +1,10 @@
 //! Adds the samples up, by node, function and thread. All sums are in ticks.
 
+use super::outermost::Outermost;
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, FunctionId, NodeId, Profile, Tree};
+use crate::model::{Category, NodeId, Profile, Tree};
+use crate::parallel::both;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
@@ -19,17 +21,28 @@ pub struct ThreadTimes {
 }
 
 pub struct Timings {
-    pub node_own: Vec<f64>,
     pub node_total: Vec<f64>,
     pub functions: Vec<Cost>,
     pub threads: Vec<ThreadTimes>,
+    /// See [`Outermost::crossings`].
+    crossings: Vec<NodeId>,
 }
 
 impl Timings {
     pub fn of(profile: &Profile) -> Result<Self> {
         let tree = &*profile.tree;
+        let (timings, outermost) =
+            both(tree.count(), || Self::without_totals_of_functions(profile), || Outermost::of(profile));
+        let (mut timings, outermost) = (timings?, outermost?);
+        let (costs, node_total, functions) = (&mut timings.functions[..], &timings.node_total[..], &tree.function[..]);
+        outermost.nodes().for_each(|node| costs[functions[node]].total += node_total[node]);
+        Ok(Self { crossings: outermost.crossings, ..timings })
+    }
+
+    fn without_totals_of_functions(profile: &Profile) -> Result<Self> {
+        let tree = &*profile.tree;
         let is_idle = collected(profile.functions.all().iter().map(|function| function.category == Category::Idle))?;
-        let mut node_own = filled(tree.count(), 0.0)?;
+        let mut node_total = filled(tree.count(), 0.0)?;
         let mut functions = filled(profile.functions.count(), Cost::default())?;
         let mut threads = Vec::new();
         for thread in &profile.threads {
@@ -37,7 +50,7 @@ impl Timings {
             thread.samples.each_sum(tree.count(), |node, duration, samples| {
                 if node != NodeId::ROOT {
                     let function = tree.function[node];
-                    node_own[node] += duration;
+                    node_total[node] += duration;
                     functions[function].own += duration;
                     functions[function].samples += u64::from(samples);
                     times.total += duration;
@@ -46,13 +59,8 @@ impl Timings {
             })?;
             threads.push(times);
         }
-
-        let mut node_total = collected(node_own.iter().copied())?;
-        for node in tree.nodes().rev() {
-            node_total[tree.parent[node]] += node_total[node];
-        }
-        add_totals(tree, &node_total, &mut functions, FunctionId::index)?;
-        Ok(Self { node_own, node_total, functions, threads })
+        add_callees(tree, &mut node_total);
+        Ok(Self { node_total, functions, threads, crossings: Vec::new() })
     }
 
     pub fn total(&self) -> f64 {
@@ -63,32 +71,42 @@ impl Timings {
         self.threads.iter().fold(0.0, |sum, thread| sum + thread.busy)
     }
 
-    /// The times of `count` groups of functions.
+    /// The times of `count` groups of functions. A function's file, package and category must decide its group.
     pub fn grouped(&self, tree: &Tree, count: usize, group_of: &[u32]) -> Result<Vec<Cost>> {
         let mut groups = filled(count, Cost::default())?;
         for (times, &group) in self.functions.iter().zip(group_of) {
             groups[group as usize].own += times.own;
             groups[group as usize].samples += times.samples;
         }
-        add_totals(tree, &self.node_total, &mut groups, |function| group_of[function] as usize)?;
+        let mut counted_until = filled(count, NodeId::ROOT)?;
+        for &node in &self.crossings {
+            let group = group_of[tree.function[node]] as usize;
+            if node >= counted_until[group] {
+                counted_until[group] = tree.end[node];
+                groups[group].total += self.node_total[node];
+            }
+        }
         Ok(groups)
     }
 }
 
-/// A group counts once per sample however often it recurs: only its outermost nodes add to its total.
-fn add_totals(
-    tree: &Tree,
-    node_total: &[f64],
-    groups: &mut [Cost],
-    group_of: impl Fn(FunctionId) -> usize,
-) -> Result<()> {
-    let mut counted_until = filled(groups.len(), NodeId::ROOT)?;
-    for (node, &function) in tree.nodes().zip(&tree.function[1..]) {
-        let group = group_of(function);
-        if node >= counted_until[group] {
-            counted_until[group] = tree.end[node];
-            groups[group].total += node_total[node];
-        }
+/// Each node's time without its callees.
+pub fn own_times(profile: &Profile) -> Result<Vec<f64>> {
+    let mut own = filled(profile.tree.count(), 0.0)?;
+    for thread in &profile.threads {
+        thread.samples.each_sum(own.len(), |node, duration, _| own[node] += duration)?;
     }
-    Ok(())
+    own[NodeId::ROOT] = 0.0;
+    Ok(own)
+}
+
+fn add_callees(tree: &Tree, times: &mut [f64]) {
+    for chain in tree.chains.iter().rev() {
+        let (caller, mut below) = (tree.parent[chain.start], 0.0);
+        for time in times[chain].iter_mut().rev() {
+            below += *time;
+            *time = below;
+        }
+        times[caller] += below;
+    }
 }

@@ -1,6 +1,6 @@
 //! Call trees whose nodes are made on demand. Inverting a tree eagerly would cost nodes × depth.
 
-use super::{Analysis, Timings};
+use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled, with_room};
 use crate::model::{FunctionId, NodeId, Tree};
@@ -74,8 +74,10 @@ impl TreeView {
         };
         let mut shares = Vec::new();
         match kind {
-            TreeKind::BottomUp => sampled(timings).try_for_each(|share| shares.try_push(share))?,
-            _ => tree.outermost_nodes(function).try_for_each(|node| shares.try_push(share_of(timings, node)))?,
+            TreeKind::BottomUp => sampled(analysis.node_own()?).try_for_each(|share| shares.try_push(share))?,
+            _ => {
+                tree.outermost_nodes(function).map(share_of(analysis)?).try_for_each(|share| shares.try_push(share))?
+            }
         }
         // Time in the function's recursive calls shows below it, where they are.
         let own = if matches!(kind, TreeKind::Callees(_)) {
@@ -113,11 +115,11 @@ impl TreeView {
                     "this tree is too large to unfold whole; prune it with minPercent or maxDepth",
                 ));
             }
-            let (timings, tree) = (analysis.timings()?, &analysis.profile.tree);
+            let tree = &analysis.profile.tree;
             let own_shares = &self.shares[shares.clone()];
             // Callers take the place of the shares that they came from. Callees can be more, and go to the end.
             let (next, place) = match self.kind {
-                TreeKind::TopDown | TreeKind::Callees(_) => (callees(tree, timings, own_shares)?, self.shares.len()),
+                TreeKind::TopDown | TreeKind::Callees(_) => (callees(analysis, own_shares)?, self.shares.len()),
                 TreeKind::BottomUp if level == 0 => (collected(own_shares.iter().copied())?, shares.start),
                 TreeKind::BottomUp | TreeKind::Callers(_) => (callers(tree, own_shares)?, shares.start),
             };
@@ -166,19 +168,20 @@ impl TreeView {
     }
 }
 
-fn share_of(timings: &Timings, node: NodeId) -> Share {
-    Share { node, own: timings.node_own[node], total: timings.node_total[node] }
+fn share_of(analysis: &Analysis) -> Result<impl Fn(NodeId) -> Share> {
+    let (own, total) = (analysis.node_own()?, &analysis.timings()?.node_total);
+    Ok(move |node| Share { node, own: own[node], total: total[node] })
 }
 
 /// The nodes with time of their own, and only that time.
-fn sampled(timings: &Timings) -> impl Iterator<Item = Share> {
-    let with_time = timings.node_own.iter().enumerate().filter(|&(_, &own)| own > 0.0);
+fn sampled(node_own: &[f64]) -> impl Iterator<Item = Share> {
+    let with_time = node_own.iter().enumerate().filter(|&(_, &own)| own > 0.0);
     with_time.map(|(node, &own)| Share { node: NodeId::at(node), own, total: own })
 }
 
-fn callees(tree: &Tree, timings: &Timings, shares: &[Share]) -> Result<Vec<Share>> {
+fn callees(analysis: &Analysis, shares: &[Share]) -> Result<Vec<Share>> {
     let mut callees = Vec::new();
-    let children = shares.iter().flat_map(|share| tree.children(share.node)).map(|child| share_of(timings, child));
+    let children = shares.iter().flat_map(|share| analysis.profile.tree.children(share.node)).map(share_of(analysis)?);
     children.filter(|share| share.total > 0.0).try_for_each(|share| callees.try_push(share))?;
     Ok(callees)
 }

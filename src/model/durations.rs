@@ -11,7 +11,7 @@ const BUCKETS: usize = 1 << 12;
 /// Each distinct duration of a thread's samples, gaps left out.
 pub struct Durations(Vec<Run>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Run {
     pub duration: f64,
     pub count: u32,
@@ -20,11 +20,15 @@ pub struct Run {
 impl Durations {
     pub fn of(samples: &Samples) -> Result<Self> {
         let mut runs = Vec::new();
-        let whole = Some(samples.times.whole_durations()).filter(|whole| whole.len() > BUCKETS).unwrap_or_default();
-        if !whole.is_empty() {
-            for part in map_parts(whole.len(), |range| count_runs(&samples.nodes[range.clone()], &whole[range])) {
-                runs.try_extend(part?.into_iter())?;
+        let mut whole = samples.times.whole_durations();
+        match samples.tally.as_ref().and_then(|tally| tally.runs.as_ref()) {
+            Some(known) => runs.try_extend(known.iter().copied())?,
+            None if whole.len() > BUCKETS => {
+                for part in map_parts(whole.len(), |range| count_runs(&samples.nodes[range.clone()], &whole[range])) {
+                    runs.try_extend(part?.into_iter())?;
+                }
             }
+            None => whole = &[],
         }
         for index in (whole.len()..samples.count()).filter(|&index| samples.nodes[index] != NodeId::ROOT) {
             let count = samples.repeat(index);
@@ -57,28 +61,67 @@ impl Durations {
 }
 
 fn count_runs(nodes: &[NodeId], durations: &[u32]) -> Result<Vec<Run>> {
-    // Neighbours are often equal. With counters of their own, neither waits for the other.
-    let mut counts = [[0u32; BUCKETS]; 2];
-    let mut runs = Vec::new();
-    let has_gaps = nodes.iter().fold(false, |found, &node| found | (node == NodeId::ROOT));
-    let mut count = |lane: usize, duration: u32| match counts[lane].get_mut(duration as usize) {
-        Some(count) => {
-            *count += 1;
-            Ok(())
+    let mut histogram = Histogram::default();
+    for (index, (&node, &duration)) in nodes.iter().zip(durations).enumerate() {
+        histogram.add(index % 2, duration, u32::from(node != NodeId::ROOT))?;
+    }
+    histogram.into_runs()
+}
+
+pub(super) struct Histogram {
+    /// Neighbours are often equal. With counters of their own, neither waits for the other.
+    counts: [[u32; BUCKETS]; 2],
+    long: Vec<Run>,
+}
+
+impl Default for Histogram {
+    fn default() -> Self {
+        Self { counts: [[0; BUCKETS]; 2], long: Vec::new() }
+    }
+}
+
+impl Histogram {
+    #[inline(always)]
+    fn add(&mut self, lane: usize, duration: u32, count: u32) -> Result<()> {
+        match self.counts[lane].get_mut(duration as usize) {
+            Some(counted) => *counted += count,
+            None if count > 0 => self.add_long(duration)?,
+            None => {}
         }
-        None => runs.try_push(Run { duration: duration.into(), count: 1 }),
-    };
-    let pairs = if has_gaps { &[] } else { durations.as_chunks().0 };
-    for &[first, second] in pairs {
-        count(0, first)?;
-        count(1, second)?;
+        Ok(())
     }
-    for (_, &duration) in nodes.iter().zip(durations).skip(pairs.len() * 2).filter(|entry| *entry.0 != NodeId::ROOT) {
-        count(0, duration)?;
+
+    #[cold]
+    fn add_long(&mut self, duration: u32) -> Result<()> {
+        self.long.try_push(Run { duration: duration.into(), count: 1 })
     }
-    let mut counted = counts[0].iter().zip(&counts[1]).map(|(a, b)| a + b).enumerate().filter(|&(_, count)| count > 0);
-    counted.try_for_each(|(duration, count)| runs.try_push(Run { duration: duration as f64, count }))?;
-    Ok(runs)
+
+    /// Counts the duration of each item, in the same loop as another pass's work on it.
+    #[inline(always)]
+    pub fn count_with<T>(
+        &mut self,
+        items: &mut [T],
+        durations: &[u32],
+        mut visit: impl FnMut(&mut T, u32),
+    ) -> Result<()> {
+        let (fours, last_durations) = durations[..items.len()].as_chunks::<4>();
+        let (item_fours, last_items) = items.as_chunks_mut::<4>();
+        let mut count = |items: &mut [T], durations: &[u32]| {
+            items.iter_mut().zip(durations).enumerate().try_for_each(|(index, (item, &duration))| {
+                visit(item, duration);
+                self.add(index % 2, duration, 1)
+            })
+        };
+        item_fours.iter_mut().zip(fours).try_for_each(|(items, durations)| count(items, durations))?;
+        count(last_items, last_durations)
+    }
+
+    pub fn into_runs(self) -> Result<Vec<Run>> {
+        let Self { counts: [even, odd], long: mut runs } = self;
+        let mut counted = even.iter().zip(&odd).map(|(a, b)| a + b).enumerate().filter(|&(_, count)| count > 0);
+        counted.try_for_each(|(duration, count)| runs.try_push(Run { duration: duration as f64, count }))?;
+        Ok(runs)
+    }
 }
 
 /// The median over several threads.

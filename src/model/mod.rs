@@ -1,5 +1,6 @@
 //! The one shape that every format becomes: functions, a call tree, and samples for each thread.
 
+mod chains;
 mod durations;
 mod functions;
 mod index;
@@ -16,6 +17,6 @@ pub use functions::{Category, Function, Functions, Position};
 pub use index::{FileId, FunctionId, NodeId, PackageId};
 pub use profile::{LineTicks, Mark, Profile, Sources, Thread, Unit};
 pub use samples::Samples;
-pub use times::Times;
+pub use times::{SummedDeltas, Times};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
 pub use warning::{Warning, Warnings};

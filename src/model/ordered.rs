@@ -1,87 +1,88 @@
 //! The short way to a tree. V8 lists its nodes in preorder already, and repairs only add leaves after them.
 
-use super::tree::ends_of;
+use super::chains::Chains;
 use super::{Draft, FunctionId, NodeId, Tree};
 use crate::error::Result;
-use crate::memory::{TryGrow, collected, filled, with_room};
+use crate::memory::{collected, filled, with_room};
+use crate::parallel::both;
+use crate::vectors;
 
 /// What is known of a draft that is a root, frames in preorder, and then leaves of those.
 pub struct Ordered {
-    /// Of the frames in preorder.
-    depth: Vec<u32>,
-    /// Each leaf's parent, its own frame and its function, by parent.
-    leaves: Vec<(u32, u32, FunctionId)>,
+    /// By parent.
+    leaves: Vec<Leaf>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Leaf {
+    parent: u32,
+    frame: u32,
+    function: FunctionId,
 }
 
 impl Ordered {
     pub fn of(draft: &Draft) -> Result<Option<Self>> {
-        let ([Draft::TOP, parents @ ..], [FunctionId::ROOT, functions @ ..]) = (&draft.parent[..], &draft.function[..])
-        else {
+        let ([Draft::TOP, ..], [FunctionId::ROOT, functions @ ..]) = (&draft.parent[..], &draft.function[..]) else {
             return Ok(None);
         };
-        // Without an early exit, this runs on vectors.
-        if functions.iter().fold(false, |found, &function| found | (function == FunctionId::ROOT)) {
+        if vectors::any(functions, |function| function == FunctionId::ROOT) {
             return Ok(None);
         }
-        let mut depth = with_room(draft.parent.len())?;
-        depth.push(0);
-        // The last frame at each depth. Up to `deepest`, these are the stack of the frame before.
-        let (mut path, mut deepest) = (vec![0], 0);
-        for &parent in parents {
-            let Some(&level) =
-                depth.get(parent as usize).filter(|&&level| level <= deepest && path[level as usize] == parent)
-            else {
-                break;
-            };
-            deepest = level + 1;
-            match path.get_mut(deepest as usize) {
-                Some(last) => *last = depth.len() as u32,
-                None => path.try_push(depth.len() as u32)?,
-            }
-            depth.push(deepest);
-        }
-        let rest = depth.len()..draft.parent.len();
+        let rest = Chains::of(&draft.parent)?.count_in_preorder(&draft.parent)?..draft.parent.len();
         if draft.parent[rest.clone()].iter().any(|&parent| parent != Draft::TOP && parent as usize >= rest.start) {
             return Ok(None);
         }
         let parent_of = |frame: usize| Some(draft.parent[frame]).filter(|&parent| parent != Draft::TOP).unwrap_or(0);
-        let mut leaves = collected(rest.map(|frame| (parent_of(frame), frame as u32, draft.function[frame])))?;
+        let mut leaves = collected(rest.map(|frame| Leaf {
+            parent: parent_of(frame),
+            frame: frame as u32,
+            function: draft.function[frame],
+        }))?;
         leaves.sort_unstable();
-        Ok(Some(Self { depth, leaves }))
+        Ok(Some(Self { leaves }))
     }
 
     /// Moves each leaf in behind its parent, within the draft's own columns. Siblings are not merged.
     pub fn into_tree(self, draft: Draft) -> Result<(Tree, Vec<NodeId>)> {
-        let (Self { mut depth, leaves }, Draft { mut parent, mut function }) = (self, draft);
-        let (count, mut unmoved) = (parent.len(), depth.len());
-        let mut node_of = with_room(count)?;
-        for (shift, stop) in leaves.iter().map(|leaf| leaf.0 as usize + 1).chain([unmoved]).enumerate() {
-            node_of.extend((node_of.len()..stop).map(|frame| NodeId::at(frame + shift)));
-        }
-        node_of.resize(count, NodeId::ROOT);
-        parent[0] = 0;
-        parent[..unmoved].iter_mut().for_each(|frame| *frame = node_of[*frame as usize].0);
-        depth.resize(count, 0);
-        for (before, &(caller, frame, own)) in leaves.iter().enumerate().rev() {
-            let (moved, node) = (caller as usize + 1..unmoved, caller as usize + 1 + before);
-            parent.copy_within(moved.clone(), node + 1);
-            function.copy_within(moved.clone(), node + 1);
-            depth.copy_within(moved.clone(), node + 1);
-            (parent[node], function[node], depth[node]) = (node_of[caller as usize].0, own, depth[caller as usize] + 1);
-            (node_of[frame as usize], unmoved) = (NodeId::at(node), moved.start);
-        }
-        let parent: Vec<_> = parent.into_iter().map(NodeId).collect();
-        Ok((Tree { end: ends_of(&parent)?, parent, function, depth }, node_of))
+        let (Self { leaves }, Draft { mut parent, mut function }) = (self, draft);
+        let (count, in_preorder) = (parent.len(), parent.len() - leaves.len());
+        let move_parents = || {
+            let mut node_of = with_room(count + 1)?;
+            for (shift, stop) in (0..).zip(leaves.iter().map(|leaf| leaf.parent + 1).chain([in_preorder as u32])) {
+                node_of.extend((node_of.len() as u32..stop).map(|frame| NodeId(frame + shift)));
+            }
+            node_of.resize(count, NodeId::ROOT);
+            (1..).zip(&leaves).for_each(|(shift, leaf)| node_of[leaf.frame as usize] = NodeId(leaf.parent + shift));
+            parent[0] = 0;
+            move_in(&mut parent, &leaves, |leaf| leaf.parent);
+            let nodes = &node_of[..];
+            parent.iter_mut().for_each(|frame| *frame = nodes[*frame as usize].0);
+            Result::Ok(node_of)
+        };
+        let (node_of, ()) = both(count, move_parents, || move_in(&mut function, &leaves, |leaf| leaf.function));
+        let node_of = node_of?;
+        Ok((Tree::of_preorder(parent, function)?, node_of))
+    }
+}
+
+/// Spreads a column over the places of the leaves at its end, and puts each leaf's value behind its parent's.
+fn move_in<T: Copy>(column: &mut [T], leaves: &[Leaf], value_of: impl Fn(&Leaf) -> T) {
+    let mut unmoved = column.len() - leaves.len();
+    for (before, leaf) in leaves.iter().enumerate().rev() {
+        let start = leaf.parent as usize + 1;
+        column.copy_within(start..unmoved, start + before + 1);
+        (column[start + before], unmoved) = (value_of(leaf), start);
     }
 }
 
 /// Whether any two siblings share a function.
 pub fn has_twins(tree: &Tree, function_count: usize) -> Result<bool> {
     let mut last_caller = filled(function_count, Draft::UNREACHED)?;
+    // Every child but the first starts a chain, so each fork is found once, by its second child.
+    let starts = tree.chains.iter().skip(1).map(|chain| NodeId::at(chain.start));
     let mut forks =
-        tree.end.windows(2).enumerate().filter(|(node, ends)| (ends[1] < ends[0]) & (ends[0].index() > node + 1));
-    Ok(forks.any(|(node, _)| {
-        let node = NodeId::at(node);
+        starts.filter(|&start| tree.end[tree.parent[start].index() + 1] == start).map(|start| tree.parent[start]);
+    Ok(forks.any(|node| {
         tree.children(node).any(|child| std::mem::replace(&mut last_caller[tree.function[child]], node) == node)
     }))
 }
@@ -97,7 +98,7 @@ mod tests {
 
         #[test]
         fn gives_the_stacks_that_sorting_gives(
-            climbs in prop::collection::vec((0..3usize, 1..30u32), 0..40),
+            climbs in prop::collection::vec((0..3usize, 1..30u32), 0..200),
             leaves in prop::collection::vec((any::<u32>(), 1..30u32), 0..8),
         ) {
             let mut draft = Draft::default();
@@ -111,6 +112,10 @@ mod tests {
             }
             prop_assert!(Ordered::of(&draft).unwrap().is_some());
             let shape = |(tree, node_of): (Tree, Vec<NodeId>)| {
+                for node in tree.nodes() {
+                    let below = tree.nodes().filter(|&other| tree.stack(other).any(|caller| caller == node)).count();
+                    assert_eq!((tree.depth[node] as usize, tree.end[node].index()), (tree.stack(node).count(), node.index() + below));
+                }
                 let stack = |node| tree.stack(node).map(|node| tree.function[node]).collect::<Vec<_>>();
                 node_of.iter().map(|&node| (stack(node), tree.depth[node], tree.end[node].0 - node.0)).collect::<Vec<_>>()
             };

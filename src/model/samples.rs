@@ -1,6 +1,6 @@
 //! One thread's samples, as columns that narrowed profiles share.
 
-use super::sums::Sum;
+use super::sums::Tally;
 use super::{NodeId, Position, Times};
 use crate::error::Result;
 use crate::memory::collected;
@@ -19,8 +19,7 @@ pub struct Samples {
     pub repeats: Option<Arc<Vec<u32>>>,
     /// The median duration, if it was found while the samples were read.
     pub known_median: Option<f64>,
-    /// See [`Samples::remember_sums`].
-    pub known_sums: Option<Arc<Vec<Sum>>>,
+    pub tally: Option<Arc<Tally>>,
 }
 
 impl Samples {
@@ -31,7 +30,7 @@ impl Samples {
             positions: None,
             repeats: None,
             known_median: None,
-            known_sums: None,
+            tally: None,
         }
     }
 
@@ -78,7 +77,7 @@ impl Samples {
         Ok(Self {
             nodes: Arc::new(collected(self.nodes.iter().map(|&node| node_of[node]))?),
             known_median: None,
-            known_sums: None,
+            tally: None,
             ..self.clone()
         })
     }
@@ -94,7 +93,7 @@ impl Samples {
             positions: self.positions.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
             repeats: self.repeats.as_ref().map(|column| pick(column, indexes)).transpose()?,
             known_median: None,
-            known_sums: None,
+            tally: None,
         })
     }
 }

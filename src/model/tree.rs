@@ -1,9 +1,11 @@
 //! The call tree, and the one way to build it.
 
+use super::chains::Chains;
 use super::ordered::{Ordered, has_twins};
 use super::{FunctionId, NodeId, Thread};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
+use crate::parallel::both;
 
 /// V8 walks at most this many frames of a stack, and loses the outer ones.
 pub const DEEPEST_WALK: u32 = 255;
@@ -16,9 +18,16 @@ pub struct Tree {
     pub function: Vec<FunctionId>,
     pub end: Vec<NodeId>,
     pub depth: Vec<u32>,
+    pub chains: Chains,
 }
 
 impl Tree {
+    pub(super) fn of_preorder(parent: Vec<u32>, function: Vec<FunctionId>) -> Result<Self> {
+        let chains = Chains::of(&parent)?;
+        let (end, depth) = both(parent.len(), || chains.ends(&parent), || chains.depths(&parent));
+        Ok(Self { parent: parent.into_iter().map(NodeId).collect(), function, end: end?, depth: depth?, chains })
+    }
+
     pub fn count(&self) -> usize {
         self.parent.len()
     }
@@ -123,7 +132,7 @@ impl Draft {
         let mut pending = vec![(top, NodeId::ROOT, FunctionId::ROOT)];
         while let Some((mut frame, caller, own_function)) = pending.pop() {
             let node = NodeId::at(parent.len());
-            parent.push(caller);
+            parent.push(caller.0);
             function.push(own_function);
             let first_callee = pending.len();
             while frame != NONE {
@@ -147,18 +156,6 @@ impl Draft {
         }
         node_of.pop();
         drop((first_child, next, self.function));
-        let mut depth = filled(parent.len(), 0)?;
-        for node in 1..parent.len() {
-            depth[node] = depth[parent[node]] + 1;
-        }
-        Ok((Tree { end: ends_of(&parent)?, parent, function, depth }, node_of))
+        Ok((Tree::of_preorder(parent, function)?, node_of))
     }
-}
-
-pub(super) fn ends_of(parent: &[NodeId]) -> Result<Vec<NodeId>> {
-    let mut end = collected((1..parent.len() + 1).map(NodeId::at))?;
-    for node in (1..parent.len()).rev() {
-        end[parent[node]] = end[parent[node]].max(end[node]);
-    }
-    Ok(end)
 }

@@ -26,7 +26,7 @@ pub struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// With `fold_loader`, Node's module loader gives way to what it runs, and its own time goes under one name.
     pub fn of(analysis: &'a Analysis, fold_loader: bool) -> Result<Self> {
-        let (profile, timings) = (&analysis.profile, analysis.timings()?);
+        let (profile, timings, node_own) = (&analysis.profile, analysis.timings()?, analysis.node_own()?);
         let whole = &profile.tree;
         let mut functions = Functions::clone(&profile.functions);
         let loader = functions.add_synthetic(MODULE_LOADER, Category::Runtime)?;
@@ -51,7 +51,7 @@ impl<'a> Paths<'a> {
         for node in whole.nodes().filter(|&node| timings.node_total[node] > 0.0) {
             let folded = node_of[frame_of[node] as usize];
             if profile.function_at(node).category != Category::Idle {
-                own[folded] += timings.node_own[node];
+                own[folded] += node_own[node];
             }
             if repeats(node) && !in_loader[node] {
                 in_a_row[node] += in_a_row[whole.parent[node]];

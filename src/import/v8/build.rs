@@ -1,22 +1,22 @@
 //! Gives a raw V8 profile its meaning: functions, a tree, a timeline, and warnings.
 
 use super::frames::{Frames, RawFrame};
-use super::links::{ABSENT, IdIndex, listed_parents, nested_parents};
+use super::idle_gaps::fill_idle_gaps;
+use super::links::{IdIndex, listed_parents, nested_parents};
 use super::raw::RawProfile;
-use super::repairs::{Kind, fill_idle_gaps, kinds_of, repair};
+use super::repairs::Repairs;
+use super::slots::Slots;
 use super::timeline::{Bounds, Deltas, Timeline};
 use crate::error::{Error, Result};
 use crate::import::Options;
-use crate::import::doubts::{note_long_gaps, note_truncated_stacks};
-use crate::memory::{TryGrow, collected, filled};
-use crate::model::{
-    Category, Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Thread, Unit, Warnings,
-};
-use crate::parallel::{both, map_parts_mut};
-use crate::symbols::{SymbolTable, UNKNOWN};
+use crate::import::doubts::note_truncated_stacks_and_long_gaps;
+use crate::memory::{collected, filled};
+use crate::model::{Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Thread, Unit, Warnings};
+use crate::parallel::both;
+use crate::symbols::SymbolTable;
+use crate::vectors::any;
 use std::mem::take;
 use std::sync::Arc;
-use wide::i32x4;
 
 /// V8 counts from the machine's start, and Bun from 1970.
 const EPOCH_TIMES: f64 = 1e15;
@@ -32,49 +32,33 @@ impl RawProfile {
             || self.link(&mut warnings),
             || identify(&frames, frame_of_node, &reasons, is_one_based),
         );
-        let ((mut index, parent), (mut functions, function)) = (links?, identities?);
+        let ((index, parent), (mut functions, function)) = (links?, identities?);
         let mut draft = Draft { parent, function };
         self.note_orphans(&draft, &mut warnings);
 
         let (mut timeline, repeats) = self.timeline(options, &mut warnings)?;
         let has_timeline = repeats.is_none();
-        let mut kinds = kinds_of(&draft, &functions)?;
-        let (suspects, unknown_count) = if has_timeline {
-            let mut unusual = kinds.iter().zip(&self.nodes.id).filter(|(kind, _)| **kind >= Kind::Program);
-            unusual.try_for_each(|(_, &id)| index.set_apart(id))?;
-            resolve_samples(&mut timeline.nodes, index.quick_look_up(), |id| index.get(id), &kinds)?
+        let mut slots = if has_timeline {
+            Slots::of_ids(&mut timeline.nodes, &index, self.nodes.count())?
         } else {
-            resolve_samples(&mut timeline.nodes, |_| ABSENT, Some, &kinds)?
+            Slots::rewriting(&mut timeline.nodes, Some)
         };
         let gap_node = self.members.gap_node.and_then(|id| index.get(id));
         drop(index);
-        if unknown_count > 0 {
-            draft.add(Draft::TOP, functions.add_synthetic(UNKNOWN, Category::Native)?)?;
-            kinds.try_push(Kind::Stack)?;
-        }
-        warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", unknown_count);
-        if has_timeline && !self.members.is_accounted {
-            repair(
-                &mut timeline.nodes,
-                suspects.iter().flatten().map(|&index| index as usize),
-                &kinds,
-                &mut draft,
-                options,
-            )?;
-        }
+        let repair_options = Some(options).filter(|_| has_timeline && !self.members.is_accounted);
+        let repairs = Repairs::new(&mut draft, &mut slots, &functions, repair_options)?;
+        let stray_count = repairs.apply(&mut timeline.nodes, &self.nodes.id, &mut functions)?;
+        warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", stray_count);
 
         let (tree, mut node_of) = draft.build(functions.count())?;
-        if let Some(node) = node_of.iter().position(|&node| node == Draft::UNREACHED) {
+        if any(&node_of, |node| node == Draft::UNREACHED) {
+            let node = node_of.iter().take_while(|&&node| node != Draft::UNREACHED).count();
             let id = self.ids.recorded(self.nodes.id[node]);
             return Err(Error::malformed(format_args!("node {id} is in a cycle, or below one")));
         }
         gap_node.into_iter().for_each(|gap| node_of[gap as usize] = NodeId::ROOT);
         self.nodes.line_ticks.iter_mut().for_each(|ticks| ticks.node = node_of[ticks.node]);
-        map_parts_mut(&mut timeline.nodes, |_, part| {
-            let node_of = &node_of[..];
-            part.iter_mut().for_each(|frame| *frame = node_of[*frame as usize].0)
-        });
-        let nodes = timeline.nodes.into_iter().map(NodeId).collect();
+        let samples = Samples::of_slots(timeline.nodes, &slots.nodes(node_of)?, timeline.times)?;
         let thread = Thread {
             name: self.members.thread_name,
             pid: self.members.pid,
@@ -84,7 +68,7 @@ impl RawProfile {
             ..Thread::new(Samples {
                 positions: (!timeline.positions.is_empty()).then(|| Arc::new(timeline.positions)),
                 repeats: repeats.map(Arc::new),
-                ..Samples::new(nodes, timeline.times)
+                ..samples
             })
         };
         let has_clock = thread.samples.count() > 0 && self.members.start_time.is_some();
@@ -107,8 +91,7 @@ impl RawProfile {
         if self.members.start_time.is_some_and(|start| start > EPOCH_TIMES) {
             profile = fill_idle_gaps(profile)?;
         }
-        note_truncated_stacks(&mut profile);
-        note_long_gaps(&mut profile)?;
+        note_truncated_stacks_and_long_gaps(&mut profile)?;
         Ok(profile)
     }
 
@@ -122,12 +105,13 @@ impl RawProfile {
         } else {
             listed_parents(&self.nodes, &index, &self.ids, warnings)?
         };
-        (self.nodes.child_count, self.nodes.child_ids, self.nodes.parent_ids) = Default::default();
+        let nodes = &mut self.nodes;
+        (nodes.chains, nodes.child_count, nodes.child_ids, nodes.parent_ids) = Default::default();
         Ok((index, parents))
     }
 
     fn note_orphans(&self, draft: &Draft, warnings: &mut Warnings) {
-        let parentless = draft.parent.iter().filter(|&&parent| parent == Draft::TOP).count();
+        let parentless = draft.parent.iter().map(|&parent| u32::from(parent == Draft::TOP)).sum::<u32>() as usize;
         warnings.add(
             "broken-tree",
             "Some nodes have no parent. They hang from the root.",
@@ -203,41 +187,4 @@ fn identify(
     let of_node: Vec<_> = of_node.into_iter().map(FunctionId).collect();
     reasons.iter().for_each(|(node, reason)| symbols.functions.note_deopt(of_node[*node as usize], reason));
     Ok((symbols.functions, of_node))
-}
-
-/// Replaces each sample by its frame in the draft, or by the frame after the last if it has none.
-/// `usual_frame_of` may know only frames that need no repair.
-/// Returns the places that may need a repair, part by part, and how many samples have no frame.
-fn resolve_samples(
-    samples: &mut [u32],
-    usual_frame_of: impl Fn(u32) -> u32 + Copy + Sync,
-    frame_of: impl Fn(u32) -> Option<u32> + Sync,
-    kinds: &[Kind],
-) -> Result<(Vec<Vec<u32>>, usize)> {
-    const BLOCK: usize = 64;
-    let parts = map_parts_mut(samples, |offset, part| {
-        let (mut suspects, mut unknown_count, usual_frame_of) = (Vec::new(), 0, usual_frame_of);
-        for (start, block) in (offset..).step_by(BLOCK).zip(part.chunks_mut(BLOCK)) {
-            let mut frames = [0; BLOCK];
-            frames.iter_mut().zip(&*block).for_each(|(frame, &id)| *frame = usual_frame_of(id));
-            // Which sample is unusual cannot be predicted, so they are gathered without a branch, by the top bit.
-            let fours =
-                frames.as_chunks::<4>().0.iter().rev().map(|four| i32x4::from_array(four.map(u32::cast_signed)));
-            let mut unusual = fours.fold(0u64, |bits, four| bits << 4 | u64::from(four.to_bitmask()));
-            while unusual != 0 {
-                let index = unusual.trailing_zeros() as usize;
-                unusual &= unusual - 1;
-                frames[index] = frame_of(block[index]).unwrap_or(ABSENT);
-                match kinds.get(frames[index] as usize) {
-                    Some(Kind::Stack | Kind::Idle) => {}
-                    Some(Kind::Program | Kind::Gc) => suspects.try_push((start + index) as u32)?,
-                    Some(Kind::Root) | None => (frames[index], unknown_count) = (kinds.len() as u32, unknown_count + 1),
-                }
-            }
-            block.copy_from_slice(&frames[..block.len()]);
-        }
-        Ok((suspects, unknown_count))
-    });
-    let (suspects, unknown_counts): (Vec<_>, Vec<usize>) = parts.into_iter().collect::<Result<_>>()?;
-    Ok((suspects, unknown_counts.iter().sum()))
 }

@@ -6,6 +6,7 @@
 mod build;
 mod frames;
 mod head;
+mod idle_gaps;
 mod links;
 mod members;
 mod packed;
@@ -13,6 +14,7 @@ mod parse;
 mod raw;
 mod repairs;
 mod scanner;
+mod slots;
 #[cfg(test)]
 mod tests;
 mod timeline;

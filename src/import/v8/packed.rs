@@ -41,12 +41,10 @@ impl Packed<'_> {
             nodes: RawNodes {
                 id: column(0)?,
                 frame: column(1)?,
-                hits: Vec::new(),
-                child_count: column(3)?,
-                child_ids: collected(self.child_ids.iter().copied())?,
+
                 parent_ids: collected(self.parent_ids.as_chunks().0.iter().map(|&[index, id]| (index, id)))?,
                 line_ticks: collected(self.line_ticks.as_chunks().0.iter().map(ticks))?,
-                deopt_reasons: Vec::new(),
+                ..RawNodes::default()
             },
             is_nested: self.is_nested,
             samples: std::mem::take(&mut self.samples),
@@ -54,9 +52,26 @@ impl Packed<'_> {
             timestamps: self.timestamps.map(copied).transpose()?,
             ..RawProfile::default()
         };
-        nodes.iter().enumerate().try_for_each(|(index, node)| raw.nodes.add_hits(index, node[2]))?;
+        self.read_children(&mut raw.nodes)?;
         self.read_json(&mut raw)?;
         Ok(raw)
+    }
+
+    fn read_children(&self, raw: &mut RawNodes) -> Result<()> {
+        let (mut child_ids, mut chain_start) = (self.child_ids, 0);
+        for (index, &[_, _, hits, count]) in self.nodes.as_chunks().0.iter().enumerate() {
+            raw.add_hits(index, hits)?;
+            let children = child_ids.split_off(..count as usize).unwrap_or_default();
+            if !matches!(children, [child] if raw.id.get(index + 1) == Some(child)) {
+                if chain_start < index {
+                    raw.chains.try_push(chain_start as u32..index as u32)?;
+                }
+                chain_start = index + 1;
+                raw.child_count.try_push(count)?;
+                raw.child_ids.try_extend(children.iter().copied())?;
+            }
+        }
+        Ok(())
     }
 
     fn read_json(&self, raw: &mut RawProfile) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::memory::{TryGrow, with_room};
 use crate::model::{LineTicks, NodeId};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct RawProfile {
@@ -22,15 +23,18 @@ pub struct RawProfile {
     pub(crate) members: Members,
 }
 
-/// `id`, `frame` and `child_count` have one entry for each node.
+/// `id` and `frame` have one entry for each node.
 #[derive(Default)]
 pub struct RawNodes {
     pub id: Vec<u32>,
     pub frame: Vec<u32>,
     /// The index and the count of each node that has any.
     pub hits: Vec<(u32, u32)>,
+    /// Indexes of nodes whose only child is the next node, in order. A reader need not look for them.
+    pub chains: Vec<Range<u32>>,
+    /// For each node outside `chains`.
     pub child_count: Vec<u32>,
-    /// The `children` of all nodes, end to end. A nested profile has none: its nodes are in preorder.
+    /// The `children` of those nodes, end to end. A nested profile has none: its nodes are in preorder.
     pub child_ids: Vec<u32>,
     /// A node's index, and the id in its `parent` member.
     pub parent_ids: Vec<(u32, u32)>,
@@ -58,6 +62,13 @@ impl RawNodes {
         self.child_count.try_push(child_count)
     }
 
+    /// For a node of `chains`.
+    #[inline(always)]
+    pub fn push_link(&mut self, id: u32, frame: u32) -> Result<()> {
+        self.id.try_push(id)?;
+        self.frame.try_push(frame)
+    }
+
     #[inline(always)]
     pub fn add_hits(&mut self, index: usize, hits: u32) -> Result<()> {
         if hits > 0 { self.hits.try_push((index as u32, hits)) } else { Ok(()) }
@@ -72,17 +83,19 @@ impl RawNodes {
         }))
     }
 
-    pub fn append(&mut self, other: Self) -> Result<()> {
+    /// Leaves `other` empty.
+    pub fn append(&mut self, other: &mut Self) -> Result<()> {
         let shift = self.count() as u32;
-        self.id.try_extend(other.id.into_iter())?;
-        self.frame.try_extend(other.frame.into_iter())?;
-        self.hits.try_extend(other.hits.into_iter().map(|(index, hits)| (index + shift, hits)))?;
-        self.child_count.try_extend(other.child_count.into_iter())?;
-        self.child_ids.try_extend(other.child_ids.into_iter())?;
-        self.parent_ids.try_extend(other.parent_ids.into_iter().map(|(index, id)| (index + shift, id)))?;
+        self.id.try_append(&mut other.id)?;
+        self.frame.try_append(&mut other.frame)?;
+        self.hits.try_extend(other.hits.drain(..).map(|(index, hits)| (index + shift, hits)))?;
+        self.chains.try_extend(other.chains.drain(..).map(|chain| chain.start + shift..chain.end + shift))?;
+        self.child_count.try_append(&mut other.child_count)?;
+        self.child_ids.try_append(&mut other.child_ids)?;
+        self.parent_ids.try_extend(other.parent_ids.drain(..).map(|(index, id)| (index + shift, id)))?;
         self.line_ticks
-            .try_extend(other.line_ticks.into_iter().map(|t| LineTicks { node: NodeId(t.node.0 + shift), ..t }))?;
-        self.deopt_reasons.try_extend(other.deopt_reasons.into_iter().map(|(index, reason)| (index + shift, reason)))
+            .try_extend(other.line_ticks.drain(..).map(|t| LineTicks { node: NodeId(t.node.0 + shift), ..t }))?;
+        self.deopt_reasons.try_extend(other.deopt_reasons.drain(..).map(|(index, reason)| (index + shift, reason)))
     }
 }
 

@@ -1,15 +1,19 @@
 //! The passes that make V8's samples read as they do in the flame chart of Chrome DevTools.
 
+use super::slots::{STRAY, Slots};
 use crate::error::Result;
 use crate::import::{GcPlacement, Options};
 use crate::memory::{TryGrow, collected};
-use crate::model::{Category, Draft, FunctionId, Functions, Profile};
-use crate::transform::cut_long_samples;
+use crate::model::{Category, Draft, FunctionId, Functions};
+use crate::parallel::map_parts_mut;
+use crate::symbols::UNKNOWN;
+use crate::vectors::{prefetch, set_bits};
 use foldhash::HashMap;
+use wide::bytemuck::cast;
+use wide::{i8x16, i16x8, i32x4, u32x4};
 
-/// Those from `Program` on need a second look.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Kind {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
     Stack,
     Idle,
     Program,
@@ -18,83 +22,172 @@ pub enum Kind {
     Root,
 }
 
-/// The kind of each frame of the draft.
-pub fn kinds_of(draft: &Draft, functions: &Functions) -> Result<Vec<Kind>> {
-    let mut kind_of_function = collected(functions.all().iter().map(|function| match function.category {
-        Category::Idle => Kind::Idle,
-        Category::Program => Kind::Program,
-        Category::Gc => Kind::Gc,
-        _ => Kind::Stack,
-    }))?;
-    kind_of_function[FunctionId::ROOT] = Kind::Root;
-    // V8 hangs its own frames from the root. One that lies deeper has its place already.
-    collected(draft.function.iter().enumerate().map(|(frame, &function)| match kind_of_function[function] {
-        kind if matches!(kind, Kind::Stack | Kind::Root) || is_outermost(draft, frame as u32) => kind,
-        _ => Kind::Stack,
-    }))
+/// V8 has one root, one `(program)` and one collector.
+const WATCHED: usize = 3;
+const BLOCK: usize = 64;
+
+/// Places among the samples, in order.
+#[derive(Default)]
+struct Findings {
+    strays: Vec<u32>,
+    collections: Vec<u32>,
+    /// Of `(program)` with a neighbour in another part.
+    edges: Vec<u32>,
 }
 
-/// `samples` are frames of the draft, in time order. `suspects` are the places of `(program)` and GC among them.
-pub fn repair(
-    samples: &mut [u32],
-    suspects: impl Iterator<Item = usize>,
-    kinds: &[Kind],
-    draft: &mut Draft,
-    options: &Options,
-) -> Result<()> {
-    // The frames past the list are the collectors added here.
-    let kind = |frame: u32| kinds.get(frame as usize).copied().unwrap_or(Kind::Gc);
-    let mut outermost = Outermost::default();
-    let mut collectors = HashMap::default();
-    for index in suspects.filter(|&index| index > 0) {
-        let before = samples[index - 1];
-        if kind(samples[index]) == Kind::Program {
-            let is_failed_walk = options.repair_program
-                && kind(before) == Kind::Stack
-                && match samples.get(index + 1) {
-                    Some(&after) if kind(after) == Kind::Stack => {
-                        outermost.of(before, draft)? == outermost.of(after, draft)?
+pub struct Repairs<'a> {
+    draft: &'a mut Draft,
+    slots: &'a mut Slots,
+    kind_of_function: Vec<Kind>,
+    /// The frames after these are added here.
+    recorded: u32,
+    /// The slots that may need a repair, if they are few. Past the recorded ones, all do.
+    watched: Option<[u32; WATCHED]>,
+    repairs_program: bool,
+    moves_collections: bool,
+}
+
+impl<'a> Repairs<'a> {
+    /// Without `options`, only samples that have no stack are repaired.
+    pub fn new(
+        draft: &'a mut Draft,
+        slots: &'a mut Slots,
+        functions: &Functions,
+        options: Option<&Options>,
+    ) -> Result<Self> {
+        let mut kind_of_function = collected(functions.all().iter().map(|function| match function.category {
+            Category::Idle => Kind::Idle,
+            Category::Program => Kind::Program,
+            Category::Gc => Kind::Gc,
+            _ => Kind::Stack,
+        }))?;
+        kind_of_function[FunctionId::ROOT] = Kind::Root;
+        Ok(Self {
+            recorded: draft.parent.len() as u32,
+            draft,
+            slots,
+            kind_of_function,
+            watched: None,
+            repairs_program: options.is_some_and(|options| options.repair_program),
+            moves_collections: options.is_some_and(|options| options.gc == GcPlacement::Caller),
+        })
+    }
+
+    /// `samples` are slots, in time order, and `ids` are those of the frames. Returns how many had no stack.
+    pub fn apply(mut self, samples: &mut [u32], ids: &[u32], functions: &mut Functions) -> Result<usize> {
+        if samples.len() > ids.len() {
+            self.watched = self.unusual_slots(ids);
+        }
+        let mut parts = self.search(samples)?;
+        let stray_count = parts.iter().map(|part| part.strays.len()).sum();
+        if stray_count > 0 {
+            let unknown = self.draft.add(Draft::TOP, functions.add_synthetic(UNKNOWN, Category::Native)?)?;
+            self.kind_of_function.try_push(Kind::Stack)?;
+            self.slots.set_stray_frame(unknown);
+            parts.iter().flat_map(|part| &part.strays).for_each(|&index| samples[index as usize] = STRAY);
+            // Their neighbours are judged again, now that they have a stack.
+            parts = self.search(samples)?;
+        }
+        self.move_collections(samples, parts.iter().flat_map(|part| &part.collections))?;
+        Ok(stray_count)
+    }
+
+    fn unusual_slots(&self, ids: &[u32]) -> Option<[u32; WATCHED]> {
+        let is_unusual =
+            |&frame: &usize| !matches!(self.kind_of_function[self.draft.function[frame]], Kind::Stack | Kind::Idle);
+        let mut slots = (0..ids.len()).filter(is_unusual).map(|frame| self.slots.of_recorded(frame, ids[frame]));
+        Some([(); WATCHED].map(|()| slots.next().unwrap_or(STRAY))).filter(|_| slots.next().is_none())
+    }
+
+    #[inline]
+    fn kind(&self, slot: u32) -> Kind {
+        let frame = self.slots.frame(slot);
+        match self.draft.function.get(frame as usize).map_or(Kind::Root, |&function| self.kind_of_function[function]) {
+            kind @ (Kind::Stack | Kind::Root) => kind,
+            // V8 hangs its own frames from the root. A recorded one that lies deeper has its place already.
+            kind if frame >= self.recorded || is_outermost(self.draft, frame) => kind,
+            _ => Kind::Stack,
+        }
+    }
+
+    /// Repairs the failed walks on its way, and lists what must wait for a new frame.
+    fn search(&self, samples: &mut [u32]) -> Result<Vec<Findings>> {
+        let parts = map_parts_mut(samples, |offset, part| {
+            let (mut findings, mut outermost) = (Findings::default(), Outermost::default());
+            for start in (0..part.len()).step_by(BLOCK) {
+                prefetch(&part[start..]);
+                for index in set_bits(self.suspects(&part[start..])).map(|bit| start + bit) {
+                    let place = (offset + index) as u32;
+                    match self.kind(part[index]) {
+                        Kind::Root => findings.strays.try_push(place)?,
+                        Kind::Gc if self.moves_collections && place > 0 => findings.collections.try_push(place)?,
+                        Kind::Program if index == 0 || index == part.len() - 1 => findings.edges.push(place),
+                        Kind::Program => self.repair_failed_walk(part, index, &mut outermost)?,
+                        _ => {}
                     }
-                    _ => false,
-                };
-            if is_failed_walk {
-                samples[index] = before;
+                }
             }
-        } else if options.gc == GcPlacement::Caller {
-            samples[index] = match (kind(before), collectors.get(&before)) {
-                (Kind::Gc, _) => before,
-                (Kind::Idle | Kind::Program | Kind::Root, _) => continue,
-                (Kind::Stack, Some(&collector)) => collector,
-                (Kind::Stack, None) => {
-                    let collector = draft.add(before, draft.function[samples[index] as usize])?;
+            Ok(findings)
+        });
+        let (parts, mut outermost) = (parts.into_iter().collect::<Result<Vec<_>>>()?, Outermost::default());
+        for &index in parts.iter().flat_map(|part| &part.edges) {
+            self.repair_failed_walk(samples, index as usize, &mut outermost)?;
+        }
+        Ok(parts)
+    }
+
+    /// A bit for each sample of the next block that may need a repair. Which one does cannot be predicted, so there is no branch.
+    #[inline]
+    fn suspects(&self, samples: &[u32]) -> u64 {
+        let (Some(watched), Some(block)) = (self.watched, samples.first_chunk::<BLOCK>()) else {
+            return u64::MAX >> BLOCK.saturating_sub(samples.len());
+        };
+        let [first, second, third] = watched.map(u32x4::splat);
+        let marked = |slots: u32x4| -> i32x4 {
+            let is_stray = (slots - u32x4::splat(1)).simd_ge(u32x4::splat(self.recorded));
+            cast(is_stray | slots.simd_eq(first) | slots.simd_eq(second) | slots.simd_eq(third))
+        };
+        let narrowed = |eight: [u32x4; 2]| i16x8::from_i32x8_saturate(cast(eight.map(marked)));
+        block.as_chunks::<16>().0.iter().rev().fold(0, |bits, &sixteen| {
+            let marks = i8x16::from_i16x16_saturate(cast(cast::<_, [[u32x4; 2]; 2]>(sixteen).map(narrowed)));
+            bits << 16 | u64::from(marks.to_bitmask())
+        })
+    }
+
+    /// For a sample of `(program)`. No such repair changes the answer for another.
+    #[inline(always)]
+    fn repair_failed_walk(&self, samples: &mut [u32], index: usize, outermost: &mut Outermost) -> Result<()> {
+        let mut outermost_of = |slot| outermost.of(self.slots.frame(slot), self.draft);
+        if let Some(&[before, _, after]) = samples.get(index.wrapping_sub(1)..).and_then(<[u32]>::first_chunk)
+            && self.repairs_program
+            && self.kind(before) == Kind::Stack
+            && self.kind(after) == Kind::Stack
+            && outermost_of(before)? == outermost_of(after)?
+        {
+            samples[index] = before;
+        }
+        Ok(())
+    }
+
+    fn move_collections<'b>(&mut self, samples: &mut [u32], places: impl Iterator<Item = &'b u32>) -> Result<()> {
+        let mut collectors = HashMap::default();
+        for index in places.map(|&index| index as usize) {
+            let before = samples[index - 1];
+            samples[index] = match self.kind(before) {
+                Kind::Gc => before,
+                Kind::Idle | Kind::Program | Kind::Root => continue,
+                Kind::Stack if let Some(&collector) = collectors.get(&before) => collector,
+                Kind::Stack => {
+                    let function = self.draft.function[self.slots.frame(samples[index]) as usize];
+                    let collector = Slots::of_added(self.draft.add(self.slots.frame(before), function)?);
+                    collectors.try_reserve(1)?;
                     collectors.insert(before, collector);
                     collector
                 }
             };
         }
+        Ok(())
     }
-    Ok(())
-}
-
-/// Bun takes no samples while it waits, so the sample before a wait would be charged for all of it.
-pub fn fill_idle_gaps(profile: Profile) -> Result<Profile> {
-    let samples = &profile.threads[0].samples;
-    let knows_idle =
-        profile.functions.all().iter().any(|function| matches!(function.category, Category::Idle | Category::Program));
-    if knows_idle || samples.count() < 2 {
-        return Ok(profile);
-    }
-    let mut gaps = collected(samples.entries_in(0..samples.count() - 1).map(|(_, duration)| duration))?;
-    let middle = gaps.len() >> 1;
-    let median = *gaps.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let (mut profile, count) =
-        if median > 0.0 { cut_long_samples(profile, 10.0 * median, median)? } else { (profile, 0) };
-    profile.warnings.add(
-        "idle-gaps",
-        "The recorder takes no samples while idle. Long gaps count as (no samples).",
-        count,
-    );
-    Ok(profile)
 }
 
 fn is_outermost(draft: &Draft, frame: u32) -> bool {
@@ -110,7 +203,15 @@ struct Outermost {
 }
 
 impl Outermost {
-    fn of(&mut self, mut frame: u32, draft: &Draft) -> Result<FunctionId> {
+    #[inline]
+    fn of(&mut self, frame: u32, draft: &Draft) -> Result<FunctionId> {
+        match self.known.get(&frame) {
+            Some(&function) => Ok(function),
+            None => self.walk(frame, draft),
+        }
+    }
+
+    fn walk(&mut self, mut frame: u32, draft: &Draft) -> Result<FunctionId> {
         // Each step leaves a mark, which ends the walk in a cycle too.
         let function = loop {
             if let Some(&function) = self.known.get(&frame) {

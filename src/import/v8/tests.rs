@@ -96,9 +96,16 @@ fn indented(text: &str) -> String {
 }
 
 fn texts() -> impl Strategy<Value = (String, usize)> {
-    let nodes = prop::collection::vec((0..999usize, 0..NAMES.len(), 0..3u32, 0..3u32), 0..40);
+    let node = (prop::option::weighted(0.4, 0..999usize), 0..NAMES.len(), 0..3u32, 0..4u32);
+    // Without a parent of its own, a node continues the chain.
+    let nodes = prop::collection::vec(node, 0..40).prop_map(|nodes| {
+        let placed = |(index, (parent, name, line, hits)): (usize, (Option<usize>, usize, u32, u32))| {
+            (parent.unwrap_or(index), name, line, hits.saturating_sub(1))
+        };
+        nodes.into_iter().enumerate().map(placed).collect::<Vec<Node>>()
+    });
     let delta =
-        prop_oneof![20 => 0..10_000, 2 => -300..3000, 4 => 0..10, 1 => 9_990..100_010, 1 => 9_999_990..100_000_010];
+        prop_oneof![90 => 0..10_000, 2 => -300..3000, 30 => 0..10, 1 => 9_990..100_010, 1 => 9_999_990..100_000_010];
     let samples = prop::collection::vec((0..999usize, delta), 0..300);
     (nodes, samples, 0..4, any::<bool>()).prop_map(|(nodes, samples, writer, is_wrapped)| {
         let text = text_of(&nodes, &samples, writer == 1, is_wrapped);
@@ -124,7 +131,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
 
     #[test]
-    fn scans_what_v8_writes((text, wrappers) in texts(), piece_size in 1..600usize) {
+    fn scans_what_v8_writes((text, wrappers) in texts(), piece_size in prop_oneof![1..600usize, 600..3000usize]) {
         let expected = Some(Ok(parsed(text.as_bytes(), wrappers).unwrap()));
         prop_assert_eq!(&scanned(Source::Bytes(text.as_bytes()), piece_size), &expected);
 
@@ -137,7 +144,7 @@ proptest! {
     fn accepts_damage_only_as_serde_json_does(
         (text, _) in texts(),
         edits in prop::collection::vec((any::<usize>(), prop::sample::select(&b"019-.e,:\"\\{}[] \xff"[..]), 0..3), 20),
-        piece_size in 20..600usize,
+        piece_size in prop_oneof![20..600usize, 600..3000usize],
     ) {
         for (place, byte, kind) in edits {
             let mut damaged = text.clone().into_bytes();
@@ -157,4 +164,29 @@ fn both_readers_take_a_raw_control_character() {
     let text = b"{\"title\":\"a\x06\",\"nodes\":[]}";
     assert!(scanned(Source::Bytes(text), 64).is_some());
     crate::import::assert_scanner_agrees(text, 64);
+}
+
+#[test]
+fn judges_an_odd_number_at_any_place_among_short_ones() {
+    for odd in ["", "00", "012", "12345", "1,,12345", "-5", "1.5", " 1", "0", "9999"] {
+        for (place, usual) in (0..90).flat_map(|place| [(place, "7"), (place, "208")]) {
+            let mut deltas = vec![usual; 200];
+            deltas[place] = odd;
+            let (samples, deltas) = (["2"; 200].join(","), deltas.join(","));
+            let nodes = text_of(&[(0, 0, 0, 0)], &[], false, false);
+            let text = nodes.replace(r#"[],"timeDeltas":[]"#, &format!(r#"[{samples}],"timeDeltas":[{deltas}]"#));
+            let is_whole_number = odd.parse::<i32>().is_ok_and(|number| number.to_string() == odd);
+            assert_eq!(scanned(Source::Bytes(text.as_bytes()), 4096).is_some(), is_whole_number, "{odd:?} at {place}");
+            crate::import::assert_scanner_agrees(text.as_bytes(), 4096);
+        }
+    }
+}
+
+#[test]
+fn both_readers_name_the_same_node_with_two_parents() {
+    let text = text_of(&[(0, 0, 0, 0), (1, 0, 0, 0), (2, 0, 0, 0), (3, 0, 0, 1)], &[], false, false);
+    let text = text.replacen(r#""children":[2]"#, r#""children":[2,5,4]"#, 1);
+    let error = scanned(Source::Bytes(text.as_bytes()), 4096).unwrap().unwrap_err();
+    assert!(error.message.contains("node 4 is a child of both node 1 and node 3"), "{error:?}");
+    assert_eq!(Err(error), parsed(text.as_bytes(), 0));
 }

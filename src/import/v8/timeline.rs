@@ -2,16 +2,13 @@
 
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
-use crate::model::{Position, Times, Warnings};
-use crate::parallel::map_blocks;
+use crate::model::{Position, SummedDeltas, Times, Warnings};
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
 
 /// Far past any real recording, and far from where sums of times would overflow.
 const LONGEST: f64 = 1e24;
-
-const BLOCK: usize = 512;
 
 /// In microseconds on the recorder's clock.
 #[derive(Clone, Copy)]
@@ -103,12 +100,16 @@ impl Timeline {
         let mut deltas = deltas.unwrap_or_default();
         if let Deltas::Whole(whole) = &mut deltas {
             whole.truncate(count);
-            if whole.len() == count && count > 1 && timeline.sort_nearby(whole) {
-                // The first delta is the profiler's start-up.
-                timeline.clock += f64::from(std::mem::take(&mut whole[0]));
-                timeline.times =
-                    Times::from_steps(std::mem::take(whole).into_iter().map(i32::cast_unsigned).collect())?;
-                return timeline.checked();
+            if whole.len() == count && count > 1 {
+                let mut summed = SummedDeltas::of(std::mem::take(whole))?;
+                if timeline.sort_nearby(&mut summed).is_some() {
+                    // The first delta is the profiler's start-up.
+                    timeline.clock += summed.get(0).map_or(0.0, f64::from);
+                    summed.set(0, 0);
+                    timeline.times = summed.into_times();
+                    return timeline.checked();
+                }
+                *whole = summed.into_deltas();
             }
         }
         let mut deltas = deltas.into_fractional()?;
@@ -146,36 +147,28 @@ impl Timeline {
 
     /// An insertion sort on the deltas themselves. V8's negative deltas move a sample by a place or two;
     /// if these do not, it gives up, and leaves the same samples at the same times.
-    fn sort_nearby(&mut self, deltas: &mut [i32]) -> bool {
-        let mut moves_left = deltas.len() * 4;
-        let has_negatives = map_blocks(deltas, BLOCK, |block| block.iter().fold(0, |signs, delta| signs | delta) < 0);
-        for (start, has_negative) in (0..).step_by(BLOCK).zip(has_negatives) {
-            let block = start..deltas.len().min(start + BLOCK);
-            // A swap can turn the next delta negative.
-            if !has_negative && deltas[start] >= 0 {
-                continue;
-            }
-            for mut index in block {
-                while index > 0 && deltas[index] < 0 {
-                    if moves_left == 0 || self.swap_back(deltas, index).is_none() {
-                        return false;
-                    }
-                    moves_left -= 1;
-                    index -= 1;
-                }
+    fn sort_nearby(&mut self, deltas: &mut SummedDeltas) -> Option<()> {
+        let (mut moves_left, mut start) = (self.nodes.len() * 4, 1);
+        while let Some(mut index) = deltas.next_negative(start) {
+            start = index + 1;
+            while index > 0 && deltas.get(index)? < 0 {
+                moves_left = moves_left.checked_sub(1)?;
+                self.swap_back(deltas, index)?;
+                index -= 1;
             }
         }
-        true
+        Some(())
     }
 
     /// Swaps a sample with the one before it, unless a delta would overflow.
-    fn swap_back(&mut self, deltas: &mut [i32], index: usize) -> Option<()> {
-        let back = deltas[index];
-        let (before, between) = (deltas[index - 1].checked_add(back)?, back.checked_neg()?);
-        if let Some(after) = deltas.get_mut(index + 1) {
-            *after = after.checked_add(back)?;
+    fn swap_back(&mut self, deltas: &mut SummedDeltas, index: usize) -> Option<()> {
+        let back = deltas.get(index)?;
+        let (before, between) = (deltas.get(index - 1)?.checked_add(back)?, back.checked_neg()?);
+        if let Some(after) = deltas.get(index + 1) {
+            deltas.set(index + 1, after.checked_add(back)?);
         }
-        (deltas[index - 1], deltas[index]) = (before, between);
+        deltas.set(index - 1, before);
+        deltas.set(index, between);
         self.nodes.swap(index - 1, index);
         if !self.positions.is_empty() {
             self.positions.swap(index - 1, index);

@@ -46,16 +46,9 @@ impl<'a> Bytes<'a> {
     #[inline(always)]
     pub fn unsigned(&mut self) -> Option<u32> {
         self.skip_indent();
-        if let Some(&word) = self.rest().first_chunk::<8>() {
-            // Ids vary in length, so a loop over their digits would be mispredicted.
-            let word = u64::from_le_bytes(word);
-            let offsets = word ^ 0x3030_3030_3030_3030;
-            let others = (offsets.wrapping_add(0x7676_7676_7676_7676) | offsets) & 0x8080_8080_8080_8080;
-            let length = others.trailing_zeros() as usize / 8;
-            if (1..8).contains(&length) && (length == 1) | (word as u8 != b'0') {
-                self.at += length;
-                return Some(value_of_digits(word << (64 - 8 * length)));
-            }
+        if let Some(digits) = self.rest().first_chunk().copied().and_then(Digits::leading) {
+            self.at += digits.length;
+            return Some(digits.value());
         }
         self.aside(|bytes| bytes.digits().filter(|&value| value < 1 << 31).map(|value| value as u32))
     }
@@ -125,6 +118,35 @@ impl<'a> Bytes<'a> {
                 return self.expect(b"]");
             }
         }
+    }
+}
+
+/// A whole number of up to seven digits. Ids vary in length, so a loop over their digits would be mispredicted.
+#[derive(Clone, Copy)]
+pub struct Digits {
+    word: u64,
+    pub length: usize,
+}
+
+impl Digits {
+    #[inline(always)]
+    pub fn leading(bytes: [u8; 8]) -> Option<Self> {
+        let word = u64::from_le_bytes(bytes);
+        let offsets = word ^ 0x3030_3030_3030_3030;
+        let others = (offsets.wrapping_add(0x7676_7676_7676_7676) | offsets) & 0x8080_8080_8080_8080;
+        let length = others.trailing_zeros() as usize / 8;
+        ((1..8).contains(&length) && (length == 1) | (bytes[0] != b'0')).then_some(Self { word, length })
+    }
+
+    /// Whether `bytes` start with the same digits.
+    #[inline(always)]
+    pub fn lead(self, bytes: [u8; 8]) -> bool {
+        (self.word ^ u64::from_le_bytes(bytes)) << (64 - 8 * self.length) == 0
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> u32 {
+        value_of_digits(self.word << (64 - 8 * self.length))
     }
 }
 

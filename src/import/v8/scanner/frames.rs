@@ -23,6 +23,8 @@ const ID_KEY: &[u8] = br#","id":"#;
 /// That of `{"functionName":"`.
 const NAME_OFFSET: usize = 17;
 const GUESS_BITS: u32 = 13;
+/// Room for this many at the start spares most profiles the copying of a growing table.
+const USUAL_FRAMES: usize = 1500;
 
 /// In a nested node, any other member before the id could mean something.
 #[derive(Deserialize)]
@@ -38,23 +40,23 @@ struct NestedStart {
 
 pub struct FrameCache {
     texts: Vec<u8>,
-    known: Vec<Known>,
-    by_text: HashTable<u32>,
+    by_text: HashTable<(u64, Known)>,
     hasher: RandomState,
-    /// By the start of a name: the place in `known` of the last frame that had it.
-    guesses: Vec<u16>,
+    /// By the start of a name: the last frame that had it.
+    guesses: Box<[Known; 1 << GUESS_BITS]>,
     previous: u32,
 }
 
 impl Default for FrameCache {
     fn default() -> Self {
-        let (texts, known, by_text, hasher) = Default::default();
-        Self { texts, known, by_text, hasher, guesses: vec![0; 1 << GUESS_BITS], previous: 0 }
+        let (texts, by_text) = (Vec::with_capacity(USUAL_FRAMES * 160), HashTable::with_capacity(USUAL_FRAMES));
+        let guesses = vec![Known::default(); 1 << GUESS_BITS].try_into().expect("the lengths are the same");
+        Self { texts, by_text, hasher: RandomState::default(), guesses, previous: 0 }
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
 struct Known {
-    hash: u64,
     start: u32,
     length: u32,
     frame: u32,
@@ -76,15 +78,11 @@ impl FrameCache {
         bytes.skip_indent();
         let rest = bytes.rest();
         let slot = self.slot_of(rest);
-        let known = match self.known.get(usize::from(self.guesses[slot])) {
-            Some(known) if starts_with_frame(rest, known.text(&self.texts), layout) => known,
-            _ => {
-                let place = self.search(rest, layout, frames)?;
-                // A place that does not fit is only a wrong guess.
-                self.guesses[slot] = place as u16;
-                &self.known[place as usize]
-            }
-        };
+        let mut known = self.guesses[slot];
+        if !starts_with_frame(rest, known.text(&self.texts), layout) {
+            known = self.search(rest, layout, frames)?;
+            self.guesses[slot] = known;
+        }
         bytes.at += known.length as usize;
         self.previous = known.frame;
         Some(known.frame)
@@ -95,14 +93,14 @@ impl FrameCache {
         let Some(name) = frame.get(NAME_OFFSET..).and_then(<[u8]>::first_chunk::<32>) else { return 0 };
         // A nameless function is best told by the frame before it.
         let seed = if name[0] == b'"' { u64::from(self.previous) } else { 0 };
-        let words = name.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word));
-        let mixed = words.fold(seed, |mixed, word| mixed.rotate_left(5) ^ word);
-        let mixed = (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let word = |index: usize| u64::from_le_bytes(name.as_chunks().0[index]).rotate_left(index as u32 * 13);
+        let mixed = ((word(0) ^ word(1)) ^ (word(2) ^ word(3)) ^ seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (mixed >> (64 - GUESS_BITS)) as usize
     }
 
+    #[cold]
     #[inline(never)]
-    fn search(&mut self, rest: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
+    fn search(&mut self, rest: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<Known> {
         let first = memchr::memchr2(b'}', b'[', rest)?;
         let text = members_before(rest, first, layout);
         // A bracket inside a name makes a text that is not known, and is no JSON.
@@ -112,11 +110,11 @@ impl FrameCache {
         })
     }
 
-    fn find_or_decode(&mut self, text: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
-        let Self { texts, known, by_text, .. } = self;
+    fn find_or_decode(&mut self, text: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<Known> {
+        let Self { texts, by_text, .. } = self;
         let hash = self.hasher.hash_one(text);
-        if let Some(&place) = by_text.find(hash, |&place| known[place as usize].text(texts) == text) {
-            return Some(place);
+        if let Some(&(_, known)) = by_text.find(hash, |(_, known)| known.text(texts) == text) {
+            return Some(known);
         }
         let start = texts.len();
         texts.try_reserve(text.len() + 1).ok()?;
@@ -126,22 +124,32 @@ impl FrameCache {
             texts.truncate(start);
             return None;
         };
-        let place = known.len() as u32;
-        known.try_reserve(1).ok()?;
-        known.push(Known { hash, start: start.try_into().ok()?, length: text.len().try_into().ok()?, frame });
-        by_text.try_reserve(1, |&place| known[place as usize].hash).ok()?;
-        by_text.insert_unique(hash, place, |&place| known[place as usize].hash);
-        Some(place)
+        let known = Known { start: start.try_into().ok()?, length: text.len().try_into().ok()?, frame };
+        by_text.try_reserve(1, |&(hash, _)| hash).ok()?;
+        by_text.insert_unique(hash, (hash, known), |&(hash, _)| hash);
+        Some(known)
     }
 }
 
+/// A text too short to compare in vectors, such as that of an empty guess, is left to the search.
 #[inline(always)]
 fn starts_with_frame(bytes: &[u8], text: &[u8], layout: Layout) -> bool {
-    match (bytes.strip_prefix(text), layout) {
-        (Some([b'}', ..]), Layout::Listed) => true,
-        (Some(after), Layout::Listed) => after.starts_with(TICKS_KEY),
-        (Some(after), Layout::Nested) => after.starts_with(ID_KEY),
-        (None, _) => false,
+    const LANE: usize = 32;
+    let (Some((start, after)), Some(last)) = (bytes.split_at_checked(text.len()), text.len().checked_sub(LANE)) else {
+        return false;
+    };
+    // Lanes past the end repeat the last one, so that most lengths take the same number of turns.
+    let agrees = |at: usize| start[at.min(last)..].first_chunk::<LANE>() == text[at.min(last)..].first_chunk();
+    let mut at = 0;
+    while at < text.len() {
+        if !(0..6).all(|lane| agrees(at + lane * LANE)) {
+            return false;
+        }
+        at += 6 * LANE;
+    }
+    match layout {
+        Layout::Listed => after.first() == Some(&b'}') || after.starts_with(TICKS_KEY),
+        Layout::Nested => after.starts_with(ID_KEY),
     }
 }
 

@@ -21,7 +21,7 @@ pub fn scan_head(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
     let head = Head { frames: Mutex::default() };
     let mut nodes = RawNodes::with_room(array.likely_most(SHORTEST_NODE));
     let (mut open, mut closed, mut is_one_tree) = (Vec::new(), Vec::new(), true);
-    let end = array.scan(&head, |mut piece| {
+    let end = array.scan(&head, |piece| {
         let (first, mut ticks) = (nodes.count(), take(&mut piece.line_ticks));
         array.limits.check_nodes(first + piece.count())?;
         nodes.append(piece)?;
@@ -59,21 +59,20 @@ impl Items for Head {
         memchr::memmem::find(bytes.all.get(1..)?, NODE_START).map(|at| at + 1)
     }
 
-    fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize) -> (RawNodes, Stop) {
-        let (mut nodes, mut ended) = (RawNodes::with_room(limit.min(bytes.all.len()) / SHORTEST_NODE), 0);
-        let stop = scan_items(
+    fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize, nodes: &mut RawNodes) -> Stop {
+        let mut ended = 0;
+        scan_items(
             bytes,
             limit,
             #[inline(always)]
             |bytes| {
                 let tick_count = nodes.line_ticks.len();
-                self.item(bytes, cache, &mut nodes, &mut ended).or_else(|| {
+                self.item(bytes, cache, nodes, &mut ended).or_else(|| {
                     nodes.line_ticks.truncate(tick_count);
                     None
                 })
             },
-        );
-        (nodes, stop)
+        )
     }
 }
 

@@ -8,6 +8,7 @@ mod head;
 mod nodes;
 mod numbers;
 mod pieces;
+mod short_numbers;
 
 use super::raw::RawProfile;
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Scans the `nodes` array.
 
-use super::bytes::Bytes;
+use super::bytes::{Bytes, Digits};
 use super::frames::{FrameCache, Layout};
 use super::pieces::{Array, Items, Stop, has_next, scan_items};
 use crate::error::Result;
@@ -10,6 +10,7 @@ use crate::import::v8::raw::RawNodes;
 use crate::json::Text;
 use crate::memory::TryGrow;
 use crate::model::{LineTicks, NodeId};
+use crate::vectors::prefetch;
 use std::sync::Mutex;
 
 /// In bytes, of those that V8 writes.
@@ -41,35 +42,69 @@ impl Items for Nodes {
         starts.find(|&at| Bytes { at, ..bytes }.eat(br#"{"id":"#))
     }
 
-    fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize) -> (RawNodes, Stop) {
-        let mut nodes = RawNodes::with_room(limit.min(bytes.all.len()) / SHORTEST_NODE);
-        let stop = scan_items(
+    fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize, nodes: &mut RawNodes) -> Stop {
+        scan_items(
             bytes,
             limit,
             #[inline(always)]
             |bytes| {
-                let lengths = (nodes.child_ids.len(), nodes.line_ticks.len());
-                let more = self.node(bytes, cache, &mut nodes);
+                let (first, lengths) = (nodes.count(), (nodes.child_ids.len(), nodes.line_ticks.len()));
+                let mut last_start = bytes.at;
+                let more = self.chain(bytes, limit, &mut last_start, cache, nodes);
+                let links = first as u32..(nodes.count() - usize::from(more.is_some())) as u32;
                 if more.is_none() {
                     nodes.child_ids.truncate(lengths.0);
                     nodes.line_ticks.truncate(lengths.1);
+                    bytes.at = last_start;
                 }
-                more
+                if links.is_empty() {
+                    return more;
+                }
+                nodes.chains.push(links);
+                // A node that failed is tried again, as an item of its own.
+                more.or(Some(true))
             },
-        );
-        (nodes, stop)
+        )
     }
 }
 
 impl Nodes {
-    /// Reads the members in the orders that V8 and `v8-profiler-next` use, and says whether a node follows.
+    /// Reads nodes that only call the next one, and then any node. Says whether a node follows.
     #[inline(always)]
-    fn node(&self, bytes: &mut Bytes, cache: &mut FrameCache, nodes: &mut RawNodes) -> Option<bool> {
+    fn chain(
+        &self,
+        bytes: &mut Bytes,
+        limit: usize,
+        last_start: &mut usize,
+        cache: &mut FrameCache,
+        nodes: &mut RawNodes,
+    ) -> Option<bool> {
         bytes.expect(br#"{"id":"#)?;
-        let id = bytes.unsigned()?;
-        let mut hits = hit_count(bytes)?;
+        let mut id = bytes.unsigned()?;
+        let hits = hit_count(bytes)?;
         bytes.expect(br#","callFrame":"#)?;
-        let frame = cache.read(bytes, Layout::Listed, &self.frames)?;
+        loop {
+            let frame = cache.read(bytes, Layout::Listed, &self.frames)?;
+            let link = bytes.rest().first_chunk().filter(|_| hits.is_none()).and_then(Link::at);
+            let Some(link) = link.filter(|link| bytes.at + link.child_start < limit) else {
+                return Self::finish_node(bytes, id, frame, hits, nodes);
+            };
+            nodes.push_link(id, frame).ok()?;
+            (id, *last_start) = (link.child, bytes.at + link.child_start);
+            bytes.at += link.length;
+            prefetch(bytes.rest());
+        }
+    }
+
+    /// Reads the members after a frame, in the orders that V8 and `v8-profiler-next` use.
+    #[inline(always)]
+    fn finish_node(
+        bytes: &mut Bytes,
+        id: u32,
+        frame: u32,
+        mut hits: Option<u32>,
+        nodes: &mut RawNodes,
+    ) -> Option<bool> {
         if !bytes.eat(b"}") {
             bytes.expect(br#","lineTicks":["#)?;
             bytes.aside(|bytes| line_ticks(bytes, nodes.count(), &mut nodes.line_ticks))?;
@@ -101,6 +136,27 @@ impl Nodes {
         }
         nodes.push(id, frame, hits.unwrap_or(0), (nodes.child_ids.len() - first_child) as u32).ok()?;
         Some(more)
+    }
+}
+
+/// The text from one frame to the next, where a node has no hits and the next node is its only child.
+/// Stacks are deep and samples few, so most nodes are such links.
+struct Link {
+    child: u32,
+    child_start: usize,
+    length: usize,
+}
+
+impl Link {
+    #[inline(always)]
+    fn at(text: &[u8; 64]) -> Option<Self> {
+        let rest = text.strip_prefix(br#"},"hitCount":0,"children":["#)?;
+        let child = Digits::leading(*rest.first_chunk()?)?;
+        let next = rest[child.length..].strip_prefix(br#"]},{"id":"#)?;
+        let child_start = text.len() - next.len() - br#"{"id":"#.len();
+        let frame = next[child.length..].strip_prefix(br#","callFrame":"#)?;
+        let link = Self { child: child.value(), child_start, length: text.len() - frame.len() };
+        child.lead(*next.first_chunk()?).then_some(link)
     }
 }
 

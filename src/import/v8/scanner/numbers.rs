@@ -2,14 +2,14 @@
 
 use super::bytes::{Bytes, value_of_digits};
 use super::pieces::{Array, Items, Stop, has_next, scan_items};
+use super::short_numbers::ShortNumbers;
 use crate::error::Result;
 use crate::import::v8::RawProfile;
 use crate::import::v8::timeline::Deltas;
 use crate::memory::with_room;
 use crate::parallel::append_shared;
 use std::marker::PhantomData;
-use wide::bytemuck::cast;
-use wide::{i16x8, i32x4, u8x16, u16x8, u32x4};
+use wide::u8x16;
 
 pub fn scan_samples(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
     // A sample and its delta take six bytes or more.
@@ -32,9 +32,9 @@ pub fn scan_timestamps(raw: &mut RawProfile, array: Array) -> Result<Option<u64>
 
 /// Some recorders write one `spare` time more than samples.
 fn scan_numbers<T: Number>(list: &mut Vec<T>, array: Array, spare: usize) -> Result<Option<u64>> {
-    array.scan(&Numbers(PhantomData), |piece: Vec<T>| {
+    array.scan(&Numbers(PhantomData), |piece: &mut Vec<T>| {
         array.limits.check_samples((list.len() + piece.len()).saturating_sub(spare))?;
-        append_shared(list, &piece)
+        append_shared(list, piece).map(|()| piece.clear())
     })
 }
 
@@ -85,22 +85,25 @@ impl<T: Number> Items for Numbers<T> {
         memchr::memchr(b',', bytes.all).map(|comma| comma + 1)
     }
 
-    fn scan(&self, (): &mut (), bytes: Bytes, limit: usize) -> (Vec<T>, Stop) {
-        let mut numbers = Vec::with_capacity(limit.min(bytes.all.len()) / 2 + BLOCK);
-        let stop = scan_items(
+    fn scan(&self, (): &mut (), bytes: Bytes, limit: usize, numbers: &mut Vec<T>) -> Stop {
+        numbers.reserve(limit.min(bytes.all.len()) / 2 + BLOCK);
+        let mut short = ShortNumbers::default();
+        scan_items(
             bytes,
             limit,
             #[inline(always)]
             |bytes| {
-                if !bytes.is_indented && bytes.at + BLOCK <= limit && read_block(bytes, &mut numbers) {
+                if !bytes.is_indented
+                    && bytes.at + BLOCK <= limit
+                    && (short.read(bytes, limit, numbers, T::of) || read_block(bytes, numbers))
+                {
                     return Some(true);
                 }
                 let (number, more) = (bytes.aside(T::read)?, has_next(bytes)?);
                 numbers.push(number);
                 Some(more)
             },
-        );
-        (numbers, stop)
+        )
     }
 }
 
@@ -129,14 +132,7 @@ fn read_block<T: Number>(bytes: &mut Bytes, numbers: &mut Vec<T>) -> bool {
     if ends == 0 {
         return false;
     }
-    let (length, fives) = (BLOCK - ends.leading_zeros() as usize, fours & digits >> 4);
-    let with_lead = bytes.at.checked_sub(4).and_then(|lead| bytes.all[lead..].first_chunk());
-    if let Some(window) = with_lead.filter(|window| window[3] == b',' && fives.trailing_zeros() as usize >= length) {
-        read_short_numbers(window, ends, numbers);
-        bytes.at += length;
-        return true;
-    }
-
+    let length = BLOCK - ends.leading_zeros() as usize;
     let mut start = 0;
     numbers.extend((0..ends.count_ones()).map(|_| {
         let end = ends.trailing_zeros() as usize;
@@ -148,37 +144,4 @@ fn read_block<T: Number>(bytes: &mut Bytes, numbers: &mut Vec<T>) -> bool {
     }));
     bytes.at += length;
     true
-}
-
-/// Numbers of up to four digits, as nearly all deltas are, four at a time. `window` starts four bytes before the
-/// block, so the word at a comma's place is the one that ends there.
-#[inline(always)]
-fn read_short_numbers<T: Number>(window: &[u8; BLOCK + 4], mut ends: u64, numbers: &mut Vec<T>) {
-    let (mut words, count) = ([[0u32; 8]; BLOCK / 16], ends.count_ones() as usize);
-    // Eight a turn, wanted or not, make the number of turns predictable.
-    for eight in words.iter_mut().take(count.div_ceil(8)) {
-        for word in eight {
-            let bytes = window[ends.trailing_zeros() as usize..].first_chunk();
-            *word = bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes));
-            ends &= ends.wrapping_sub(1);
-        }
-    }
-    let length = numbers.len() + count;
-    for eight in words.iter().take(count.div_ceil(8)) {
-        let [low, high] = cast::<_, [u32x4; 2]>(*eight);
-        numbers.extend_from_slice(&cast::<_, [u32; 8]>([values_of(low), values_of(high)]).map(T::of));
-    }
-    numbers.truncate(length);
-}
-
-/// The number that each word ends with.
-#[inline(always)]
-fn values_of(words: u32x4) -> i32x4 {
-    // Bit 4 tells a digit from a comma. Whatever stands before a comma goes with it.
-    let commas = !words & u32x4::splat(0x1010_1010);
-    let commas = commas | commas >> 8u32;
-    let is_kept = cast::<_, u8x16>(commas | commas >> 16u32).simd_eq(u8x16::splat(0));
-    let digits = cast::<_, u16x8>(cast::<_, u8x16>(words) & is_kept & u8x16::splat(0x0f));
-    let twos = (digits * u16x8::splat(10 << 8 | 1)) >> 8u32;
-    cast::<_, i16x8>(twos).dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]))
 }

@@ -6,6 +6,7 @@ use super::bytes::Bytes;
 use crate::error::Result;
 use crate::import::Limits;
 use crate::import::source::Source;
+use crate::vectors::prefetch;
 use rayon::prelude::*;
 use std::sync::Mutex;
 
@@ -36,13 +37,14 @@ pub struct Array<'a> {
 pub trait Items: Sync {
     /// What a thread keeps from one piece to the next.
     type Memory: Default + Send;
-    type Piece: Send;
+    /// Emptied and used again, since fresh memory costs more than the scanning.
+    type Piece: Default + Send;
 
     /// Where an item seems to start.
     fn guess_start(bytes: Bytes) -> Option<usize>;
 
     /// Reads the items that start before `limit`.
-    fn scan(&self, memory: &mut Self::Memory, bytes: Bytes, limit: usize) -> (Self::Piece, Stop);
+    fn scan(&self, memory: &mut Self::Memory, bytes: Bytes, limit: usize, piece: &mut Self::Piece) -> Stop;
 }
 
 pub enum Stop {
@@ -95,19 +97,24 @@ fn read_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -
     Stop::Limit(bytes.at)
 }
 
-/// The processor does not read ahead across a page by itself.
-#[inline(always)]
-fn prefetch(#[allow(unused_variables)] rest: &[u8]) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(ahead) = rest.get(2048..).and_then(<[u8]>::first_chunk::<256>) {
-        ahead.as_chunks::<64>().0.iter().for_each(safe_arch::prefetch_t0);
-    }
-}
-
 /// After an item: whether another follows.
 #[inline(always)]
 pub fn has_next(bytes: &mut Bytes) -> Option<bool> {
     if bytes.eat(b",") { Some(true) } else { bytes.expect(b"]").map(|()| false) }
+}
+
+/// What threads have finished with, for the next that needs one.
+#[derive(Default)]
+struct Idle<T>(Mutex<Vec<T>>);
+
+impl<T: Default> Idle<T> {
+    fn take(&self) -> T {
+        self.0.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default()
+    }
+
+    fn put(&self, item: T) {
+        self.0.lock().map(|mut idle| idle.push(item)).ok();
+    }
 }
 
 struct Scanned<Piece> {
@@ -124,18 +131,19 @@ impl Array<'_> {
         (self.source.size() - self.start) as usize / item_size
     }
 
-    /// Hands the pieces to `append` in order. Returns the offset after the `]`, or `None` on a surprise.
+    /// Hands the pieces in order to `append`, which empties them. Returns the offset after the `]`, or `None` on a surprise.
     pub fn scan<I: Items>(
         &self,
         items: &I,
-        mut append: impl FnMut(I::Piece) -> Result<()> + Send,
+        mut append: impl FnMut(&mut I::Piece) -> Result<()> + Send,
     ) -> Result<Option<u64>> {
         if self.source.view(self.start, 1, &mut Vec::new())?.starts_with(b"]") {
             return Ok(Some(self.start + 1));
         }
         let size = self.piece_size.0;
         let is_large = self.source.size() >= FEWEST_IN_PARALLEL * size as u64;
-        let memories = Mutex::new(Vec::<(I::Memory, Vec<u8>)>::new());
+        let (memories, pieces) = (Idle::<(I::Memory, Vec<u8>)>::default(), Idle::<I::Piece>::default());
+        let mut append = |mut piece| append(&mut piece).map(|()| pieces.put(piece));
         let mut at = self.start;
         let mut overlap = size / 16 + 1;
         let mut count = 1;
@@ -144,7 +152,7 @@ impl Array<'_> {
         loop {
             let round_start = at;
             let scan_piece = |index: usize| {
-                let (mut memory, mut buffer) = memories.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+                let (mut memory, mut buffer) = memories.take();
                 let base = round_start + (index * size) as u64;
                 let scanned = self.source.view(base, size + overlap, &mut buffer).map(|all| {
                     let first_item = if index == 0 {
@@ -153,11 +161,12 @@ impl Array<'_> {
                         I::guess_start(Bytes::new(&all[..all.len().min(size + overlap)], self.is_indented))?
                     };
                     // The next piece's guess is the first item whose separator lies wholly in that piece.
-                    let (piece, stop) =
-                        items.scan(&mut memory, Bytes { all, at: first_item, is_indented: self.is_indented }, size + 1);
+                    let (bytes, mut piece) =
+                        (Bytes { all, at: first_item, is_indented: self.is_indented }, pieces.take());
+                    let stop = items.scan(&mut memory, bytes, size + 1, &mut piece);
                     Some(Scanned { base, first_item, piece, stop })
                 });
-                memories.lock().map(|mut idle| idle.push((memory, buffer))).ok();
+                memories.put((memory, buffer));
                 scanned
             };
             let mut append_accepted = || accepted.drain(..).try_for_each(&mut append);
