@@ -1,0 +1,35 @@
+// Small profiles whose answers grow as a square. Each is refused at its limit, and stays usable.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { analyze, ProfileBuilder } = require('..');
+const { deepProfile } = require('./support/profiles');
+
+const overLimit = (message) => ({ code: 'CPUPROF_LIMIT', message });
+
+/** One stack whose tip takes turns with idle time. */
+function deepTasks(depth, count) {
+  const raw = deepProfile(depth, (level) => `f${level % 2}`);
+  const idle = { ...raw.nodes[0], id: depth + 2, callFrame: { functionName: '(idle)', url: '' }, children: [] };
+  raw.nodes[0].children.push(idle.id);
+  const samples = Array(count)
+    .fill([depth + 1, idle.id])
+    .flat();
+  return analyze({ ...raw, nodes: [...raw.nodes, idle], samples, timeDeltas: samples.map(() => 60_000) });
+}
+
+test('rows stop at 500 MiB of JSON', () => {
+  const builder = new ProfileBuilder();
+  const file = `https://example.com/${'x'.repeat(2 ** 20)}.js`;
+  for (let index = 0; index < 510; index++) builder.appendSample([{ name: `f${index}`, file }], 1);
+  const profile = builder.build();
+  assert.throws(() => profile.summary({ top: 510 }), overLimit(/500 MiB.*fewer rows/));
+  assert.equal(profile.summary({ top: 2 }).functions.length, 2);
+});
+
+test('longTasks stops at a hundred million frames', () => {
+  const profile = deepTasks(20_000, 5100);
+  assert.throws(() => profile.longTasks(), overLimit(/100000000 frames.*take a slice/));
+  assert.equal(profile.slice(0, 1200).longTasks().length, 10);
+  assert.match(profile.toText(), /Longest blocks/);
+});
