@@ -84,14 +84,14 @@ pageTest('speaks of no time in another unit', allocations, async (page) => {
   assert.equal(await page.getByRole('button', { name: 'Save' }).count(), 0);
 });
 
-async function save(page) {
+async function save(page, options) {
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     page.getByRole('button', { name: 'Save' }).click(),
   ]);
   const path = join(folder, download.suggestedFilename());
   await download.saveAs(path);
-  return analyzeFile(path);
+  return analyzeFile(path, options);
 }
 
 function figuresOf(profile) {
@@ -132,6 +132,21 @@ pageTest(
   },
 );
 
+const bundled = () => analyze(recording([[['a'], 5]]), { sourceMaps: false });
+const MAP = { version: 3, sources: ['original.ts'], names: [], mappings: 'AAAA;AACA;AACA;AACA;AACA' };
+const savedFile = async (page, source) => {
+  const sourceMaps = () => ({ ...MAP, sources: [source] });
+  return (await save(page, { sourceMaps })).functions()[0].file;
+};
+pageTest('what is saved without source maps can be mapped later', bundled, async (page) => {
+  assert.equal(await savedFile(page, 'later.ts'), '/shop/later.ts');
+});
+pageTest(
+  'what is saved with source maps is not mapped twice',
+  () => analyze(bundled().export('cpuprofile'), { sourceMaps: () => MAP }),
+  async (page) => assert.equal(await savedFile(page, 'later.ts'), '/shop/original.ts'),
+);
+
 const empty = () => analyze(recording([]));
 pageTest('opens an empty profile', empty, async (page) => {
   assert.match(await page.locator('.flame').innerText(), /No busy samples/);
@@ -151,4 +166,9 @@ test('says so when the file is cut short', { skip }, async () => {
   fs.truncateSync(path, fs.statSync(path).size - 100);
   const { page } = await openReport(await sharedBrowser(), path);
   assert.match(await page.getByRole('alert').innerText(), /cannot be read/);
+});
+
+const unnamed = () => merge([0, 1].map(() => analyze({ ...recording(SHOP), x_threadName: '' }, { name: '' })));
+pageTest('unnamed threads count from 0, as --thread does', unnamed, async (page) => {
+  assert.deepEqual(await texts(page.locator('select option')), ['All 2 threads', 'Thread 0', 'Thread 1']);
 });

@@ -286,7 +286,7 @@ test('the kernel gives the bottom-up tree, callers and callees of the addon over
     );
     assert.ok(slice.functions().length >= 5);
     for (const row of slice.functions()) {
-      const calls = kernel.outermostCalls(tree, timings, name.indexOf(row.name));
+      const calls = kernel.branchOf(tree, timings, name.indexOf(row.name));
       assert.deepEqual(ourCallers(calls), theirCallers(slice.callers(row)), `seed ${seed}`);
       assert.deepEqual(ours(kernel.calleesOf(tree, timings, calls)), theirs(slice.callees(row)), `seed ${seed}`);
       const { self, total } = kernel.activityOf(tree, calls, threads, range, 7);

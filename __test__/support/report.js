@@ -1,20 +1,16 @@
 // Writes reports of made-up recordings and opens them in Chromium.
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
-const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { after, test } = require('node:test');
 const { analyze } = require('../..');
 const { launchBrowser, openReport, skipWithoutBrowser } = require('./browser');
+const { scratchFolder } = require('./checks');
 
-const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-report-'));
+const folder = scratchFolder();
 let launched;
 /** One browser serves all the tests of a file. */
 const sharedBrowser = () => (launched ??= launchBrowser());
-after(async () => {
-  await (await launched)?.close();
-  fs.rmSync(folder, { recursive: true, force: true });
-});
+after(async () => (await launched)?.close());
 
 let reports = 0;
 /** Writes the report of a profile or a comparison, and returns its path. */

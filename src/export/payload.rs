@@ -76,6 +76,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
             "start": thread.offset + thread.samples.times.at(0),
             "count": thread.samples.count(),
             "timeline": thread.has_timeline,
+            "mapped": thread.is_mapped,
             "wholeTicks": has_whole_ticks(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
         })
@@ -107,6 +108,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "marks": analysis.overview()?.marks,
         "warnings": warnings,
         "loaderFiles": loader_files.collect::<Value>(),
+        "loaderCategories": Category::FOLDED_UNDER_LOADER.map(|category| category as u8),
         "longTasks": long_tasks.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
     }))

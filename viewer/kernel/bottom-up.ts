@@ -1,5 +1,6 @@
 // Inverting a whole tree costs nodes × depth, so a branch finds its callers only when asked.
 import type { Thread } from '../payload/types';
+import { outermostCalls } from './reshape';
 import type { Timings } from './timings';
 import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
@@ -36,10 +37,9 @@ export const sampledBranches = (tree: Tree, { self }: Timings): Branch[] =>
   });
 
 /** A function's total time, from the calls that are not inside another of its own. */
-export function outermostCalls({ fn, end }: Tree, { total }: Timings, id: number): Branch {
-  const nodes = [];
-  for (let node = fn.indexOf(id); node >= 0; node = fn.indexOf(id, end[node])) nodes.push(node);
-  const ticks = nodes.map((node) => total[node]);
+export function branchOf(tree: Tree, weights: Timings, id: number): Branch {
+  const nodes = outermostCalls({ tree, weights }, id);
+  const ticks = nodes.map((node) => weights.total[node]);
   return { fn: id, total: ticks.reduce((sum, value) => sum + value, 0), nodes, ticks };
 }
 

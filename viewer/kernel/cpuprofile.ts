@@ -63,7 +63,7 @@ export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, ind
     endTime: times[stop],
     title: header.name,
     x_accounted: true,
-    x_mapped: true,
+    x_mapped: header.threads[index].mapped || undefined,
     x_lastDuration: hasSamples && stop > 0 ? times[stop] - times[stop - 1] : undefined,
     x_gapNode: gapId,
     x_threadName: thread.name,

@@ -20,7 +20,7 @@ function columnTime({ from, to, columns }: Raster, column: number): number {
 }
 
 /** The stack under each column (0 for none), and the bounds of the nodes sampled since the column before. */
-export function sampleColumns(track: Track, raster: Raster): Record<'nodes' | 'lowest' | 'highest', Uint32Array> {
+function sampleColumns(track: Track, raster: Raster): Record<'nodes' | 'lowest' | 'highest', Uint32Array> {
   const nodes = new Uint32Array(raster.columns);
   const lowest = new Uint32Array(raster.columns);
   const highest = new Uint32Array(raster.columns);

@@ -113,8 +113,8 @@ export function weigh({ tree, nodeOf }: Reshaped, amounts: Float64Array): Weight
 /** The calls of `id` that have time and are not inside another. Between them they hold its total once. */
 export function outermostCalls({ tree: { fn, end }, weights }: Weighted, id: number): number[] {
   const calls = [];
-  for (let node = 1; node < fn.length; node = fn[node] === id ? end[node] : node + 1) {
-    if (fn[node] === id && weights.total[node] > 0) calls.push(node);
+  for (let node = fn.indexOf(id, 1); node >= 0; node = fn.indexOf(id, end[node])) {
+    if (weights.total[node] > 0) calls.push(node);
   }
   return calls;
 }

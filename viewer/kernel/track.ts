@@ -97,3 +97,9 @@ export class Track implements Span {
     return { from: this.times[first], to: this.times[stop] };
   }
 }
+
+/** Undoes the error of a trip through units, which would take in a sliver of a neighbouring sample. */
+export function toTicks(scale: number, units: number): number {
+  const ticks = units * scale;
+  return Math.abs(ticks - Math.round(ticks)) <= ticks * 1e-14 ? Math.round(ticks) : ticks;
+}

@@ -22,6 +22,8 @@ export interface ThreadHeader {
   count: number;
   /** False when the order of the samples means nothing. */
   timeline: boolean;
+  /** Whether source maps have been applied to its frames. */
+  mapped: boolean;
   wholeTicks: boolean;
   repeats: boolean;
 }
@@ -45,6 +47,8 @@ export interface Header {
   warnings: { code: string; message: string; count: number }[];
   /** The files of Node's module loader, by index. */
   loaderFiles: number[];
+  /** The categories of the frames that belong to the loader when it calls them. */
+  loaderCategories: number[];
   /** Longest first, in units. `fn` is the function to name for it. */
   longTasks: { thread: number; start: number; duration: number; fn: number }[];
   /** For the hottest functions, by id, over the whole profile. */

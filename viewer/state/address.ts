@@ -1,6 +1,6 @@
 // Keeps the reader's choices in the URL's hash, so that a link and the back button restore them.
 import { batch, effect } from '@preact/signals';
-import type { Span } from '../kernel/track';
+import { type Span, toTicks } from '../kernel/track';
 import { VIEWS, type View } from './flame';
 import type { Report } from './report';
 
@@ -37,12 +37,6 @@ export function linkTo(report: Report, changes: Partial<Choices> = {}): string {
     loader: folds ? '' : 'shown',
   });
   return `#${new URLSearchParams(members.filter(([, text]) => text))}`.replaceAll('%2C', ',');
-}
-
-/** Undoes the error of a trip through units, which would take in a sliver of a neighbouring sample. */
-export function toTicks(scale: number, units: number): number {
-  const ticks = units * scale;
-  return Math.abs(ticks - Math.round(ticks)) <= ticks * 1e-14 ? Math.round(ticks) : ticks;
 }
 
 function readRange({ header, axis }: Report, text: string): Span | null {

@@ -22,9 +22,8 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   const folded = computed(() => {
     if (!canFold || !folds.value) return null;
     const files = new Set(header.loaderFiles);
-    const builtIn = header.categories.map((name) => name === 'runtime' || name === 'native');
     const starts = new Uint8Array(loader).map((_, id) => Number(files.has(file[id])));
-    const continues = new Uint8Array(loader).map((_, id) => Number(builtIn[category[id]]));
+    const continues = new Uint8Array(loader).map((_, id) => Number(header.loaderCategories.includes(category[id])));
     return foldFrames(tree, starts, continues, loader);
   });
   const whole = computed((): Weighted => ({ tree, weights: nodes.value }));

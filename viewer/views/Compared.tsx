@@ -1,7 +1,7 @@
 import type { Comparison, Header, Verdict } from '../payload/types';
-import { formatInterval, formatSigned, formatUnits, relativeChange } from './changes';
+import { formatInterval, formatSigned, relativeChange } from './changes';
 import { Figure } from './Figure';
-import { plural } from './format';
+import { formatUnits, plural } from './format';
 import { changeSwatch } from './palette';
 
 const VERDICTS: Record<Verdict, string> = {

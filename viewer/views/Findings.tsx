@@ -2,8 +2,8 @@ import { timeGroups } from '../kernel/timings';
 import type { Comparison } from '../payload/types';
 import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
-import { formatInterval, formatUnits } from './changes';
-import { formatShare, formatTicks, labelOf, locationOf, plural } from './format';
+import { formatInterval } from './changes';
+import { formatShare, formatTicks, formatUnits, labelOf, locationOf, plural } from './format';
 import { spanOfTask } from './timeline/spans';
 
 interface Finding {

@@ -1,4 +1,5 @@
 import type { Report } from '../state/report';
+import { threadLabel } from './format';
 
 export function ThreadPicker({ report: { header, thread } }: { report: Report }) {
   return (
@@ -14,7 +15,7 @@ export function ThreadPicker({ report: { header, thread } }: { report: Report })
       </option>
       {header.threads.map(({ name }, index) => (
         <option key={index} value={index}>
-          {name || `Thread ${index + 1}`}
+          {threadLabel(name, index)}
         </option>
       ))}
     </select>

@@ -3,9 +3,8 @@ import type { Test } from '../payload/types';
 import type { Report } from '../state/report';
 import { countedTests } from '../state/tests';
 import { ComparedTotals } from './Compared';
-import { formatUnits } from './changes';
 import { Figure } from './Figure';
-import { formatShare, formatTicks, plural } from './format';
+import { formatShare, formatTicks, formatUnits, plural } from './format';
 import { categoryLabel, categorySwatch } from './palette';
 import { ThreadPicker } from './ThreadPicker';
 

@@ -1,8 +1,6 @@
 // How a comparison's figures are worded.
 import type { Change, Header } from '../payload/types';
-import { formatTicks } from './format';
-
-export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);
+import { formatUnits } from './format';
 
 const signOf = (value: number) => (value > 0 ? '+' : value < 0 ? '−' : '');
 

@@ -95,3 +95,8 @@ export function labelOf(header: Header, id: number): string {
   const location = name === '(anonymous)' ? locationOf(header, id) : '';
   return location ? `${name} ${location.slice(baseStart(location))}` : name;
 }
+
+export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);
+
+/** Threads count from 0, as in the address and on the command line. */
+export const threadLabel = (name: string, index: number): string => name || `Thread ${index}`;

@@ -12,6 +12,11 @@ const LONGEST_WHOLE_CHAIN: usize = 4;
 /// Deeper lines give their level as a number, so that the text grows no faster than the tree.
 const DEEPEST_INDENT: usize = 60;
 
+impl Category {
+    /// Frames of these belong to the module loader when it calls them. The report's page folds by the same list.
+    pub const FOLDED_UNDER_LOADER: [Self; 2] = [Self::Runtime, Self::Native];
+}
+
 /// The busy part of a profile's tree, with direct recursion folded.
 pub struct Paths<'a> {
     profile: &'a Profile,
@@ -35,7 +40,7 @@ impl<'a> Paths<'a> {
         let mut in_loader = filled(whole.count(), false)?;
         let repeats = |node: NodeId| whole.function[node] == whole.function[whole.parent[node]];
         let mut draft = Draft::of(whole, |node| {
-            let is_built_in = matches!(profile.function_at(node).category, Category::Runtime | Category::Native);
+            let is_built_in = Category::FOLDED_UNDER_LOADER.contains(&profile.function_at(node).category);
             in_loader[node] = is_loader[whole.function[node]] || (is_built_in && in_loader[whole.parent[node]]);
             if in_loader[node] || repeats(node) { FunctionId::ROOT } else { whole.function[node] }
         })?;

@@ -1,8 +1,8 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { type Branch, calleesOf, callersOf, outermostCalls } from '../../kernel/bottom-up';
+import { type Branch, branchOf, calleesOf, callersOf } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
-import { formatInterval, formatSigned, formatUnits, relativeChange } from '../changes';
-import { formatCount, formatShare, formatTicks, locationOf, plural } from '../format';
+import { formatInterval, formatSigned, relativeChange } from '../changes';
+import { formatCount, formatShare, formatTicks, formatUnits, locationOf, plural } from '../format';
 import { functionSwatch } from '../palette';
 import { FunctionName } from '../tables/cells';
 import { Activity } from './Activity';
@@ -69,7 +69,7 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
   const { header, tree } = report;
   const nodes = report.nodes.value;
   const { calls, callers, callees } = useMemo(() => {
-    const calls = outermostCalls(tree, nodes, id);
+    const calls = branchOf(tree, nodes, id);
     return { calls, callers: callersOf(tree, calls), callees: calleesOf(tree, nodes, calls) };
   }, [nodes, id]);
   const deoptReason = header.functions.deoptReason[id];

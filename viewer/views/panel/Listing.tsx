@@ -1,5 +1,5 @@
 import type { Report } from '../../state/report';
-import { formatUnits } from '../changes';
+import { formatUnits } from '../format';
 
 /** A function's source, with the self time of each line. */
 export function Listing({ report, id }: { report: Report; id: number }) {

@@ -1,8 +1,7 @@
 import type { Header, Test } from '../../payload/types';
 import type { Report } from '../../state/report';
 import { type TestRow, testRows } from '../../state/tests';
-import { formatUnits } from '../changes';
-import { labelOf } from '../format';
+import { formatUnits, labelOf } from '../format';
 import { Path } from './cells';
 import { type Column, Grid } from './Grid';
 

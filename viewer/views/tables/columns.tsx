@@ -1,8 +1,8 @@
 import type { Comparison } from '../../payload/types';
 import type { Report } from '../../state/report';
 import type { ChangeRow, Grouping, GroupRow, TimedRow } from '../../state/tables';
-import { formatInterval, formatSigned, formatUnits, hasIntervals, relativeChange } from '../changes';
-import { formatCount, labelOf, locationOf, placeOf } from '../format';
+import { formatInterval, formatSigned, hasIntervals, relativeChange } from '../changes';
+import { formatCount, formatUnits, labelOf, locationOf, placeOf } from '../format';
 import { functionSwatch } from '../palette';
 import { Amount, FunctionName, IntervalBar, Path } from './cells';
 import type { Column } from './Grid';

@@ -1,5 +1,6 @@
 import type { Span } from '../../kernel/track';
-import { linkTo, toTicks } from '../../state/address';
+import { toTicks } from '../../kernel/track';
+import { linkTo } from '../../state/address';
 import type { Report } from '../../state/report';
 import { formatTicks, labelOf } from '../format';
 import { fractionOf, placeOn, spanOfTask } from './spans';

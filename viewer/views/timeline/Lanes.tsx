@@ -1,6 +1,7 @@
 import { useLayoutEffect } from 'preact/hooks';
 import type { Span } from '../../kernel/track';
 import type { Report } from '../../state/report';
+import { threadLabel } from '../format';
 import { useScroller } from '../viewport';
 import { Activity } from './Activity';
 import { Brush } from './Brush';
@@ -34,7 +35,7 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
           return (
             <div class="lane" key={index}>
               <button type="button" title={lane.name} aria-pressed={thread.value === index} onClick={toggle}>
-                {lane.name || `Thread ${index + 1}`}
+                {threadLabel(lane.name, index)}
               </button>
               <Brush report={report} axis={axis} click={toggle}>
                 {ready && <Activity report={report} threads={[lane]} axis={axis} />}

@@ -1,6 +1,5 @@
-import type { Span } from '../../kernel/track';
+import { type Span, toTicks } from '../../kernel/track';
 import type { Header } from '../../payload/types';
-import { toTicks } from '../../state/address';
 
 export const spanOfTask = ({ scale }: Header, { start, duration }: Header['longTasks'][number]): Span => ({
   from: toTicks(scale, start),
