@@ -75,8 +75,9 @@ export interface Comparison {
   readonly total: Change;
   /** Every function with self time, worst regression first. */
   readonly functions: Change[];
+  /** Here `maxBytes` is 16384 by default. */
   toText(options?: TextOptions): string;
-  /** Fits a pull-request comment. */
+  /** Fits a pull-request comment: `maxBytes` is 16384 by default. */
   toMarkdown(options?: { maxBytes?: number }): string;
   /** Writes the report of the head's runs, merged, and gives its absolute path. */
   writeReport(path?: Path, options?: ReportOptions): string;

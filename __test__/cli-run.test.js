@@ -3,9 +3,11 @@ const fs = require('node:fs');
 const { join, relative } = require('node:path');
 const { describe, test } = require('node:test');
 const { analyzeFile } = require('..');
+const { assertClose } = require('./support/checks');
 const { BIN, PACKAGE, SPIN, cpuprof, project, start } = require('./support/cli');
 
 const RUN = ['run', '-n', '-o', 'out', '--json', '--top', '5000'];
+const WORK = `${SPIN} function work() { spin(50); } work();`;
 const SERVER = `${SPIN} function warmUp() { spin(50); } warmUp();
   setInterval(() => {}, 1000); setTimeout(() => console.log('ready'));`;
 
@@ -61,9 +63,8 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     for (const part of ['lib', 'index.js', 'package.json'])
       fs.cpSync(join(PACKAGE, part), join(copy, part), { recursive: true });
     fs.symlinkSync(join(PACKAGE, 'dist'), join(copy, 'dist'));
-    const script = `${SPIN} function work() { spin(50); } work();`;
     assertRecorded(
-      await cpuprof(cwd, [...RUN, 'node', '-e', script], { bin: join(copy, relative(PACKAGE, BIN)) }),
+      await cpuprof(cwd, [...RUN, 'node', '-e', WORK], { bin: join(copy, relative(PACKAGE, BIN)) }),
       'work',
     );
   });
@@ -80,6 +81,46 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     const lost = lostOf(await cpuprof(cwd, [...RUN, 'node', 'main.js']));
     assert.match(lost.message, /doomed\.js \(pid \d+\), worker \d+ /);
     assert.equal(lost.count, 2);
+    assert.deepEqual(lostOf(await cpuprof(cwd, ['out/run-1', '--json'])), lost);
+    const { stderr } = await cpuprof(cwd, ['compare', '--base', 'out', '--head', 'out']);
+    assert.ok(stderr.includes(lost.message), stderr);
+  });
+
+  test('keeps a recording that it cannot load', async () => {
+    const cwd = project({ 'app.js': WORK });
+    const { status, stderr } = await cpuprof(cwd, [...RUN, '--source-maps', 'absent', 'node', 'app.js']);
+    assert.equal(status, 2);
+    assert.match(stderr, /absent.*they are kept in out/s);
+    assertRecorded(await cpuprof(cwd, ['out', '--json', '--top', '5000']), 'work');
+  });
+
+  test('--source-maps, which the command may write, are applied once and without a warning', async () => {
+    const map = JSON.stringify({ version: 3, sources: ['../original.ts'], names: [], mappings: 'AAAA;AACA' });
+    const cwd = project({ 'app.js': `${WORK} require('fs').renameSync('built', 'maps');`, 'built/app.js.map': map });
+    const { stdout } = await cpuprof(cwd, ['run', '-n', '-o', 'out', '--source-maps', 'maps', 'node', 'app.js']);
+    assert.match(stdout, /original\.ts.*Drill down: cpuprof out\/run-1 --function/s);
+    assert.doesNotMatch(stdout, /source-map-unused/);
+  });
+
+  test('--thread and --to apply to each run, also in the drill-down', async () => {
+    const cwd = project({ 'app.js': WORK });
+    const cut = ['--thread', '0', '--to', '40'];
+    const { stdout } = await cpuprof(cwd, ['run', '-n', '-o', 'out', '--runs', '2', ...cut, 'node', 'app.js']);
+    const [one, two] = [1, 2].map((run) =>
+      analyzeFile(join(cwd, `out/run-${run}`))
+        .slice(undefined, 40)
+        .summary(),
+    );
+    assert.match(stdout, new RegExp(`sum of 2 runs.* ${one.samples + two.samples} samples`, 's'));
+    const [, words] = /Drill down: cpuprof (.*) --function/.exec(stdout);
+    assertClose(JSON.parse((await cpuprof(cwd, [...words.split(' '), '--json'])).stdout).busy, one.busy + two.busy);
+  });
+
+  test('a wrong expression is refused before the command runs', async () => {
+    const cwd = project({ 'app.js': "console.error('it ran');" });
+    const { status, stderr } = await cpuprof(cwd, [...RUN, '--focus', '/(/', 'node', 'app.js']);
+    assert.deepEqual([status, listing(cwd)], [2, ['app.js']]);
+    assert.match(stderr, /^cpuprof: Invalid regular expression/);
   });
 
   test('--runs replaces earlier runs, and deletes nothing else', async () => {
@@ -100,7 +141,7 @@ describe('cpuprof run', { concurrency: 2 }, () => {
   for (const [command, expected, message] of [
     [['./absent'], 2, /command not found/],
     [['true'], 2, /no Node\.js process/],
-    [['sh', '-c', 'exit 5'], 5, /no Node\.js process/],
+    [['sh', '-c', 'exit 5'], 5, /failed with status 5, and started no Node\.js process/],
     [['node', '-e', 'process.kill(process.pid, "SIGKILL")'], 137, /no recording from node \(pid/],
   ]) {
     test(`explains and leaves nothing behind on: ${command.join(' ')}`, async () => {

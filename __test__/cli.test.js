@@ -6,7 +6,7 @@ const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { gunzipSync } = require('node:zlib');
 const { analyzeFile } = require('..');
-const { BIN, cpuprof, project, start } = require('./support/cli');
+const { BIN, PACKAGE, cpuprof, project, start } = require('./support/cli');
 const { fromText } = require('./support/profiles');
 
 const raw = fromText('main > parse\nmain > parse\nmain > parse\nmain > render\nmain > render\n(idle)');
@@ -69,6 +69,30 @@ describe('cpuprof', { concurrency: 2 }, () => {
     const script = `cpuprof() { "$NODE" "$BIN" "$@"; }; ${command} --json`;
     const again = execFileSync('sh', ['-c', script], { cwd, env: { NODE: process.execPath, BIN } });
     assert.equal(JSON.parse(again).busy, 1.5);
+  });
+
+  test('a folder of runs is their sum, each cut by itself, unless it holds profiles of its own', async () => {
+    const later = JSON.stringify({ ...raw, startTime: raw.startTime + 1e6, endTime: raw.endTime + 1e6 });
+    const runs = { 'run-1/a.cpuprofile': text, 'run-2/a.cpuprofile': later };
+    const folder = project(runs);
+    assert.deepEqual(await selfTimes([folder]), { parse: 6, render: 4 });
+    const one = await selfTimes(['a.cpuprofile', '--to', '2']);
+    assert.deepEqual(await selfTimes([folder, '--thread', '0', '--to', '2']), { parse: 2 * one.parse });
+    assert.deepEqual(await selfTimes([project({ ...runs, 'own.cpuprofile': text })]), { parse: 3, render: 2 });
+  });
+
+  test('--function tells the warnings on stderr', async () => {
+    const { stdout, stderr } = await cpuprof(cwd, ['a.cpuprofile', '--function', 'parse', '--hide', 'typo', '--json']);
+    assert.equal(JSON.parse(stdout).function.self, 3);
+    assert.match(stderr, /^cpuprof: .*typo/);
+  });
+
+  test("the library's drill-down command names a file only if that holds the same samples", () => {
+    const folder = project({ run: text });
+    const script = `const whole = require(${JSON.stringify(PACKAGE)}).analyzeFile('run');
+      for (const it of [whole, whole.slice(0, 2), whole.filter({ focus: 'parse' })]) console.log(it.toText());`;
+    const printed = execFileSync(process.execPath, ['-e', script], { cwd: folder, encoding: 'utf8' });
+    assert.deepEqual(printed.match(/(?<=Drill down: cpuprof )\S+/g), ['./run', 'FILE', 'FILE']);
   });
 
   test('control characters never reach the terminal', async () => {

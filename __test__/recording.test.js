@@ -127,6 +127,9 @@ test('bad arguments are refused at the call', async () => {
     assert.throws(call, INVALID);
   }
   await assert.rejects(capture.profileEnd().writeToFileAsync(3), INVALID);
+  const circular = { version: 3 };
+  circular.self = circular;
+  assert.throws(() => cpuprof.analyze(measure(first).data, { sourceMaps: () => circular }), INVALID);
 });
 
 test('a write that fails half way leaves the older file whole', async () => {
@@ -138,6 +141,19 @@ test('a write that fails half way leaves the older file whole', async () => {
   assert.throws(() => recording.writeToFile(path), TypeError);
   await assert.rejects(recording.writeToFileAsync(path), TypeError);
   assert.deepEqual([fs.readdirSync(own), fs.readFileSync(path)], [['profile'], before]);
+});
+
+test("a write follows a link that leads to no file yet, and keeps a file's mode", async () => {
+  const recording = measure(() => {});
+  for (const write of [recording.writeToFile, recording.writeToFileAsync]) {
+    const own = fs.mkdtempSync(join(folder, 'own-'));
+    const [link, file] = [join(own, 'link'), join(own, 'file')];
+    fs.symlinkSync('file', link);
+    await write(link);
+    fs.chmodSync(file, 0o666);
+    await write(link);
+    assert.deepEqual([fs.readlinkSync(link), fs.statSync(file).mode & 0o777], ['file', 0o666]);
+  }
 });
 
 test('JSON comes in short pieces that add up to JSON.stringify', () => {

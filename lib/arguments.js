@@ -17,6 +17,11 @@ const is = {
   positive: rule('a number above 0', (value) => typeof value === 'number' && value > 0),
   notNegative: rule('a finite number, 0 or more', (value) => Number.isFinite(value) && value >= 0),
   count: rule('a whole number, 0 or more', (value) => value === Infinity || (Number.isInteger(value) && value >= 0)),
+  // V8 takes the interval as a 32-bit count of microseconds.
+  interval: rule(
+    'a number of milliseconds, above 0 and at most 60000',
+    (value) => typeof value === 'number' && value > 0 && value <= 60_000,
+  ),
   path: rule('a path or a file URL', (value) =>
     isUrl(value) ? value.protocol === 'file:' : typeof value === 'string' && value !== '' && !value.includes('\0'),
   ),
@@ -61,6 +66,12 @@ function checkOptions(options, rules, prefix = '') {
 }
 
 /**
+ * A copy, since a capture keeps them until it ends.
+ * @param {import('../index.js').ReportOptions} [options]
+ */
+const reportOptions = (options) => ({ ...checkOptions(options, { sources: is.boolean }) });
+
+/**
  * @param {string | URL} path
  * @returns {string}
  */
@@ -69,4 +80,4 @@ function pathOf(path) {
   return typeof path === 'string' ? path : require('node:url').fileURLToPath(path);
 }
 
-module.exports = { check, checkOptions, is, pathOf, rule };
+module.exports = { check, checkOptions, is, pathOf, reportOptions, rule };

@@ -1,5 +1,7 @@
 // Every flag, once. The parser, the help, the suggestions and the drill-down command all read this table.
 
+const { EXPORT_FORMATS } = require('../profile/export-formats.js');
+
 /**
  * @typedef {Record<string, any>} Options The flags that were given, by their long names.
  * @typedef {object} Flag
@@ -23,7 +25,7 @@ const FLAGS = {
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
   threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },
   report: { value: 'FILE', help: 'Also write an HTML report of the head runs' },
-  format: { value: 'FORMAT', help: 'cpuprofile, speedscope, folded, pprof or jsonxl' },
+  format: { value: 'FORMAT', help: `One of ${EXPORT_FORMATS.join(', ')}` },
   'output-dir': { short: 'o', value: 'DIR', help: 'The folder to write to' },
   filename: { short: 'f', value: 'FILE', help: 'The name of the file to write' },
   'no-open': { short: 'n', help: 'Do not open the report in a browser' },

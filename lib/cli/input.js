@@ -3,9 +3,10 @@
 const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
 const { messageOf } = require('../errors.js');
-const { shellQuote } = require('../output/quoting.js');
+const { pathWord, shellQuote } = require('../output/quoting.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
+const { runsOf } = require('./runs.js');
 const { withProgress } = require('./terminal.js');
 
 /**
@@ -51,20 +52,54 @@ function matcherOf(text) {
 }
 
 /**
- * @param {Profile} whole
+ * Throws on an expression that is wrong.
  * @param {Options} options
  */
-function narrow(whole, { from, to, thread, focus, ignore, hide, 'collapse-recursion': collapseRecursion }) {
-  let profile = whole;
-  if (from || to) profile = profile.slice(momentOf(whole, from), momentOf(whole, to));
-  if (thread) profile = profile.thread(/^\d+$/.test(thread) ? Number(thread) : thread);
-  if (!(focus || ignore || hide || collapseRecursion)) return profile;
-  return profile.filter({
+const filterOf = ({ focus, ignore, hide, 'collapse-recursion': collapseRecursion }) =>
+  (focus || ignore || hide || collapseRecursion) && {
     focus: focus?.map(matcherOf),
     ignore: ignore?.map(matcherOf),
     hide: hide?.map(matcherOf),
     collapseRecursion,
-  });
+  };
+
+/**
+ * Whether samples are chosen by time or thread, which each run counts from its own start.
+ * @param {Options} options
+ */
+const cutsRuns = ({ from, to, thread }) => Boolean(from || to || thread);
+
+/**
+ * @param {Profile} whole
+ * @param {Options} options
+ */
+function cut(whole, { from, to, thread }) {
+  const sliced = from || to ? whole.slice(momentOf(whole, from), momentOf(whole, to)) : whole;
+  return thread ? sliced.thread(/^\d+$/.test(thread) ? Number(thread) : thread) : sliced;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Options} options
+ */
+function filtered(profile, options) {
+  const filter = filterOf(options);
+  return filter ? profile.filter(filter) : profile;
+}
+
+/**
+ * The sum of what the options select in each run.
+ * @param {string[][]} runs The files or folders of each.
+ * @param {string} title
+ * @param {Options} options
+ */
+async function loadRuns(runs, title, options) {
+  const load = { ...loadOptionsOf(options), name: runs.length > 1 ? `${title} (sum of ${runs.length} runs)` : title };
+  const parts = [];
+  for (const paths of cutsRuns(options) ? runs : [runs.flat()]) {
+    parts.push(cut(await api.analyzeFileAsync(paths, load), options));
+  }
+  return filtered(parts.length > 1 ? api.merge(parts) : parts[0], options);
 }
 
 /**
@@ -89,7 +124,22 @@ async function loadInputs(inputs, options) {
   if (inputs.length === 0) throw usageError('name a profile to read, or - for stdin');
   if (inputs.indexOf('-') !== inputs.lastIndexOf('-')) throw usageError('stdin (-) can be read only once');
   const what = inputs.length > 1 ? `${inputs.length} inputs` : inputs[0].replace(/^-$/, 'stdin');
-  return narrow(await withProgress(`reading ${what}`, () => read(inputs, options)), options);
+  return withProgress(`reading ${what}`, async () => {
+    try {
+      return filtered(cut(await read(inputs, options), options), options);
+    } catch (error) {
+      // A folder's own profiles come first. Only one without any stands for its runs.
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'CPUPROF_NO_PROFILE' || inputs.includes('-'))
+        throw error;
+      const runs = inputs.flatMap(runsOf);
+      if (runs.every((run) => inputs.includes(run))) throw error;
+      return loadRuns(
+        runs.map((run) => [run]),
+        what,
+        options,
+      );
+    }
+  });
 }
 
 /**
@@ -98,8 +148,7 @@ async function loadInputs(inputs, options) {
  * @param {Options} options
  */
 function commandFor(inputs, options) {
-  // A bare word could be taken for a command, and a leading dash for a flag.
-  const paths = inputs.map((input) => (/^(-.|[a-z]+$)/.test(input) ? `./${input}` : input));
+  const paths = inputs.map((input) => (input === '-' ? input : pathWord(input)));
   const flags = SELECTING_FLAGS.filter((name) => name in options).flatMap((name) =>
     [options[name]].flat().flatMap((value) => {
       if (!FLAGS[name].value) return [`--${name}`];
@@ -109,4 +158,4 @@ function commandFor(inputs, options) {
   return ['cpuprof', ...paths, ...flags].map(shellQuote).join(' ');
 }
 
-module.exports = { commandFor, loadInputs, loadOptionsOf, narrow };
+module.exports = { commandFor, cutsRuns, filterOf, loadInputs, loadOptionsOf, loadRuns };

@@ -1,10 +1,14 @@
 const { basename, resolve } = require('node:path');
-const { outputPath } = require('../output/files.js');
-const { describe, describeFunction, functionData } = require('../profile/output.js');
-const { jsonText, note, usesColor } = require('./terminal.js');
+const { native } = require('../addon.js');
+const { usesColor } = require('../output/color.js');
+const { descriptorOf, outputPath } = require('../output/files.js');
+const { printable } = require('../output/quoting.js');
+const { describe, describeFunction } = require('../profile/output.js');
+const { partsOf } = require('../profile/profile.js');
+const { jsonText, note, noteWarnings } = require('./terminal.js');
 
 /**
- * @import { Profile } from '../../index.js'
+ * @import { FunctionRow, Profile, TreeNode } from '../../index.js'
  * @import { Options } from './flags.js'
  */
 
@@ -12,15 +16,36 @@ const { jsonText, note, usesColor } = require('./terminal.js');
 const SAMPLES_OF_A_SLOW_REPORT = 1_000_000;
 
 /**
+ * What `describeFunction` tells, as plain data.
+ * @param {Profile} profile
+ * @param {string} search
+ */
+function functionData(profile, search) {
+  /** @type {FunctionRow} */
+  const row = JSON.parse(native(() => partsOf(profile).handle.search(search)));
+  /** @param {TreeNode} root */
+  const firstLevel = (root) => root.children.map(({ fn, total }) => ({ fn, total }));
+  return {
+    function: row,
+    callers: firstLevel(profile.callers(row)),
+    callees: firstLevel(profile.callees(row)),
+    lines: profile.lines(row),
+  };
+}
+
+/**
  * @param {Profile} profile
  * @param {Options} options
  * @param {string} command The start of the drill-down command.
  */
 function printSummary(profile, { json, markdown = false, top, function: search }, command) {
+  const parts = partsOf(profile);
   const style = { markdown, color: !markdown && usesColor(), top, command };
   const data = () => (search === undefined ? profile.summary({ top }) : functionData(profile, search));
-  const words = () => (search === undefined ? describe(profile, style) : describeFunction(profile, search, style));
+  const words = () => (search === undefined ? describe(parts, style) : describeFunction(parts, search, style));
   const text = json ? jsonText(data()) : words();
+  // A summary holds its warnings.
+  if (search !== undefined) noteWarnings(profile);
   process.stdout.write(`${text.trimEnd()}\n`);
 }
 
@@ -40,4 +65,12 @@ function deliverReport(profile, options) {
   return path;
 }
 
-module.exports = { deliverReport, printSummary };
+/**
+ * Prints the path of a file that was written, unless the file is stdout itself.
+ * @param {string} path
+ */
+function printPath(path) {
+  if (descriptorOf(path) !== 1) process.stdout.write(`${printable(path)}\n`);
+}
+
+module.exports = { deliverReport, printPath, printSummary };

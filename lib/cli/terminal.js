@@ -1,10 +1,18 @@
-const { usesColor } = require('../output/color.js');
 const { printable } = require('../output/quoting.js');
 
 const PROGRESS_AFTER_MS = 1000;
 
 /** @param {string} message */
 const note = (message) => void process.stderr.write(`cpuprof: ${printable(message)}\n`);
+
+/**
+ * For output that has no place for a profile's warnings.
+ * @param {{ warnings: readonly import('../../index.js').Warning[] }} profile
+ * @param {string} [prefix]
+ */
+function noteWarnings({ warnings }, prefix = '') {
+  for (const { code, message } of warnings) note(`${prefix}${message} [${code}]`);
+}
 
 /**
  * JSON.stringify leaves some control characters as they are. Its own line breaks stay.
@@ -27,4 +35,4 @@ async function withProgress(activity, work) {
   }
 }
 
-module.exports = { jsonText, note, usesColor, withProgress };
+module.exports = { jsonText, note, noteWarnings, withProgress };

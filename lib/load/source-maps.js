@@ -2,6 +2,7 @@
 
 const { json, native, nativeAsync } = require('../addon.js');
 const { check, rule } = require('../arguments.js');
+const { invalidArgument, messageOf } = require('../errors.js');
 
 /**
  * @import { NativeProfile } from '../../dist/addon.js'
@@ -17,6 +18,18 @@ const IS_MAP = rule(
 const scriptsOf = (handle) => native((addon) => addon.scriptsToMap(handle));
 
 /**
+ * @param {string | object} map
+ * @param {string} file
+ */
+function textOf(map, file) {
+  try {
+    return typeof map === 'string' ? map : JSON.stringify(map);
+  } catch (error) {
+    throw invalidArgument(`what sourceMaps returns for ${file} is no JSON: ${messageOf(error)}`);
+  }
+}
+
+/**
  * @param {string[]} scripts
  * @param {string} root
  * @param {import('../../index.js').SourceMapLookUp} lookUp
@@ -26,7 +39,7 @@ function optionsWithMaps(scripts, root, lookUp) {
     const map = lookUp(file);
     if (map == null) return [];
     check('what sourceMaps returns', map, IS_MAP);
-    return [[file, typeof map === 'string' ? map : JSON.stringify(map)]];
+    return [[file, textOf(map, file)]];
   });
   return json({ root, sourceMaps: Object.fromEntries(maps) });
 }

@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const { promisify } = require('node:util');
 const { messageOf } = require('../errors.js');
-const { outputPath, stage, writeOutput } = require('./files.js');
+const { openDraft, outputPath, writeOutput } = require('./files.js');
 const { notice } = require('./notice.js');
 
 /** @import { Pieces } from './files.js' */
@@ -34,15 +34,15 @@ process.prependListener('exit', finishWrites);
  */
 async function writeOutputAsync(path, extension, pieces) {
   const target = outputPath(path, extension);
-  const { draft, final, mode } = stage(target);
+  const opened = Reflect.get(process, '_exiting') ? undefined : openDraft(target);
   // What has gone down a pipe cannot be written again at exit.
-  if (!final || Reflect.get(process, '_exiting')) return writeOutput(target, extension, pieces());
+  if (!opened) return writeOutput(target, extension, pieces());
 
+  const { file, draft, final } = opened;
   const finish = () => {
     fs.rmSync(draft, { force: true });
     writeOutput(target, extension, pieces());
   };
-  const file = fs.openSync(draft, 'wx', mode);
   unfinished.add(finish);
   try {
     try {

@@ -28,20 +28,61 @@ const outputPath = (path, extension) =>
 const temporaryPath = (extension) => resolve(require('node:os').tmpdir(), `cpuprof.${uniqueName()}${extension}`);
 
 /**
- * Where the bytes go first, and what they are then renamed to. A device or a pipe is written directly,
- * and a link is followed: a rename would replace either.
- * @param {string} target
+ * The open file that a path such as `/dev/stdout` stands for.
+ * @param {string} path
  */
-function stage(target) {
+function descriptorOf(path) {
+  const [, number] = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path) ?? [];
+  return number ? Number(number) : { '/dev/stdout': 1, '/dev/stderr': 2 }[path];
+}
+
+/**
+ * Where links lead, also when no file is there yet. They must form no circle.
+ * @param {string} path
+ */
+function endOfLinks(path) {
+  let end = path;
+  while (fs.lstatSync(end, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    end = resolve(fs.realpathSync(dirname(end)), fs.readlinkSync(end));
+  }
+  return end;
+}
+
+/**
+ * Opens the draft, which is then renamed to `final`. A link is followed, and a device, a pipe or a redirected stream
+ * gets no draft: a rename would replace them.
+ * @param {string} target
+ * @returns {{ file: number, draft: string, final: string } | undefined}
+ */
+function openDraft(target) {
   const existing = fs.statSync(target, { throwIfNoEntry: false });
-  if (existing && !existing.isFile()) return { draft: target };
-  const final = existing ? fs.realpathSync(target) : target;
+  if (existing && (!existing.isFile() || descriptorOf(target) !== undefined)) return undefined;
+  const final = existing ? fs.realpathSync(target) : endOfLinks(target);
   fs.mkdirSync(dirname(final), { recursive: true });
-  return {
-    draft: join(dirname(final), `.${basename(final).slice(0, 40)}.${uniqueName()}.tmp`),
-    final,
-    mode: existing?.mode,
-  };
+  const draft = join(dirname(final), `.${basename(final).slice(0, 40)}.${uniqueName()}.tmp`);
+  const file = fs.openSync(draft, 'wx', existing?.mode);
+  try {
+    // The umask has narrowed the mode.
+    if (existing) fs.fchmodSync(file, existing.mode);
+  } catch {
+    // Some file systems have no modes.
+  }
+  return { file, draft, final };
+}
+
+/**
+ * A stream that is redirected to a file is written where it stands. Opening its path would empty the file.
+ * @param {string} target
+ * @param {Pieces} pieces
+ */
+function writeThrough(target, pieces) {
+  const redirected = fs.statSync(target).isFile() ? descriptorOf(target) : undefined;
+  const file = redirected ?? fs.openSync(target, 'w');
+  try {
+    for (const piece of pieces) fs.writeFileSync(file, piece);
+  } finally {
+    if (redirected === undefined) fs.closeSync(file);
+  }
 }
 
 /**
@@ -52,20 +93,24 @@ function stage(target) {
  */
 function writeOutput(path, extension, pieces) {
   const target = outputPath(path, extension);
-  const { draft, final, mode } = stage(target);
-  const file = fs.openSync(draft, final ? 'wx' : 'w', mode);
+  const opened = openDraft(target);
+  if (!opened) {
+    writeThrough(target, pieces);
+    return target;
+  }
+  const { file, draft, final } = opened;
   try {
     try {
       for (const piece of pieces) fs.writeFileSync(file, piece);
     } finally {
       fs.closeSync(file);
     }
-    if (final) fs.renameSync(draft, final);
+    fs.renameSync(draft, final);
   } catch (error) {
-    if (final) fs.rmSync(draft, { force: true });
+    fs.rmSync(draft, { force: true });
     throw error;
   }
   return target;
 }
 
-module.exports = { outputPath, stage, temporaryPath, writeOutput };
+module.exports = { descriptorOf, openDraft, outputPath, temporaryPath, writeOutput };

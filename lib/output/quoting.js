@@ -22,4 +22,10 @@ function shellQuote(word) {
   return `$'${word.replace(/['\\]/g, '\\$&').replace(UNPRINTABLE, asBytes)}'`;
 }
 
-module.exports = { printable, shellQuote };
+/**
+ * A path as an operand of `cpuprof`, where a bare word could be taken for a command, and a leading dash for a flag.
+ * @param {string} path
+ */
+const pathWord = (path) => (/^(-|[a-z]+$)/.test(path) ? `./${path}` : path);
+
+module.exports = { pathWord, printable, shellQuote };

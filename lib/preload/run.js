@@ -1,12 +1,12 @@
 // What `cpuprof run` puts in NODE_OPTIONS. It runs in every thread of the command, so it never loads the addon.
 
-const { existsSync, writeSync } = require('node:fs');
+const { existsSync } = require('node:fs');
 const { basename, dirname } = require('node:path');
 const { isMainThread, parentPort, threadId } = require('node:worker_threads');
-const { INBOX_VARIABLE, announce } = require('../cli/run/inbox.js');
 const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
+const { INBOX_VARIABLE, announce } = require('../record/inbox.js');
 const { ownWork, startSession } = require('../record/session.js');
 const { flushOnSignals } = require('../record/signals.js');
 
@@ -25,7 +25,7 @@ function attempt(action) {
   try {
     action();
   } catch (error) {
-    writeSync(2, `cpuprof: cannot record process ${process.pid}: ${messageOf(error)}\n`);
+    require('../output/notice.js').notice(`cannot record process ${process.pid}: ${messageOf(error)}`);
   }
 }
 
@@ -44,7 +44,7 @@ function record(inbox) {
     if (!session || !existsSync(dirname(path))) return;
     const ending = session;
     session = isEnd ? undefined : startSession({ interval: 1 });
-    data = data ? require('../cli/run/join.js').joinRecordings(data, ending.stop()) : ending.stop();
+    data = data ? require('../record/join.js').joinRecordings(data, ending.stop()) : ending.stop();
     // A worker learns its script only after the preloads have run.
     const name = isMainThread ? firstName : threadName();
     writeOutput(path, '', jsonPieces({ ...data, x_threadName: name, x_pid: process.pid, x_tid: threadId }));

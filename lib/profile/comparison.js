@@ -1,7 +1,8 @@
 const { native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
 const { writeOutput } = require('../output/files.js');
-const { pageOf, textOptions } = require('./output.js');
+const { pageOf } = require('../report/page.js');
+const { markdownStyle, plainStyle, textOptions } = require('./output.js');
 const { partsOf } = require('./profile.js');
 
 /**
@@ -34,12 +35,12 @@ class Comparison {
 
   /** @param {api.TextOptions} [options] */
   toText(options) {
-    return this.#describe(checkOptions(options, { maxBytes: is.count, color: is.boolean }));
+    return this.#describe(plainStyle(options));
   }
 
   /** @param {{ maxBytes?: number }} [options] */
   toMarkdown(options) {
-    return this.#describe({ ...checkOptions(options, { maxBytes: is.count }), markdown: true });
+    return this.#describe(markdownStyle(options));
   }
 
   /**

@@ -1,17 +1,24 @@
+// Profiles and comparisons as text.
+
 const { sep } = require('node:path');
 const { json, native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
-const { shellQuote } = require('../output/quoting.js');
-const { renderPage } = require('../report/page.js');
-const { partsOf } = require('./profile.js');
+const { pathWord, shellQuote } = require('../output/quoting.js');
 
 /**
  * @import * as api from '../../index.js'
+ * @import { Parts } from './profile.js'
  * @typedef {api.TextOptions & { markdown?: boolean, top?: number, command?: string }} DescribeOptions
  */
 
 /** Each function that is asked for beyond the usual ones gets room for its line. */
 const BYTES_PER_FUNCTION = 400;
+
+/** @param {api.TextOptions} [options] */
+const plainStyle = (options) => checkOptions(options, { maxBytes: is.count, color: is.boolean });
+
+/** @param {{ maxBytes?: number }} [options] */
+const markdownStyle = (options) => ({ ...checkOptions(options, { maxBytes: is.count }), markdown: true });
 
 /**
  * The options of Rust's text writers.
@@ -26,68 +33,27 @@ function textOptions({ root, paths }, { markdown = false, color = false, top, ma
     top: top && Math.min(top, 2 ** 31),
     maxBytes: Math.min(budget, 2 ** 28),
     root: root.replaceAll(sep, '/'),
-    command: command ?? `cpuprof ${paths?.map(shellQuote).join(' ') ?? 'FILE'}`,
+    command: command ?? `cpuprof ${paths?.map(pathWord).map(shellQuote).join(' ') ?? 'FILE'}`,
   });
 }
 
 /**
- * @param {api.Profile} profile
+ * @param {Parts} parts
  * @param {DescribeOptions} options
  * @returns {string}
  */
-function describe(profile, options) {
-  const { handle, origin } = partsOf(profile);
+function describe({ handle, origin }, options) {
   return native(() => handle.summaryText(textOptions(origin, options)));
 }
 
 /**
- * @param {api.Profile} profile
+ * @param {Parts} parts
  * @param {string} search A function's name, a part of it, or its place.
  * @param {DescribeOptions} options
  * @returns {string}
  */
-function describeFunction(profile, search, options) {
-  const { handle, origin } = partsOf(profile);
+function describeFunction({ handle, origin }, search, options) {
   return native(() => handle.functionText(search, textOptions(origin, { maxBytes: 2 ** 20, ...options })));
 }
 
-/**
- * The same as plain data.
- * @param {api.Profile} profile
- * @param {string} search
- */
-function functionData(profile, search) {
-  /** @type {api.FunctionRow} */
-  const row = JSON.parse(native(() => partsOf(profile).handle.search(search)));
-  /** @param {api.TreeNode} root */
-  const firstLevel = (root) => root.children.map(({ fn, total }) => ({ fn, total }));
-  return {
-    function: row,
-    callers: firstLevel(profile.callers(row)),
-    callees: firstLevel(profile.callees(row)),
-    lines: profile.lines(row),
-  };
-}
-
-/**
- * @param {string} title
- * @param {{ handle: { reportPayload(options: string): Buffer }, origin: import('./profile.js').Origin }} parts
- * @param {api.ReportOptions} [options]
- * @returns {(string | Buffer)[]}
- */
-function pageOf(title, { handle, origin }, options) {
-  const { sources = true } = checkOptions(options, { sources: is.boolean });
-  const encoded = json({ root: origin.root.replaceAll(sep, '/'), sources });
-  return renderPage(
-    title,
-    native(() => handle.reportPayload(encoded)),
-  );
-}
-
-/**
- * @param {api.Profile} profile
- * @param {api.ReportOptions} [options]
- */
-const reportPieces = (profile, options) => pageOf(profile.name, partsOf(profile), options);
-
-module.exports = { describe, describeFunction, functionData, pageOf, reportPieces, textOptions };
+module.exports = { describe, describeFunction, markdownStyle, plainStyle, textOptions };

@@ -5,7 +5,8 @@ const { invalidArgument } = require('../errors.js');
 /**
  * @import { NativeProfile } from '../../dist/addon.js'
  * @import * as api from '../../index.js'
- * @typedef {{ root: string, paths?: string[] }} Origin The project's folder, and the files that were read.
+ * @typedef {{ root: string, paths?: string[] }} Origin The project's folder, and the files that hold just these samples.
+ * @typedef {{ handle: NativeProfile, origin: Origin }} Parts
  */
 
 const IS_MOMENT = rule(
@@ -32,7 +33,7 @@ const parseFrozen = (text) => JSON.parse(text, (_, value) => Object.freeze(value
 
 /**
  * What the rest of this package needs of a profile, and its users do not.
- * @type {(profile: api.Profile) => { handle: NativeProfile, origin: Origin }}
+ * @type {(profile: api.Profile) => Parts}
  */
 let partsOf;
 
@@ -237,12 +238,12 @@ class Profile {
 
   /** @param {api.TextOptions} [options] */
   toText(options) {
-    return output().describe(this, checkOptions(options, { maxBytes: is.count, color: is.boolean }));
+    return output().describe(partsOf(this), output().plainStyle(options));
   }
 
   /** @param {{ maxBytes?: number }} [options] */
   toMarkdown(options) {
-    return output().describe(this, { ...checkOptions(options, { maxBytes: is.count }), markdown: true });
+    return output().describe(partsOf(this), output().markdownStyle(options));
   }
 
   /**
@@ -251,7 +252,8 @@ class Profile {
    * @returns {string}
    */
   writeReport(path, options) {
-    return require('../output/files.js').writeOutput(path, '.html', output().reportPieces(this, options));
+    const pieces = require('../report/page.js').pageOf(this.name, partsOf(this), options);
+    return require('../output/files.js').writeOutput(path, '.html', pieces);
   }
 
   /** @param {api.ReportOptions} [options] */
@@ -279,7 +281,7 @@ class Profile {
 
   /** @param {() => NativeProfile} make */
   #derive(make) {
-    return new Profile(native(make), this.#origin);
+    return new Profile(native(make), { root: this.#origin.root });
   }
 
   /** @returns {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'>} */

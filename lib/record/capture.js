@@ -1,6 +1,5 @@
-const { check, is } = require('../arguments.js');
+const { check, is, reportOptions } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
-const { reportOptions } = require('./recording.js');
 const { ownWork } = require('./session.js');
 const { nameOf, startTake } = require('./take.js');
 

@@ -1,15 +1,11 @@
 // What a finished capture offers. Methods are closures, so that they can be passed around as callbacks.
 
-const { checkOptions, is } = require('../arguments.js');
 const { ownWork } = require('./session.js');
 
 /**
  * @import * as api from '../../index.js'
  * @import { Pieces } from '../output/files.js'
  */
-
-/** @param {api.ReportOptions} [options] */
-const reportOptions = (options) => ({ ...checkOptions(options, { sources: is.boolean }) });
 
 /**
  * @param {api.Path | undefined} path
@@ -40,7 +36,14 @@ function writeAsync(path, extension, pieces) {
 const reportOf = (analysed) => ({
   writeToFile: (path, options) => ownWork(() => analysed().writeReport(path || undefined, options)),
   writeToFileAsync: (path, options) =>
-    writeAsync(path, '.html', () => require('../profile/output.js').reportPieces(analysed(), reportOptions(options))),
+    writeAsync(path, '.html', () => {
+      const profile = analysed();
+      return require('../report/page.js').pageOf(
+        profile.name,
+        require('../profile/profile.js').partsOf(profile),
+        options,
+      );
+    }),
   open: (options) => ownWork(() => analysed().openReport(options)),
 });
 
@@ -90,4 +93,4 @@ function recordingOf(data, root, extra) {
   return Object.freeze(Object.assign(recording, extra));
 }
 
-module.exports = { createReport, recordingOf, reportOptions };
+module.exports = { createReport, recordingOf };

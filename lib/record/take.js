@@ -1,23 +1,18 @@
 const { basename } = require('node:path');
 const { threadId } = require('node:worker_threads');
-const { check, checkOptions, rule } = require('../arguments.js');
+const { check, checkOptions, is, rule } = require('../arguments.js');
 const { recordingOf } = require('./recording.js');
 const { startSession } = require('./session.js');
 
 /** @import { CaptureOptions } from '../../index.js' */
 
 const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof name === 'number');
-// V8 takes the interval as a 32-bit count of microseconds.
-const IS_INTERVAL = rule(
-  'a number of milliseconds, above 0 and at most 60000',
-  (interval) => typeof interval === 'number' && interval > 0 && interval <= 60_000,
-);
 
 /** @param {unknown} name */
 const nameOf = (name) => String(check('name', name, IS_NAME));
 
 /** @param {CaptureOptions} [options] */
-const captureOptions = (options) => checkOptions(options, { interval: IS_INTERVAL });
+const captureOptions = (options) => checkOptions(options, { interval: is.interval });
 
 /**
  * A session with marks, which ends in a Recording.
@@ -51,4 +46,4 @@ function startTake(name, options) {
   };
 }
 
-module.exports = { IS_INTERVAL, captureOptions, nameOf, startTake };
+module.exports = { captureOptions, nameOf, startTake };

@@ -1,5 +1,7 @@
 const { readFileSync } = require('node:fs');
-const { join } = require('node:path');
+const { join, sep } = require('node:path');
+const { json, native } = require('../addon.js');
+const { reportOptions } = require('../arguments.js');
 
 /** The payload is cut into blocks so that neither Node nor the browser ever holds it as one string. */
 const BLOCK_BYTES = 3 << 20;
@@ -37,4 +39,18 @@ function renderPage(title, payload) {
   return pieces;
 }
 
-module.exports = { renderPage };
+/**
+ * @param {string} title
+ * @param {{ handle: { reportPayload(options: string): Buffer }, origin: { root: string } }} parts
+ * @param {import('../../index.js').ReportOptions} [options]
+ */
+function pageOf(title, { handle, origin }, options) {
+  const { sources = true } = reportOptions(options);
+  const encoded = json({ root: origin.root.replaceAll(sep, '/'), sources });
+  return renderPage(
+    title,
+    native(() => handle.reportPayload(encoded)),
+  );
+}
+
+module.exports = { pageOf };

@@ -1,13 +1,12 @@
 const { checkOptions, is } = require('../arguments.js');
 const { invalidArgument, messageOf } = require('../errors.js');
-const { IS_INTERVAL } = require('../record/take.js');
 
 /** @import { ReporterOptions } from '../../index.js' */
 
 const RULES = {
   outputDir: is.path,
   top: is.count,
-  interval: IS_INTERVAL,
+  interval: is.interval,
   budget: is.positive,
   budgets: is.object,
   baseline: is.path,

@@ -7,7 +7,8 @@ const { pathOf } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
-const { pageOf, textOptions } = require('../profile/output.js');
+const { textOptions } = require('../profile/output.js');
+const { pageOf } = require('../report/page.js');
 
 /**
  * @import { NativeSuite } from '../../dist/addon.js'

@@ -1,23 +1,10 @@
-const fs = require('node:fs');
-const { join } = require('node:path');
 const { compare } = require('../../../index.js');
+const { usesColor } = require('../../output/color.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
 const { usageError } = require('../parse.js');
-const { jsonText, note, usesColor } = require('../terminal.js');
-
-/**
- * A folder of `run-N` folders is that many runs. Any other input is one.
- * @param {string} input
- */
-function runsOf(input) {
-  /** @param {string} path */
-  const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  if (input === '-' || !isFolder(input)) return [input];
-  const names = fs.readdirSync(input).filter((name) => /^run-\d+$/.test(name) && isFolder(join(input, name)));
-  names.sort((a, b) => Number(a.slice(4)) - Number(b.slice(4)));
-  return names.length > 0 ? names.map((name) => join(input, name)) : [input];
-}
+const { runsOf } = require('../runs.js');
+const { jsonText, note, noteWarnings } = require('../terminal.js');
 
 /** @param {string | undefined} text */
 function thresholdOf(text) {
@@ -37,10 +24,10 @@ async function loadRuns(runs, options, said) {
   const profiles = [];
   for (const run of runs) {
     const profile = await loadInputs([run], options);
-    for (const { code, message } of profile.warnings) {
-      if (!said.has(code)) note(`${run}: ${message} [${code}]`);
-      said.add(code);
-    }
+    // Which run lost a recording matters to the verdict, so that is said of each.
+    const warnings = profile.warnings.filter(({ code }) => code === 'missing-recording' || !said.has(code));
+    noteWarnings({ warnings }, `${run}: `);
+    for (const { code } of warnings) said.add(code);
     profiles.push(profile);
   }
   return profiles;

@@ -3,7 +3,8 @@ const { EXPORT_FORMATS } = require('../../profile/export-formats.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
 const { usageError } = require('../parse.js');
-const { printable } = require('../../output/quoting.js');
+const { printPath } = require('../results.js');
+const { noteWarnings } = require('../terminal.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {
@@ -21,7 +22,10 @@ module.exports = {
     if (!filename && process.stdout.isTTY && format !== 'folded') {
       throw usageError(`${format} is not for a terminal: name a file with -f, or redirect stdout`);
     }
-    const bytes = (await loadInputs(inputs, options)).export(format);
-    process.stdout.write(filename ? `${printable(writeOutput(filename, '', [bytes]))}\n` : bytes);
+    const profile = await loadInputs(inputs, options);
+    const bytes = profile.export(format);
+    noteWarnings(profile);
+    if (filename) printPath(writeOutput(filename, '', [bytes]));
+    else process.stdout.write(bytes);
   },
 };

@@ -1,7 +1,6 @@
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
-const { deliverReport } = require('../results.js');
-const { printable } = require('../../output/quoting.js');
+const { deliverReport, printPath } = require('../results.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {
@@ -11,7 +10,6 @@ module.exports = {
   flags: ['output-dir', 'filename', 'no-open', 'no-sources', ...SELECTING_FLAGS],
   examples: ['cpuprof report app.cpuprofile -n -f report.html'],
   async main(inputs, options) {
-    const path = deliverReport(await loadInputs(inputs, options), options);
-    process.stdout.write(`${printable(path)}\n`);
+    printPath(deliverReport(await loadInputs(inputs, options), options));
   },
 };

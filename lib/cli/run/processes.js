@@ -2,7 +2,7 @@
 
 const { execFileSync } = require('node:child_process');
 const { readFileSync } = require('node:fs');
-const { INBOX_VARIABLE, announcedThreads } = require('./inbox.js');
+const { INBOX_VARIABLE, announcedThreads } = require('../../record/inbox.js');
 
 /**
  * Pids are reused, so a process counts as ours only while its environment names our inbox.

@@ -5,50 +5,73 @@ const { join } = require('node:path');
 const { analyzeFileAsync } = require('../../../index.js');
 const { messageOf } = require('../../errors.js');
 const { writeOutput } = require('../../output/files.js');
+const { withWarning } = require('../../profile/profile.js');
+const { runFoldersIn } = require('../runs.js');
 const { note } = require('../terminal.js');
-const { announcedThreads } = require('./inbox.js');
+const { announcedThreads } = require('../../record/inbox.js');
 
-/** @typedef {{ pid: number, bytes: Buffer }} Recording */
+/**
+ * @typedef {object} Recording
+ * @property {number} pid
+ * @property {string} name
+ * @property {Buffer} bytes
+ * @property {boolean} isRead If not, the bytes are as the thread wrote them.
+ */
+
+const NAMES_SHOWN = 8;
 
 /** Only files named like this are ever deleted. */
 const OWN_FILE = /^thread-\d+\.pid-\d+\.cpuprofile$/;
 
 /**
+ * @param {string[]} names
+ * @param {string} [why]
+ */
+function lostWarning(names, why = 'terminated, killed or still running') {
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+  const message = `no recording from ${names.slice(0, NAMES_SHOWN).join(', ')}${more}: ${why}`;
+  return { code: 'missing-recording', message, count: names.length };
+}
+
+/**
+ * The first recording that can be read stores the warning about lost threads, for whoever reads the run later.
  * @param {string} inbox
  * @param {import('../../../index.js').LoadOptions} loadOptions
+ * @returns {Promise<{ recordings: Recording[], untold: string[] }>} With the lost threads, if none could.
  */
 async function readRecordings(inbox, loadOptions) {
-  /** @type {Recording[]} */
+  const threads = announcedThreads(inbox);
   const recordings = [];
-  const lost = [];
-  for (const { pid, name, file } of announcedThreads(inbox)) {
-    if (file === null) {
-      lost.push(name);
-      continue;
-    }
+  let untold = threads.filter(({ file }) => file === null).map(({ name }) => name);
+  for (const { pid, name, file } of threads) {
+    if (file === null) continue;
     try {
-      const profile = await analyzeFileAsync(file, loadOptions);
-      recordings.push({ pid, bytes: profile.export('cpuprofile') });
-      profile.dispose();
+      const read = await analyzeFileAsync(file, loadOptions);
+      const profile = untold.length > 0 ? withWarning(read, lostWarning(untold)) : read;
+      recordings.push({ pid, name, bytes: profile.export('cpuprofile'), isRead: true });
+      untold = [];
+      for (const used of new Set([read, profile])) used.dispose();
     } catch (error) {
       note(`${name}: ${messageOf(error)}`);
-      lost.push(name);
+      recordings.push({ pid, name, bytes: fs.readFileSync(file), isRead: false });
     }
   }
-  return { recordings, lost };
+  return { recordings, untold };
 }
 
 /**
  * The names sort in the order of the threads.
  * @param {Recording[]} recordings
  * @param {string} runFolder
+ * @returns {string[]} The files of those that were read.
  */
 function keepRun(recordings, runFolder) {
   const digits = String(recordings.length - 1).length;
-  return recordings.map(({ pid, bytes }, index) => {
+  const files = recordings.map(({ pid, bytes }, index) => {
     const name = `thread-${String(index).padStart(digits, '0')}.pid-${pid}.cpuprofile`;
     return writeOutput(join(runFolder, name), '.cpuprofile', [bytes]);
   });
+  return files.filter((_, index) => recordings[index].isRead);
 }
 
 /**
@@ -56,10 +79,7 @@ function keepRun(recordings, runFolder) {
  * @param {string} folder
  */
 function clearRuns(folder) {
-  if (!fs.existsSync(folder)) return;
-  for (const entry of fs.readdirSync(folder)) {
-    const runFolder = join(folder, entry);
-    if (!/^run-\d+$/.test(entry) || !fs.statSync(runFolder, { throwIfNoEntry: false })?.isDirectory()) continue;
+  for (const runFolder of runFoldersIn(folder)) {
     const names = fs.readdirSync(runFolder);
     const others = names.filter((name) => !OWN_FILE.test(name));
     for (const name of names) if (OWN_FILE.test(name)) fs.rmSync(join(runFolder, name));
@@ -69,4 +89,4 @@ function clearRuns(folder) {
   }
 }
 
-module.exports = { clearRuns, keepRun, readRecordings };
+module.exports = { clearRuns, keepRun, lostWarning, readRecordings };

@@ -5,7 +5,7 @@ const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
 const { note } = require('../terminal.js');
-const { INBOX_VARIABLE } = require('./inbox.js');
+const { INBOX_VARIABLE } = require('../../record/inbox.js');
 const { runningPids, signalAll } = require('./processes.js');
 const { startWitness } = require('./witness.js');
 

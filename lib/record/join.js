@@ -1,4 +1,4 @@
-/** @import { RawProfile } from '../../../index.js' */
+/** @import { RawProfile } from '../../index.js' */
 
 /**
  * One raw profile from two of the same thread, the second of which began before the first ended.

@@ -1,0 +1,28 @@
+// The `run-N` folders that `cpuprof run` writes.
+
+const fs = require('node:fs');
+const { join } = require('node:path');
+
+/** @param {string} path */
+const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
+
+/**
+ * In the order of the runs. Whatever is no folder has none.
+ * @param {string} folder
+ */
+function runFoldersIn(folder) {
+  if (!isFolder(folder)) return [];
+  const names = fs.readdirSync(folder).filter((name) => /^run-\d+$/.test(name) && isFolder(join(folder, name)));
+  return names.sort((a, b) => Number(a.slice(4)) - Number(b.slice(4))).map((name) => join(folder, name));
+}
+
+/**
+ * A folder of `run-N` folders is that many runs. Any other input is one.
+ * @param {string} input
+ */
+function runsOf(input) {
+  const folders = input === '-' ? [] : runFoldersIn(input);
+  return folders.length > 0 ? folders : [input];
+}
+
+module.exports = { runFoldersIn, runsOf };
