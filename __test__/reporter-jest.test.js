@@ -36,6 +36,23 @@ for (const [version, jest, flag] of [
   });
 }
 
+for (const jest of ['jest', 'jest29']) {
+  test(`${jest}: a test whose hook failed takes no time from the next, nor does a skipped namesake`, async () => {
+    const source = `${REQUIRES} describe('broken', () => { beforeEach(() => { throw 1; }); test('never runs', () => {}); });
+      test.skip('burns', () => {}); test.todo('burns'); test('burns', () => { burn(250); });`;
+    const { list } = await runSuite(jestSuite({ 'test/a.test.js': source }, {}, { packages: { jest } }), [JEST]);
+    assert.deepEqual(
+      list.map(({ status, cpu, overBudget }) => [status, cpu > BUDGET, overBudget]),
+      [
+        ['failed', false, false],
+        ['skipped', false, false],
+        ['skipped', false, false],
+        ['passed', true, true],
+      ],
+    );
+  });
+}
+
 test('projects with jsdom, fake timers, ts-jest and native ESM, under coverage', async () => {
   const typed = `interface Unused {\n  a: 1;\n}\n${WORK}export { burn };`;
   const tsconfig = { module: 'commonjs', target: 'es2022', isolatedModules: true };

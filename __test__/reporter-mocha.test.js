@@ -2,7 +2,18 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
-const { BUDGET, BURN, REQUIRES, TESTS, WORK, assertBlames, assertCart, runSuite, suite } = require('./support/suites');
+const {
+  BUDGET,
+  BURN,
+  REQUIRES,
+  SAME_PID,
+  TESTS,
+  WORK,
+  assertBlames,
+  assertCart,
+  runSuite,
+  suite,
+} = require('./support/suites');
 
 const MOCHA = ['node_modules/mocha/bin/mocha.js', '--timeout=50000', '--reporter', 'cpuprof-native/mocha'];
 const HOOKS = ['--require', 'cpuprof-native/mocha/hooks'];
@@ -61,6 +72,32 @@ test('the first pattern that matches wins, and namesakes stay apart', async () =
     ],
   );
 });
+
+test('what an interrupted run left is not taken for this one', async () => {
+  const folder = mochaSuite({
+    'test/a.js': `${REQUIRES} it('burns', () => { burn(+process.env.MS); });`,
+    'interrupt.js': 'exports.mochaGlobalTeardown = () => process.exit(9);',
+    'pid.js': SAME_PID,
+  });
+  const run = (preload, MS) =>
+    mocha(folder, [`budget=${BUDGET}`], [...PARALLEL, ...HOOKS, '--require', preload], { env: { MS } });
+  assert.equal((await run('./interrupt.js', '0')).status, 9);
+  const { status, tests, output } = await run('./pid.js', '250');
+  assert.deepEqual([status, tests.burns.overBudget], [1, true], output);
+});
+
+for (const flags of [[], [...PARALLEL, ...HOOKS]]) {
+  test(`a test does not get the figures of a namesake that skipped itself ${flags[0] ?? ''}`, async () => {
+    const skips =
+      "it('burns', function () { this.skip(); }); it('burns', async function () { await 0; this.skip(); });";
+    const folder = mochaSuite({ 'test/a.js': `${REQUIRES + skips} it('burns', () => { burn(250); });` });
+    const { status, list } = await mocha(folder, [`budget=${BUDGET}`], flags);
+    assert.deepEqual(
+      [status, ...list.map(({ status, overBudget }) => overBudget || status)],
+      [1, 'skipped', 'skipped', true],
+    );
+  });
+}
 
 test('a baseline shows what grew, in the terminal and in the step summary', async () => {
   const stored = (name, cpu) => ({ file: 'test/a.js', name, status: 'passed', wall: cpu, cpu, functions: [] });

@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { join } = require('node:path');
 const { test } = require('node:test');
 const { launchBrowser, openReport, skipWithoutBrowser } = require('./support/browser');
-const { BUDGET, REQUIRES, TESTS, assertBlames, assertCart, runSuite, suite } = require('./support/suites');
+const { BUDGET, REQUIRES, SAME_PID, TESTS, assertBlames, assertCart, runSuite, suite } = require('./support/suites');
 
 const HEAD = `const { beforeEach, describe, it, test } = require('node:test');\n${REQUIRES}`;
 const REPORTER = ['--test-reporter', 'cpuprof-native/node-test'];
@@ -40,6 +40,38 @@ test('node:test: blame, budgets, subtests and overlap', async () => {
       'together one': true,
       'together two': true,
     },
+  );
+});
+
+test('what an interrupted run left is not taken for this one', async () => {
+  const folder = suite({
+    'test/a.test.js': `${HEAD} it('burns', () => { burn(+process.env.MS); });`,
+    'pid.js': SAME_PID,
+  });
+  await runSuite(folder, ['--test', ...HOOKS], { env: { MS: '0' } });
+  const run = await runSuite(folder, ['--require', './pid.js', '--test', ...HOOKS, ...REPORTER], {
+    env: { ...env, MS: '250' },
+  });
+  assert.deepEqual([run.status, run.tests.burns.overBudget], [1, true], run.output);
+});
+
+test('a test does not get the figures of a namesake that was skipped, a todo or cancelled', async () => {
+  const namesakes = {
+    itself: "it('same', (t) => t.skip());",
+    option: "it('same', { skip: true }, () => {});",
+    todo: "it('same', { todo: true }, () => {}); it('same', (t) => t.todo()); it.todo('same');",
+  };
+  const suites = Object.entries(namesakes).map(
+    ([name, first]) => `describe('${name}', () => { ${first} it('same', () => { burn(250); }); });`,
+  );
+  const cancelled = `describe('cancelled', () => { require('node:test').before(() => { throw 1; }); it('same', () => {}); });
+    describe('cancelled', () => { it('same', () => { burn(250); }); });`;
+  const folder = suite({ 'test/a.test.js': HEAD + suites.join('') + cancelled });
+  const { list, output } = await runSuite(folder, ['--test', ...HOOKS, ...REPORTER], { env });
+  assert.deepEqual(
+    list.filter(({ status, cpu }) => status === 'passed' || cpu > 0).map(({ name, overBudget }) => [name, overBudget]),
+    ['itself', 'option', 'todo', 'cancelled'].map((name) => [`${name} same`, true]),
+    output,
   );
 });
 

@@ -26,3 +26,19 @@ for (const pool of ['forks', 'threads']) {
     assert.deepEqual([run.tests.one.overlapping, run.tests.two.overlapping], [true, true]);
   });
 }
+
+test('a test does not get the figures of a namesake that skipped itself', async () => {
+  const source = `import { it } from 'vitest'; import { burn } from '../src/work.js';
+    it('same', ({ skip }) => skip()); it('same', () => { burn(100); }, 50_000);`;
+  const folder = suite({ 'test/a.test.js': source }, { vitest: 'vitest' });
+  const command = ['node_modules/vitest/vitest.mjs', 'run', '--reporter=cpuprof-native/vitest'];
+  const { list, output } = await runSuite(folder, command);
+  assert.deepEqual(
+    list.map(({ status, cpu }) => [status, cpu > 40]),
+    [
+      ['skipped', false],
+      ['passed', true],
+    ],
+    output,
+  );
+});

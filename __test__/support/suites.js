@@ -53,6 +53,15 @@ function suite(files, packages = {}) {
   return folder;
 }
 
+/** A preload. It gives the parts that an interrupted run left to the first process that loads it, as if pids repeated. */
+const SAME_PID = `const fs = require('node:fs');
+  if (!process.env.HAS_OLD_PID) {
+    process.env.HAS_OLD_PID = '1';
+    const old = 'cpuprof/' + fs.readdirSync('cpuprof').find((name) => name.startsWith('.parts-'));
+    for (const name of fs.readdirSync(old)) fs.renameSync(old + '/' + name, old + '/0' + name);
+    fs.renameSync(old, 'cpuprof/.parts-' + process.pid);
+  }`;
+
 const QUIET = { NO_COLOR: '1', FORCE_COLOR: undefined, GITHUB_STEP_SUMMARY: undefined };
 
 /** Runs Node with these arguments. `tests` are those of `results`, by name. */
@@ -96,4 +105,4 @@ function assertCart({ status, output, tests }, { file = 'test/cart.test.js', bla
   assert.doesNotMatch(output, /cpuprof: warning/);
 }
 
-module.exports = { BUDGET, BURN, QUIET, REQUIRES, TESTS, WORK, assertBlames, assertCart, runSuite, suite };
+module.exports = { BUDGET, BURN, QUIET, REQUIRES, SAME_PID, TESTS, WORK, assertBlames, assertCart, runSuite, suite };

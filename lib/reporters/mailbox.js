@@ -4,7 +4,6 @@ const fs = require('node:fs');
 const { join, resolve } = require('node:path');
 const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
-const { notice } = require('../output/notice.js');
 
 /** @import { Part } from './recorder.js' */
 
@@ -17,6 +16,20 @@ let sent = 0;
 const mailboxOf = (outputDir, pid) => resolve(outputDir, `.parts-${pid}`);
 
 /**
+ * The reporter's mailbox, emptied: an interrupted run leaves its parts, and in a container the next has the same pid.
+ * @param {string} outputDir
+ */
+function openMailbox(outputDir) {
+  const mailbox = mailboxOf(outputDir, process.pid);
+  try {
+    if (fs.existsSync(mailbox)) fs.rmSync(mailbox, { recursive: true });
+  } catch (error) {
+    require('../output/notice.js').notice(`warning: an earlier run may be taken for this one: ${messageOf(error)}`);
+  }
+  return mailbox;
+}
+
+/**
  * @param {string} mailbox
  * @param {Part} part
  */
@@ -24,7 +37,7 @@ function send(mailbox, part) {
   try {
     writeOutput(join(mailbox, `${process.pid}-${sent++}.json`), '', [JSON.stringify(part)]);
   } catch (error) {
-    notice(`${part.file} was not measured: ${messageOf(error)}`);
+    require('../output/notice.js').notice(`${part.file} was not measured: ${messageOf(error)}`);
   }
 }
 
@@ -44,4 +57,4 @@ function* receive(mailbox) {
   }
 }
 
-module.exports = { mailboxOf, receive, send };
+module.exports = { mailboxOf, openMailbox, receive, send };

@@ -6,17 +6,17 @@ const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { pack } = require('../load/pack.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
-const { warmProfiler } = require('../record/session.js');
+const { startSession, warmProfiler } = require('../record/session.js');
 
 /**
  * @typedef {object} Part What one file's tests cost.
  * @property {string} file
- * @property {string[]} keys By which the reporter knows the tests that `packed` holds.
+ * @property {(string | null)[]} keys By which the reporter knows the tests that `packed` holds; null if disowned.
  * @property {string} [packed]
  * @property {string} [fault]
  *
  * @typedef {{ time: number, cpu: number }} Moment
- * @typedef {{ key: string, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
+ * @typedef {{ key: string | null, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
  */
 
 /** One profiler serves the files of a thread. It is closed when no next file comes, as in watch mode. */
@@ -64,7 +64,8 @@ class Recorder {
     this.#runner = runner;
     try {
       this.now();
-      this.#session = startFile(interval);
+      // A process of `node:test` makes one recording, so a profiler that is kept warm would only sample on.
+      this.#session = runner === 'node-test' ? startSession({ interval }) : startFile(interval);
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -109,6 +110,16 @@ class Recorder {
   }
 
   /**
+   * The runner will not tell of this test as one that ran, so a namesake would get its figures. Its time stays, since
+   * it may overlap another test's.
+   * @param {unknown} id
+   */
+  disown(id) {
+    const test = this.#tests.get(id);
+    if (test) test.key = null;
+  }
+
+  /**
    * A hook starts, and ends when the result is first called.
    * @param {boolean} leads Whether it prepares the next test, or else belongs to the latest.
    */
@@ -136,7 +147,7 @@ class Recorder {
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
       const packed = this.#measure(this.#session, tests, root, lookUp);
-      linger = setTimeout(closeProfiler, LINGER_MS).unref();
+      if (shared) linger = setTimeout(closeProfiler, LINGER_MS).unref();
       return { file, keys: tests.map(({ key }) => key), packed };
     } catch (error) {
       closeProfiler();

@@ -20,6 +20,7 @@ const { pageOf } = require('../report/page.js');
  * @property {string} name
  * @property {string} [key] The recorder's, if that is not the name.
  * @property {import('../../index.js').TestResult['status']} status
+ * @property {boolean} [ran] Whether the recorder saw it. By default it did, unless the test is skipped.
  *
  * @typedef {object} Context
  * @property {string} root
@@ -116,8 +117,8 @@ class TestRun {
   #joined() {
     const { patterns, budget } = this.#settings;
     /** @type {(test: Outcome, inAnyFile: boolean) => { file: string, index: number } | undefined} */
-    const claim = ({ file, project, name, key = name, status }, inAnyFile) => {
-      const namesakes = (status !== 'skipped' && this.#measured.get(json([project, key]))) || [];
+    const claim = ({ file, project, name, key = name, status, ran = status !== 'skipped' }, inAnyFile) => {
+      const namesakes = (ran && this.#measured.get(json([project, key]))) || [];
       const at = namesakes.findIndex((measured) => inAnyFile || measured.file === file);
       return at < 0 ? undefined : namesakes.splice(at, 1)[0];
     };
@@ -126,7 +127,7 @@ class TestRun {
       const measured = claims[at] ?? claim(test, true);
       const file = relative(this.#context.root, measured?.file || test.file).replaceAll(sep, '/');
       const own = patterns.find(({ pattern }) => pattern.test(`${file} ${test.name}`))?.budget ?? budget;
-      return { ...test, file, budget: own, measured: measured?.index };
+      return { ...test, file, budget: own, measured: test.status === 'skipped' ? undefined : measured?.index };
     });
     const missed = tests.filter(({ status, measured }) => status === 'passed' && measured === undefined).length;
     if (missed > 0) {

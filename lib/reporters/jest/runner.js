@@ -52,6 +52,8 @@ function listenerFor(start) {
         break;
       case 'test_fn_start':
         recorder.begin(event.test, fullNameOf(event.test), event.test.concurrent ? concurrentSince : undefined);
+        // After a hook has failed, Jest neither runs the body nor tells of its end.
+        if (event.test.errors.length > 0) recorder.pause(event.test);
         break;
       case 'test_fn_success':
       case 'test_fn_failure':

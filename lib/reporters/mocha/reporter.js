@@ -1,7 +1,7 @@
 const imported = require('mocha');
 const { pathOf } = require('../../arguments.js');
 const { usesColor } = require('../../output/color.js');
-const { mailboxOf, receive } = require('../mailbox.js');
+const { openMailbox, receive } = require('../mailbox.js');
 const { optionsFromText } = require('../options.js');
 const { TestRun } = require('../run.js');
 const { ORDERS, watchRunnables } = require('./watch.js');
@@ -29,7 +29,7 @@ class MochaReporter extends Mocha.reporters.Spec {
     this.#run = run;
 
     if (runner.isParallelMode()) {
-      const mailbox = mailboxOf(pathOf(settings.outputDir), process.pid);
+      const mailbox = openMailbox(pathOf(settings.outputDir));
       process.env[ORDERS] = JSON.stringify({ ...orders, mailbox, pid: process.pid });
       this.#collect = () => run.addParts(receive(mailbox));
     } else {

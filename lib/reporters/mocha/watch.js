@@ -22,7 +22,12 @@ function watchRunnables(example, { root, interval }, onPart) {
   let recorder;
   /** @type {string | undefined} */
   let file;
+  /** @type {Map<unknown, Runnable>} The last attempt of each test. */
+  const attempts = new Map();
   const flush = () => {
+    // It skipped itself, or a hook failed before its next attempt.
+    for (const [id, { state }] of attempts) if (state !== 'passed' && state !== 'failed') recorder?.disown(id);
+    attempts.clear();
     if (recorder) onPart(recorder.finish(file ?? '', root, loadedMaps()));
     recorder = undefined;
   };
@@ -36,6 +41,7 @@ function watchRunnables(example, { root, interval }, onPart) {
     const own = recorder;
     if (runnable.type === 'hook') return own.hook((runnable.originalTitle ?? runnable.title).startsWith('"before'));
     const id = runnable.retriedTest?.() ?? runnable;
+    attempts.set(id, runnable);
     own.begin(id, runnable.fullTitle());
     return () => own.pause(id);
   };

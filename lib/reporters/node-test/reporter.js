@@ -4,7 +4,7 @@ const { spec } = require('node:test/reporters');
 const { fileURLToPath } = require('node:url');
 const { pathOf } = require('../../arguments.js');
 const { usesColor } = require('../../output/color.js');
-const { mailboxOf, receive } = require('../mailbox.js');
+const { openMailbox, receive } = require('../mailbox.js');
 const { optionsFromEnvironment } = require('../options.js');
 const { TestRun } = require('../run.js');
 const { flagValues, inProcess } = require('./process.js');
@@ -21,7 +21,7 @@ const context = {
   advice: ADVICE,
   color: usesColor(),
 };
-const mailbox = mailboxOf(pathOf(settings.outputDir), process.pid);
+const mailbox = openMailbox(pathOf(settings.outputDir));
 
 /** Follows the events of one run. They come in the order of the tests' definitions. */
 function startRun() {
@@ -38,7 +38,9 @@ function startRun() {
       if (data.nesting === 0 && resolve(data.name) === file) return;
       const path = [...names.slice(0, data.nesting), data.name];
       const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
-      run.addTest({ file, name: path.join(' '), key: path.join(' > '), status });
+      // A todo runs like any other. A test that is cancelled before it starts lasts no time.
+      const ran = !data.skip && (type === 'test:pass' || data.details.duration_ms > 0);
+      run.addTest({ file, name: path.join(' '), key: path.join(' > '), status, ran });
     },
     finish() {
       const own = inProcess.finish?.('');

@@ -84,10 +84,21 @@ function watchTests(interval) {
     }
   }
 
+  /** @param {TestContext} prototype That of contexts. */
+  function watchContexts(prototype) {
+    timeHooksOf(prototype);
+    const { skip } = prototype;
+    prototype.skip = function (message) {
+      // With an empty message, the runner reports the test as one that ran.
+      if (message ?? true) recorder().disown(this);
+      return skip.call(this, message);
+    };
+  }
+
   let hasContexts = false;
   runner.beforeEach((context) => {
     const test = /** @type {TestContext} */ (context);
-    if (!hasContexts) timeHooksOf(Object.getPrototypeOf(test));
+    if (!hasContexts) watchContexts(Object.getPrototypeOf(test));
     hasContexts = true;
     const parent = [...running.keys()].findLast((other) => test.fullName === `${other.fullName} > ${test.name}`);
     interrupt(parent, 1);
