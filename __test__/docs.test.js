@@ -57,6 +57,9 @@ function commandsOf({ language, text }) {
   return pattern ? Array.from(text.matchAll(pattern), ([, line]) => line).filter((line) => !LEFT_OUT.test(line)) : [];
 }
 
+/** Of the output that a `text` block shows: the lines of words alone. */
+const headingsOf = ({ language, text }) => (language === 'text' && text.match(/^[A-Z][a-z ]+$/gm)) || [];
+
 describe('examples', () => {
   const program = 'Array.from({ length: 5e4 }, Math.random).sort();';
   const files = {
@@ -92,10 +95,21 @@ describe('examples', () => {
           fs.writeFileSync(join(folder, 'example.js'), block.text);
           run(folder, 'node example.js');
         }
-        for (const command of commandsOf(block)) run(folder, command);
+        for (const command of commandsOf(block)) {
+          const printed = run(folder, command).split('\n');
+          for (const heading of headingsOf(block))
+            assert.ok(printed.includes(heading), `${command} prints "${heading}"`);
+        }
       }
     });
   }
+});
+
+test('the script of npm start', () => {
+  const folder = suite(
+    Object.fromEntries(['quick-start.js', 'word-count.js'].map((name) => [name, read(`examples/${name}`)])),
+  );
+  assert.match(run(folder, 'node quick-start.js'), /ms +[\d.]+% .*Open report\.html/s);
 });
 
 test("the commands of the test reporters' table", async (t) => {

@@ -7,12 +7,18 @@ const os = require('node:os');
 const { join } = require('node:path');
 const { analyzeFile, compare } = require('..');
 
+/** @typedef {import('../index.js').Profile[]} Runs */
+
 const [BATCHES, RUNS, TRIALS] = [6, 5, 1000];
 const CLI = join(__dirname, '../lib/cli/cpuprof.js');
 const WORKLOAD = join(__dirname, 'compare-workload.js');
 const pool = process.argv[2] ?? fs.mkdtempSync(join(os.tmpdir(), 'cpuprof-pool-'));
 
-/** The runs of one `cpuprof run --runs 5`. */
+/**
+ * The runs of one `cpuprof run --runs 5`.
+ * @param {string} kind
+ * @param {number} number
+ */
 function batch(kind, number) {
   const folder = join(pool, `${kind}-${number}`);
   const args = [CLI, 'run', '--runs', String(RUNS), '-n', '-o', folder, '--', process.execPath, WORKLOAD, kind];
@@ -21,6 +27,10 @@ function batch(kind, number) {
 }
 
 let seed = 1;
+/**
+ * @param {Runs} runs
+ * @param {number} count
+ */
 function draw(runs, count) {
   const left = [...runs];
   return Array.from({ length: count }, () => {
@@ -29,6 +39,7 @@ function draw(runs, count) {
   });
 }
 
+/** @param {Runs[][]} pairs */
 function tally(pairs) {
   const counts = { trials: pairs.length, regression: 0, improvement: 0, unchanged: 0, inconclusive: 0, checksum: 0 };
   for (const [base, head] of pairs) {
@@ -39,14 +50,18 @@ function tally(pairs) {
   return counts;
 }
 
+/** @type {Runs[][]} */
 const [same, slow] = [[], []];
 for (let number = 1; number <= BATCHES; number++) {
   same.push(batch('same', number));
   slow.push(batch('slow', number));
 }
 
+/** @param {() => Runs[]} make */
 const trials = (make) => Array.from({ length: TRIALS }, make);
+/** @param {Runs} runs */
 const halves = (runs) => [runs.slice(0, RUNS), runs.slice(RUNS)];
+/** @type {(bases: Runs[], heads: Runs[]) => Runs[][]} */
 const everyPair = (bases, heads) => bases.flatMap((a) => heads.filter((b) => a !== b).map((b) => [a, b]));
 console.table({
   'same code, drawn runs': tally(trials(() => halves(draw(same.flat(), 2 * RUNS)))),
@@ -57,7 +72,7 @@ console.table({
 
 const busy = same.flat().map((run) => run.summary().busy);
 const { total, functions } = compare(same.flat(), slow.flat());
-const { base, head } = functions.find(({ name }) => name === 'checksum');
+const [{ base, head }] = functions.filter(({ name }) => name === 'checksum');
 console.log(
   `busy: ${Math.min(...busy).toFixed(0)} to ${Math.max(...busy).toFixed(0)} ms, mean ${total.base.toFixed(0)}`,
 );

@@ -7,6 +7,7 @@ const os = require('node:os');
 const { join } = require('node:path');
 const { buildSync } = require('esbuild');
 const { analyzeFile } = require('..');
+const { machine, median } = require('./workloads.js');
 
 const ROUNDS = 15;
 const PACKAGE = join(__dirname, '..');
@@ -18,8 +19,8 @@ const PROGRAM = `require('webpack')(${JSON.stringify(build)}, (error, stats) => 
   if (error || stats.hasErrors()) throw error ?? stats.compilation.errors[0];
 });`;
 
+/** @param {string} file */
 const megabytes = (file) => `${(fs.statSync(file).size / 1e6).toFixed(1)} MB`;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** @param {boolean} sourceMaps */
 function load(sourceMaps) {
@@ -52,7 +53,7 @@ try {
   const rounds = Array.from({ length: ROUNDS }, () => [load(false), load(true)]);
   const [plain, mapped] = [0, 1].map((side) => median(rounds.map((round) => round[side].time)));
   const [recorded, left] = rounds[0].map(({ inBundle }) => inBundle);
-  console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}`);
+  console.log(machine());
   console.log(`bundle ${megabytes(bundle)}, map ${megabytes(`${bundle}.map`)}, profile ${megabytes(recording)}`);
   console.log(`${recorded - left} of the bundle's ${recorded} functions mapped`);
   console.log(`median of ${ROUNDS} loads: ${plain.toFixed(1)} ms without maps, ${mapped.toFixed(1)} ms with them`);

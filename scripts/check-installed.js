@@ -5,6 +5,7 @@ const { readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { resolve } = require('node:path');
 
+/** @type {typeof import('../index.js')} */
 const { analyzeFile, profile } = createRequire(resolve('package.json'))('cpuprof-native');
 
 function busyWork() {
@@ -18,6 +19,9 @@ function busyWork() {
 const capture = profile('check');
 busyWork();
 const result = analyzeFile(capture.profileEnd().writeToFile('check.cpuprofile'));
-assert.ok(result.functions().find(({ name }) => name === 'busyWork')?.self > 0, result.toText());
+assert.ok(
+  result.functions().some(({ name, self }) => name === 'busyWork' && self > 0),
+  result.toText(),
+);
 assert.match(readFileSync(result.writeReport('report.html'), 'utf8'), /<script/);
 console.log(`The installed package works on ${process.platform}-${process.arch}, Node ${process.version}.`);

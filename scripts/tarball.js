@@ -5,8 +5,9 @@ const { execSync } = require('node:child_process');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
-const { scripts: _, devDependencies: __, ...manifest } = require('../package.json');
+const whole = require('../package.json');
 
+const { scripts: _, devDependencies: __, ...manifest } = whole;
 const PACKAGE = join(__dirname, '..');
 const destination = resolve(process.argv[2] ?? '.');
 

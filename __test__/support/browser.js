@@ -19,10 +19,15 @@ async function launchBrowser() {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
-/** Opens a report from file://. `problems` collects errors, policy violations and requests for anything else. */
+/**
+ * Opens a report from file://. `problems` collects errors, policy violations and requests for anything else.
+ * @param {import('playwright-core').Browser} browser
+ * @param {string} path
+ */
 async function openReport(browser, path, options = {}) {
   const url = pathToFileURL(path).href;
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: 'reduce', ...options });
+  /** @type {string[]} */
   const problems = [];
   page.on('pageerror', (error) => problems.push(String(error)));
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
