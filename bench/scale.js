@@ -1,5 +1,5 @@
 // How the cost grows with a profile.
-//   node bench/scale.js [dimension...]     the time of each query at size 10 n, over its time at size n
+//   node bench/scale.js [dimension...]     the time and memory of each query at size 10 n, over those at size n
 //   node bench/scale.js big [megabytes]    a .cpuprofile and a trace of 1 GB each
 
 const { machine } = require('./workloads.js');

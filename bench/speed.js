@@ -8,7 +8,7 @@ const { dirname, join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { runInNewContext } = require('node:vm');
 const { analyze, formatValue } = require('..');
-const { machine, median, workloads } = require('./workloads.js');
+const { machine, median, peakBytes, workloads } = require('./workloads.js');
 
 const PROCESS_ROUNDS = 3;
 const PATIENCE_SECONDS = 30;
@@ -47,12 +47,6 @@ const PROGRAMS = [
   },
 ];
 
-// On Linux, maxRSS carries over from the parent.
-const PEAK_KIB =
-  process.platform === 'linux'
-    ? '/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]'
-    : 'process.resourceUsage().maxRSS';
-
 /**
  * @template T
  * @param {() => T} work
@@ -71,7 +65,7 @@ function timed(work) {
  */
 function runProcess({ code, module = 'none', node = 0 }, path) {
   if (Number.parseInt(process.versions.node, 10) < node) return `needs Node ${node}`;
-  const script = `process.on('exit', () => fs.writeSync(3, String(${PEAK_KIB}))); ${code}`;
+  const script = `process.on('exit', () => fs.writeSync(3, String((${peakBytes})()))); ${code}`;
   const { ms, value } = timed(() =>
     spawnSync(process.execPath, ['-e', script, module, path], {
       stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
@@ -79,9 +73,10 @@ function runProcess({ code, module = 'none', node = 0 }, path) {
       killSignal: 'SIGKILL',
     }),
   );
-  if (value.error?.code === 'ETIMEDOUT') return `over ${PATIENCE_SECONDS} s`;
+  if (/** @type {NodeJS.ErrnoException | undefined} */ (value.error)?.code === 'ETIMEDOUT')
+    return `over ${PATIENCE_SECONDS} s`;
   if (value.status !== 0) return `failed (${value.signal ?? `status ${value.status}`})`;
-  return { ms, peak: Number(value.output[3]) * 1024 };
+  return { ms, peak: Number(value.output[3]) };
 }
 
 /**
@@ -104,6 +99,7 @@ function timeCells(times, parseTimes) {
 
 /** @param {string} path */
 function compareProcesses(path) {
+  /** @type {{ times: number[], peaks: number[], problem: string }[]} */
   const runs = PROGRAMS.map(() => ({ times: [], peaks: [], problem: '' }));
   for (let round = 0; round < PROCESS_ROUNDS; round++) {
     for (const [index, run] of runs.entries()) {
@@ -119,14 +115,21 @@ function compareProcesses(path) {
   const [parse, ours] = runs;
   if (ours.problem) process.exitCode = 1;
   printRow('  As a whole process', 'time', 'speed', 'peak memory', 'added / file');
-  const bare = runProcess({ name: 'Node', code: '' }, path).peak;
+  const bare = runProcess({ name: 'Node', code: '' }, path);
+  if (typeof bare === 'string') throw new Error(`A bare Node ${bare}`);
+  // No program can be faster than this.
+  printRow(
+    '    Node, doing nothing',
+    ...timeCells([bare.ms], parse.problem ? undefined : [median(parse.times)]),
+    formatValue(bare.peak, 'bytes'),
+  );
   for (const [index, { times, peaks, problem }] of runs.entries()) {
     const label = `    ${PROGRAMS[index].name}`;
     if (problem) {
       printRow(label, problem);
       continue;
     }
-    const added = (median(peaks) - bare) / fs.statSync(path).size;
+    const added = (median(peaks) - bare.peak) / fs.statSync(path).size;
     const time = timeCells(times, parse.problem ? undefined : parse.times);
     printRow(label, ...time, formatValue(median(peaks), 'bytes'), `${added.toFixed(2)}×`);
   }
@@ -136,6 +139,7 @@ function compareProcesses(path) {
 /** @param {string} path */
 function compareCalls(path) {
   const bytes = fs.readFileSync(path);
+  /** @type {Record<string, number[]>} */
   const times = { parse: [], buffer: [], object: [] };
   for (let round = 0; round < (bytes.length < 1e7 ? 21 : 5); round++) {
     const parse = timed(() => JSON.parse(bytes.toString()));

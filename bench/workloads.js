@@ -81,4 +81,10 @@ function machine() {
   return `Node ${process.version}, ${cpus.length} cores of ${cpus[0].model}`;
 }
 
-module.exports = { machine, median, workloads };
+/** Of this process. On Linux, maxRSS carries over from the parent. It uses no name of this file, so it can be sent as text. */
+function peakBytes() {
+  if (process.platform !== 'linux') return process.resourceUsage().maxRSS * 1024;
+  return Number(/VmHWM:\s*(\d+)/.exec(require('node:fs').readFileSync('/proc/self/status', 'utf8'))?.[1]) * 1024;
+}
+
+module.exports = { machine, median, peakBytes, workloads };

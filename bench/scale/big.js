@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { analyzeAsync, analyzeFile, analyzeFileAsync } = require('../..');
+const { peakBytes } = require('../workloads.js');
 const { BIG_FILES, writePieces } = require('./big-files.js');
 
 /** @param {number} bytes */
@@ -43,7 +44,7 @@ async function runJob(name, path) {
   const start = performance.now();
   const outcome = await job();
   const seconds = ((performance.now() - start) / 1000).toFixed(2);
-  const peak = inMegabytes(process.resourceUsage().maxRSS * 1024);
+  const peak = inMegabytes(peakBytes());
   console.log(`  ${name.padEnd(20)}${seconds.padStart(8)} s, peak ${peak.padStart(7)}, ${outcome}`);
 }
 
