@@ -153,6 +153,11 @@ describe('time', () => {
     }
   });
 
+  test('maxSampleDuration leaves a sample of exactly that length whole', () => {
+    const raw = { ...fromText('a\nb\nb'), timeDeltas: [0, 1001, 1001] };
+    assert.deepEqual(byName(analyze(raw, { maxSampleDuration: 1.001 })), { a: 1.001, b: 2.002 });
+  });
+
   test('slice clips its edge samples and keeps the time axis and the ids', () => {
     const profile = analyze(fromText('0: a\n2: b\n4: c\n6: d'));
     assert.deepEqual(byName(profile.slice(1.5, 4.25)), { a: 0.5, b: 2, c: 0.25 });

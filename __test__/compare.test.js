@@ -134,6 +134,16 @@ test('namesakes in other files of one checkout stay apart', () => {
   assert.equal(compare(base, head).functions.length, 3);
 });
 
+test('a folder whose name only ends in node_modules is not installed', () => {
+  const both = run({ 'f@/p/a_node_modules/x.js:1:1': 9, 'f@/p/b_node_modules/x.js:1:1': 5 });
+  assert.deepEqual(figures(compare(both, both)), [
+    ['f', 1, 9, 9],
+    ['f', 1, 5, 5],
+  ]);
+  const [base, head] = ['a', 'b'].map((it) => run({ 'main@/p/main.js': 5, [`f@/p/${it}_node_modules/x.js`]: 9 }));
+  assert.equal(compare(base, head).functions.length, 3);
+});
+
 test('wrong arguments are refused', () => {
   const [time, bytes] = [run({ a: 1 }), new ProfileBuilder({ unit: 'bytes' }).appendSample([{ name: 'a' }], 1).build()];
   for (const args of [[[], time], [time], [time, [{}]], [time, bytes], [time, time, { threshold: -1 }]]) {

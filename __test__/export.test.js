@@ -161,3 +161,32 @@ test('a deep stack is written, but not once for each of its frames', () => {
     assert.throws(() => profile.export(format), { code: 'CPUPROF_LIMIT', message: /limit is 1024 MiB/ });
   }
 });
+
+const speedscopeOf = (names, track) =>
+  analyze(
+    JSON.stringify({
+      $schema: 'https://www.speedscope.app/file-format-schema.json',
+      shared: { frames: names.map((name) => ({ name })) },
+      profiles: [{ type: 'sampled', unit: 'milliseconds', ...track }],
+    }),
+  );
+
+test('samples in no order keep their weights', () => {
+  const samples = [[0], [1], [0, 1], [0], [2]];
+  const profile = speedscopeOf(['a', 'b', 'c'], { x_unordered: true, samples, weights: [9, 1, 0.25, 2, 4] });
+  const kept = profile.filter({ ignore: 'c' });
+  const written = JSON.parse(kept.export('cpuprofile'));
+  for (const input of [kept.export('cpuprofile'), kept.export('jsonxl'), written]) {
+    assert.deepEqual([byName(analyze(input)), analyze(input).summary().samples], [{ a: 11, b: 1.25 }, 4]);
+  }
+  // Hits share the time evenly in a file that has no durations, or none that fit.
+  for (const x_hitDurations of [undefined, [1], [1, -1, 1]])
+    assert.deepEqual(byName(analyze({ ...written, x_hitDurations })), { a: 6.125, b: 6.125 });
+});
+
+test('a long name on a deep stack is refused before it is repeated at every node', () => {
+  const profile = speedscopeOf(['n'.repeat(1 << 20)], { samples: [Array(100_000).fill(0)], weights: [1] });
+  for (const format of ['cpuprofile', 'jsonxl'])
+    assert.throws(() => profile.export(format), { code: 'CPUPROF_LIMIT', message: /limit is 8192 MiB/ });
+  assert.equal(analyze(profile.filter({ collapseRecursion: true }).export('cpuprofile')).summary().busy, 1);
+});

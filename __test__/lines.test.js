@@ -63,9 +63,40 @@ test('per-sample lines are exact, and a hidden callee is on no line', () => {
   );
 });
 
-function project(script) {
+/** `f` calls `g` for 10 ms, and then runs for 100 ms on line 2. */
+function calleeFirst() {
+  const raw = fromText('f > g\n'.repeat(10) + 'f\n'.repeat(100));
+  const [f, g] = ['f', 'g'].map((name) => raw.nodes.find(({ callFrame }) => callFrame.functionName === name));
+  Object.assign(f, { hitCount: 100, positionTicks: [{ line: 2, ticks: 100 }] });
+  Object.assign(g, { hitCount: 10, positionTicks: [{ line: 9, ticks: 10 }] });
+  return raw;
+}
+
+const linesOfF = (profile) =>
+  Object.fromEntries(profile.lines(named(profile, 'f')).map(({ line, self }) => [line, self]));
+const withExports = (profile) => [profile, ...['cpuprofile', 'jsonxl'].map((it) => analyze(profile.export(it)))];
+
+test('the time of a hidden callee is exact in a slice, whichever comes first', () => {
+  const profile = analyze(calleeFirst());
+  for (const [from, to, expected] of [
+    [0, 20, { 2: 10, null: 10 }],
+    [0, 10, { null: 10 }],
+    [10, 30, { 2: 20 }],
+  ]) {
+    const both = [profile.slice(from, to).filter({ hide: 'g' }), profile.filter({ hide: 'g' }).slice(from, to)];
+    for (const narrowed of both.flatMap(withExports)) assert.deepEqual(linesOfF(narrowed), expected);
+  }
+});
+
+test('without samples, a hidden callee counts by its hits', () => {
+  const raw = { ...calleeFirst(), samples: [], timeDeltas: [], startTime: 0, endTime: 110_000 };
+  for (const profile of withExports(analyze(raw).filter({ hide: 'g' })))
+    assert.deepEqual(linesOfF(profile), { 2: 100, null: 10 });
+});
+
+function project(script, source = 'function work() {\r\n  cheap();\r\n\tcostly(\x1b);\r\n}') {
   const root = fs.realpathSync(scratchFolder());
-  fs.writeFileSync(join(root, script), 'function work() {\r\n  cheap();\r\n\tcostly(\x1b);\r\n}');
+  fs.writeFileSync(join(root, script), source);
   fs.writeFileSync(join(root, 'p.cpuprofile'), JSON.stringify(recording(join(root, script))));
   return {
     root,
@@ -86,6 +117,13 @@ test('--function prints callers, callees and the hot lines with their source', (
     { line: 2, self: 2 },
   ]);
   assert.equal(spawnSync(process.execPath, [CLI, 'p.cpuprofile', '--function', 'nothing'], { cwd: root }).status, 2);
+});
+
+test('source lines end where JavaScript ends them', () => {
+  for (const end of ['\r', '\u2028', '\u2029']) {
+    const { run } = project('a.js', `function work() {${end}cheap();\r\ncostly();\nother();\n}`);
+    assert.match(run('--function', 'work'), / 2 {2}cheap\(\);\n.* 3 {2}costly\(\);/);
+  }
 });
 
 test('source is read only from scripts under the root', () => {

@@ -81,3 +81,19 @@ test('callees with more samples than their caller are refused', () => {
 test('a damaged report is read or refused', () => {
   assertSurvivesMutations(REPORT, ['\n', '  ', '+ ', '0', 'é', '::', '$', '4294967295', 'e300', '  (in ', '-']);
 });
+
+test('a kernel wait stays idle in an export, and its namesake in a program stays busy', () => {
+  const profile = read(REPORT);
+  for (const format of ['cpuprofile', 'jsonxl', 'speedscope']) {
+    const figures = [1, 2].map((thread) => {
+      const { busy, idle, packages } = analyze(profile.thread(thread).export(format)).summary();
+      return [busy, idle, packages[0].name];
+    });
+    const expected = [
+      [8, 12, profile.thread(1).summary().packages[0].name],
+      [20, 0, '(native)'],
+    ];
+    assert.deepEqual(figures, expected, format);
+  }
+  assert.equal(analyze(JSON.parse(profile.thread(1).export('cpuprofile'))).summary().idle, 12);
+});

@@ -103,6 +103,20 @@ test('a source takes the package of its nearest package.json', () => {
   }
 });
 
+test('the nearest package.json is found through links, detours and folders that do not exist', () => {
+  const root = project({ 'package.json': '{"name":"shop"}', 'tax/package.json': '{"name":"tax"}', 'tax/src/a.js': '' });
+  const elsewhere = project({ 'package.json': '{"name":"outside"}' });
+  fs.symlinkSync(root, join(elsewhere, 'link'));
+  for (const [file, expected] of [
+    [`${root}/tax${'/a'.repeat(1500)}.js`, 'tax'],
+    [`${root}${'/tax/..'.repeat(400)}/a.js`, 'shop'],
+    [`${root}/gone/tax/a.js`, 'shop'],
+    [`${elsewhere}/link/tax/src/a.js`, 'tax'],
+    [`${elsewhere}/a.js`, '(app)'],
+  ])
+    assert.equal(hot(analyze(recording(file), { root }))[0].package, expected);
+});
+
 test('the caller supplies maps for a remote or moved bundle', async () => {
   const { root: maps } = app();
   const root = project();
@@ -149,6 +163,21 @@ test('named maps pair by path or file member, and never by a guess', () => {
   const given = { root, raw: recording(REMOTE) };
   assert.deepEqual(outcome(given, { sourceMaps: [join(root, 'c/1.map')] }), [ORIGINAL]);
   assert.deepEqual(outcome(given, { sourceMaps: [root] }).slice(1), ['source-map-ambiguous']);
+});
+
+test('among namesakes the longest shared ending pairs, and an installed script needs its package', () => {
+  const maps = ['a', 'x/a', 'b', 'dep/lib', 'lib'].map((folder) => [`${folder}/index.js.map`, JSON.stringify(MAP)]);
+  const root = project(Object.fromEntries(maps));
+  const folders = ['x/a', 'y/a', 'c', 'node_modules/other/lib', '1/b', '2/b'];
+  const raw = recording(...folders.map((folder) => `/srv/${folder}/index.js`));
+  const recorded = folders.slice(1).map((folder) => `${SHORT_NAME} /srv/${folder}/index.js:1`);
+  const profile = analyze(raw, { root, sourceMaps: [root] });
+  assert.deepEqual(places(profile, root), ['addTax x/src/tax.ts:3', ...recorded].sort());
+  const ambiguous = profile.warnings.map(({ code, message }) => `${code} ${message.split(':')[0]}`);
+  assert.deepEqual(
+    ambiguous.sort(),
+    ['1/b', '2/b', 'c', 'y/a'].map((folder) => `source-map-ambiguous /srv/${folder}/index.js`),
+  );
 });
 
 test('a missing or broken map is a warning, and the frame stays', () => {

@@ -18,6 +18,16 @@ pub struct LineRow {
 /// By line, with 0 for none. Ordered, so that sums do not depend on a hash.
 type Weights = BTreeMap<u32, f64>;
 
+/// A function's self time in one thread.
+#[derive(Default)]
+struct OwnTime {
+    /// What hidden callees gave it, which is known exactly.
+    in_callees: f64,
+    /// The rest, to be shared out by `weights`.
+    on_lines: f64,
+    weights: Weights,
+}
+
 impl Analysis {
     /// Largest first, and adding up to the function's self time. Empty where the profile has no lines.
     pub fn lines(&self, function: FunctionId) -> Result<Vec<LineRow>> {
@@ -29,12 +39,11 @@ impl Analysis {
         let mut sums: HashMap<FunctionId, Weights> = HashMap::default();
         // Each thread is scaled by itself: their intervals can differ.
         for thread in &self.profile.threads {
-            for (function, (own, weights)) in self.weights_in(thread, &is_wanted) {
-                let (sums, all) = (sums.entry(function).or_default(), weights.values().sum::<f64>());
-                if all > 0.0 {
-                    weights.into_iter().for_each(|(line, weight)| *sums.entry(line).or_default() += own * weight / all);
-                } else {
-                    *sums.entry(0).or_default() += own;
+            for (function, own) in self.own_times_in(thread, &is_wanted) {
+                let (sums, all) = (sums.entry(function).or_default(), own.weights.values().sum::<f64>());
+                *sums.entry(0).or_default() += own.in_callees + if all > 0.0 { 0.0 } else { own.on_lines };
+                for (line, weight) in own.weights {
+                    *sums.entry(line).or_default() += if all > 0.0 { own.on_lines * weight / all } else { 0.0 };
                 }
             }
         }
@@ -51,34 +60,30 @@ impl Analysis {
         Ok(sums.into_iter().map(|(function, weights)| (function, rows(weights))).collect())
     }
 
-    /// Each function's self time in a thread, and the weights of its lines: from the samples, or else from ticks.
-    fn weights_in(
-        &self,
-        thread: &Thread,
-        is_wanted: impl Fn(FunctionId) -> bool,
-    ) -> HashMap<FunctionId, (f64, Weights)> {
+    /// The weights of a function's lines come from the samples, or else from ticks.
+    fn own_times_in(&self, thread: &Thread, is_wanted: impl Fn(FunctionId) -> bool) -> HashMap<FunctionId, OwnTime> {
         let tree = &self.profile.tree;
-        let mut found: HashMap<FunctionId, (f64, Weights)> = HashMap::default();
-        let mut sampled = HashSet::default();
+        let mut found: HashMap<FunctionId, OwnTime> = HashMap::default();
+        // For each sampled node, whether any of its samples is its own.
+        let mut has_run: HashMap<NodeId, bool> = HashMap::default();
         for (index, (node, duration)) in thread.samples.entries().enumerate() {
             if node != NodeId::ROOT && is_wanted(tree.function[node]) {
-                let (own, weights) = found.entry(tree.function[node]).or_default();
-                *own += duration;
-                sampled.insert(node);
-                let position = thread.samples.position(index);
-                if position.line > 0 || position == Position::IN_CALLEE {
-                    *weights.entry(position.line).or_default() += duration;
+                let (own, position) = (found.entry(tree.function[node]).or_default(), thread.samples.position(index));
+                let is_in_callee = position == Position::IN_CALLEE;
+                *has_run.entry(node).or_default() |= !is_in_callee;
+                *(if is_in_callee { &mut own.in_callees } else { &mut own.on_lines }) += duration;
+                if position.line > 0 {
+                    *own.weights.entry(position.line).or_default() += duration;
                 }
             }
         }
         let by_sample: HashSet<_> =
-            found.iter().filter(|(_, (_, weights))| weights.keys().any(|&line| line > 0)).map(|(&id, _)| id).collect();
-        found.iter_mut().filter(|(id, _)| !by_sample.contains(id)).for_each(|(_, (_, weights))| weights.clear());
-        for ticks in thread.line_ticks.iter().filter(|ticks| sampled.contains(&ticks.node)) {
+            found.iter().filter(|(_, own)| !own.weights.is_empty()).map(|(&id, _)| id).collect();
+        for ticks in thread.line_ticks.iter() {
             let function = tree.function[ticks.node];
-            if let Some((_, weights)) = found.get_mut(&function).filter(|_| !by_sample.contains(&function)) {
-                *weights.entry(ticks.line).or_default() += f64::from(ticks.ticks);
-            }
+            let Some(&has_run) = has_run.get(&ticks.node).filter(|_| !by_sample.contains(&function)) else { continue };
+            let weight = if has_run { f64::from(ticks.ticks) } else { 0.0 };
+            *found.entry(function).or_default().weights.entry(ticks.line).or_default() += weight;
         }
         found
     }

@@ -1,11 +1,12 @@
 //! V8's `.cpuprofile`. The `x_` members carry what it lacks, so that it reads back the same.
 
+use super::json::{write_array, write_idle_functions, write_list};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
-use crate::memory::{Output, collected, filled};
+use crate::import::Limits;
+use crate::memory::{Output, collected, filled, with_room};
 use crate::model::{NodeId, Position, Profile, Thread, Unit};
 use serde_json::{Value, json};
-use std::fmt::Display;
 use std::io::Write;
 
 pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
@@ -27,14 +28,19 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
     }))?;
     let gap_id = (gap_hits > 0 && thread.has_timeline).then_some(last_id + 1);
 
-    let mut out = Output::default();
+    let written = || (0..tree.count()).map(NodeId::at).filter(|&node| is_reached[node]);
     let frames = collected(profile.functions.ids().map(|id| {
         call_frame(&profile.functions[id].name, profile.functions.file_of(id), profile.functions[id].position)
     }))?;
+    let deopts = collected(profile.functions.all().iter().map(|function| {
+        function.deopt_reason.as_ref().map_or(String::new(), |reason| format!(r#","deoptReason":{}"#, json!(reason)))
+    }))?;
+    let sizes = written().map(|node| tree.function[node]).map(|id| (frames[id].len() + deopts[id].len()) as u64);
+    let mut out = Output(with_room(checked_size(sizes.sum())?)?);
     let mut ticks = collected(thread.line_ticks.iter())?;
     ticks.sort_by_key(|ticks| ticks.node);
     write!(out, r#"{{"nodes":["#)?;
-    for node in (0..tree.count()).map(NodeId::at).filter(|&node| is_reached[node]) {
+    for node in written() {
         let comma = if node == NodeId::ROOT { "" } else { "," };
         write!(
             out,
@@ -43,9 +49,7 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
         )?;
         let children = tree.children(node).filter(|&child| is_reached[child]).map(|child| ids[child]);
         write_list(&mut out, "children", children.chain(gap_id.filter(|_| node == NodeId::ROOT)))?;
-        if let Some(reason) = &profile.function_at(node).deopt_reason {
-            write!(out, r#","deoptReason":{}"#, json!(reason))?;
-        }
+        out.write_all(deopts[tree.function[node]].as_bytes())?;
         let own_ticks =
             ticks[ticks.partition_point(|ticks| ticks.node < node)..].iter().take_while(|ticks| ticks.node == node);
         write_list(
@@ -76,7 +80,11 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
         let positions = samples.positions.iter().flat_map(|positions| &positions[kept.clone()]);
         write_list(&mut out, "lines", positions.clone().map(|position| position.line))?;
         write_list(&mut out, "columns", positions.map(|position| position.column))?;
+    } else {
+        let own = analysis.node_own()?;
+        write_list(&mut out, "x_hitDurations", written().filter(|&node| hits[node] > 0).map(|node| own[node]))?;
     }
+    write_idle_functions(&mut out, &profile.functions, profile.functions_in([thread].into_iter())?.into_iter())?;
     let marks: Value =
         profile.marks.iter().map(|mark| json!({ "name": mark.name, "timestamp": zero + mark.time })).collect();
     let last_duration = kept.last().filter(|_| thread.has_timeline).map(|last| samples.times.duration(last));
@@ -103,6 +111,20 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
     Ok(out.0)
 }
 
+/// Each node repeats its function's name and file, so a small profile can ask for any size.
+fn checked_size(frame_bytes: u64) -> Result<usize> {
+    let most = Limits::default().most_bytes();
+    if frame_bytes > most {
+        return Err(Error::limit(format_args!(
+            "this format repeats a function's name and file at every node, which takes {} MiB here, \
+             and the limit is {} MiB: narrow the profile",
+            frame_bytes.div_ceil(1 << 20),
+            most >> 20
+        )));
+    }
+    Ok(usize::try_from(frame_bytes).unwrap_or(usize::MAX))
+}
+
 fn only_thread(profile: &Profile) -> Result<&Thread> {
     match (&profile.threads[..], profile.unit) {
         ([thread], Unit::Milliseconds) => Ok(thread),
@@ -121,18 +143,4 @@ fn call_frame(name: &str, file: Option<&str>, position: Position) -> String {
     let (name, url) = (json!(name), json!(file.unwrap_or_default()));
     let [line, column] = [position.line, position.column].map(|at| i64::from(at) - 1);
     format!(r#"{{"functionName":{name},"scriptId":"0","url":{url},"lineNumber":{line},"columnNumber":{column}}}"#)
-}
-
-/// A member that V8 leaves out when it is empty.
-fn write_list(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
-    let mut items = items.peekable();
-    if items.peek().is_some() { write_array(out, key, items) } else { Ok(()) }
-}
-
-pub fn write_array(out: &mut Output, key: &str, items: impl Iterator<Item = impl Display>) -> Result<()> {
-    write!(out, r#","{key}":["#)?;
-    for (index, item) in items.enumerate() {
-        write!(out, "{}{item}", if index == 0 { "" } else { "," })?;
-    }
-    Ok(write!(out, "]")?)
 }

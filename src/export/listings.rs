@@ -4,7 +4,7 @@ use super::text::shortened;
 use crate::analysis::{Analysis, LineRow, RowSort};
 use crate::error::Result;
 use crate::model::FunctionId;
-use crate::symbols::source_text;
+use crate::symbols::{source_lines, source_text};
 use foldhash::HashSet;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -39,7 +39,7 @@ pub fn listings(analysis: &Analysis, with_source: bool) -> Result<BTreeMap<u32, 
         let has_source = |rank: usize| with_source && rank < FUNCTIONS_WITH_SOURCE;
         let file = functions.file_of(in_file[0].1).filter(|_| has_source(in_file[0].0));
         let source = file.and_then(|file| source_text(&analysis.profile.sources, file));
-        let texts: Vec<&str> = source.iter().flat_map(|source| source.lines()).collect();
+        let texts: Vec<&str> = source.iter().flat_map(|source| source_lines(source)).collect();
         for &(rank, id) in in_file {
             let texts = if has_source(rank) { &texts[..] } else { &[] };
             let listed = listing(lines.get(&id).map_or(&[], |rows| rows), functions[id].position.line, texts);

@@ -2,6 +2,7 @@
 
 mod cpuprofile;
 mod folded;
+mod json;
 mod listings;
 mod payload;
 mod pprof;

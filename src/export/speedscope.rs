@@ -1,6 +1,6 @@
 //! speedscope's JSON, with a sampled profile for each thread. The `x_` members carry what it lacks.
 
-use super::cpuprofile::write_array;
+use super::json::{write_array, write_idle_functions};
 use super::stacks::{Speller, sampled_functions};
 use crate::error::Result;
 use crate::memory::{Output, collected, with_room};
@@ -47,7 +47,9 @@ pub fn speedscope(profile: &Profile) -> Result<Vec<u8>> {
         write!(out, "{}", if index == 0 { "" } else { "," })?;
         write_thread(&mut out, profile, thread, &mut speller)?;
     }
-    write!(out, "]}}")?;
+    write!(out, "]")?;
+    write_idle_functions(&mut out, &profile.functions, sampled.into_iter())?;
+    write!(out, "}}")?;
     Ok(out.0)
 }
 

@@ -3,7 +3,9 @@
 use super::Limits;
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
-use crate::model::{Category, Draft, FunctionId, NodeId, Position, Profile, Samples, Thread, Times, Unit};
+use crate::model::{
+    Category, Draft, FunctionId, NodeId, Position, Profile, Samples, Thread, Times, Unit, whole_if_near,
+};
 use crate::symbols::{IDLE, SymbolTable};
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -33,16 +35,11 @@ impl GivenUnit {
     pub fn ticks(self, value: f64) -> f64 {
         match self {
             Self::Nanoseconds => value / 1e3,
-            Self::Milliseconds => whole_if_near(value * 1e3),
+            Self::Milliseconds => Unit::Milliseconds.ticks_of(value),
             Self::Seconds => whole_if_near(value * 1e6),
             Self::Microseconds | Self::Bytes | Self::None => value,
         }
     }
-}
-
-/// 1.001 ms is 1001 µs, though the product of the doubles falls just short.
-fn whole_if_near(ticks: f64) -> f64 {
-    if (ticks - ticks.round()).abs() <= ticks.abs() * f64::EPSILON { ticks.round() } else { ticks }
 }
 
 /// A path of calls from the root.

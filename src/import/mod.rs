@@ -94,7 +94,7 @@ fn side_by_side(profiles: Vec<Result<Profile>>, limits: &Limits) -> Result<Profi
 /// Applies the options that do not depend on the format.
 pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     if let Some(longest) = options.max_sample_duration {
-        let ticks = longest * profile.unit.ticks();
+        let ticks = profile.unit.ticks_of(longest);
         profile = cut_long_samples(profile, ticks, ticks)?.0;
     }
     Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);

@@ -35,6 +35,7 @@ const LATEST_START: f64 = 1e24;
 pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     let mut reader = Reader { builder: Builder::new(&options.limits)?, frames: Vec::new(), is_accounted: false };
     let (mut name, mut tracks, mut is_mapped) = (None::<Text>, None, false);
+    let mut idle_functions = Vec::<String>::new();
     let mut cursor = Cursor::new(text);
     cursor.enter_object()?;
     while let Some(key) = cursor.next_key()? {
@@ -42,6 +43,7 @@ pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
             "name" => name = cursor.value()?,
             "x_accounted" => reader.is_accounted = cursor.value()?,
             "x_mapped" => is_mapped = cursor.value()?,
+            "x_idleFunctions" => idle_functions = cursor.value()?,
             "shared" => reader.read_shared(&mut cursor)?,
             "profiles" => {
                 let tracks = tracks.insert(Vec::new());
@@ -51,6 +53,7 @@ pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
         }
     }
     cursor.finish()?;
+    idle_functions.iter().for_each(|name| reader.builder.symbols.functions.set_idle(name));
 
     let tracks = tracks.ok_or_else(|| missing("profiles"))?;
     let unit = tracks.first().map_or(Unit::Milliseconds, |track| track.unit().unit());

@@ -176,6 +176,14 @@ impl Functions {
         self.list[id].package = package;
     }
 
+    /// For a function that has no file and no position.
+    pub fn set_idle(&mut self, name: &str) {
+        if let Some(id) = self.find(name, None, Position::default()).filter(|&id| id != FunctionId::ROOT) {
+            self.list[id].package = self.add_package(Category::Idle.package());
+            self.list[id].category = Category::Idle;
+        }
+    }
+
     /// Keeps the first real reason. Old V8 versions write "no reason" on every node.
     pub fn note_deopt(&mut self, id: FunctionId, reason: &str) {
         if !matches!(reason, "" | "no reason") {

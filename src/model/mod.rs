@@ -15,7 +15,7 @@ mod warning;
 pub use durations::{Durations, median_duration};
 pub use functions::{Category, Function, Functions, Position};
 pub use index::{FileId, FunctionId, NodeId, PackageId};
-pub use profile::{LineTicks, Mark, Profile, Sources, Thread, Unit};
+pub use profile::{LineTicks, Mark, Profile, Sources, Thread, Unit, whole_if_near};
 pub use samples::Samples;
 pub use times::{SummedDeltas, Times};
 pub use tree::{DEEPEST_WALK, Draft, Tree};

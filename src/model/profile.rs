@@ -23,9 +23,18 @@ impl Unit {
         if self == Self::Milliseconds { 1000.0 } else { 1.0 }
     }
 
+    pub fn ticks_of(self, value: f64) -> f64 {
+        if self == Self::Milliseconds { whole_if_near(value * self.ticks()) } else { value }
+    }
+
     pub fn name(self) -> &'static str {
         ["milliseconds", "bytes", "none"][self as usize]
     }
+}
+
+/// 1.001 ms is 1001 µs, though the product of the doubles falls just short.
+pub fn whole_if_near(ticks: f64) -> f64 {
+    if (ticks - ticks.round()).abs() <= ticks.abs() * f64::EPSILON { ticks.round() } else { ticks }
 }
 
 /// A named moment, in ticks on the profile's axis.

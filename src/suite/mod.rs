@@ -19,7 +19,7 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Draft, Functions, Profile, Samples, Sources, Thread, Times, Unit};
-use crate::symbols::{Project, name_app_packages};
+use crate::symbols::{Project, file_of_path, name_app_packages};
 use crate::transform::merge;
 use serde::Deserialize;
 use std::path::Path;
@@ -71,7 +71,7 @@ impl Suite {
         Ok(Self {
             analysis: Analysis::new(profile),
             tests: collected(outcomes.into_iter().map(with_figures))?,
-            root: crate::symbols::file_of_url(&root.to_string_lossy()).into_owned(),
+            root: file_of_path(root),
         })
     }
 }

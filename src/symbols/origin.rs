@@ -1,7 +1,10 @@
 //! Whose code a frame is: its category and package.
 
 use super::names::{GARBAGE_COLLECTOR, IDLE, NO_SAMPLES, PROGRAM};
+use super::paths::without_query;
 use crate::model::Category;
+
+const INSTALLED: &str = "node_modules/";
 
 const RUNTIME_PREFIXES: [&str; 7] = ["node:", "ext:", "deno:", "bun:", "electron/", "internal/", "native "];
 
@@ -63,10 +66,14 @@ fn is_old_built_in(file: &str) -> bool {
     })
 }
 
-fn installed_package(file: &str) -> Option<&str> {
+/// A file's path from its innermost `node_modules/` on.
+pub fn installed_part(file: &str) -> Option<&str> {
     let is_folder = |&(at, _): &(usize, &str)| at == 0 || file[..at].ends_with(['/', ':']);
-    let (at, folder) = file.rmatch_indices("node_modules/").find(is_folder)?;
-    leading_package(&file[at + folder.len()..])
+    file.rmatch_indices(INSTALLED).find(is_folder).map(|(at, _)| &file[at..])
+}
+
+fn installed_package(file: &str) -> Option<&str> {
+    leading_package(&installed_part(file)?[INSTALLED.len()..])
 }
 
 fn cdn_package(url: &str) -> Option<&str> {
@@ -77,7 +84,7 @@ fn cdn_package(url: &str) -> Option<&str> {
         matches!(part, "-" | "stable") || part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok())
     };
     let path = path.split_once('/').filter(|(first, _)| is_build(first)).map_or(path, |(_, path)| path);
-    let versioned = leading_package(path.split(['?', '#']).next()?)?;
+    let versioned = leading_package(without_query(path))?;
     Some(versioned.rfind('@').filter(|&at| at > 0).map_or(versioned, |at| &versioned[..at]))
 }
 

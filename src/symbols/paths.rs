@@ -2,6 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
+use std::path::Path;
 
 /// A `file:` URL becomes a decoded path, and a Windows path gets forward slashes. Other URLs stay.
 pub fn file_of_url(url: &str) -> Cow<'_, str> {
@@ -11,7 +12,7 @@ pub fn file_of_url(url: &str) -> Cow<'_, str> {
         return if is_windows { path.replace('\\', "/").into() } else { url.into() };
     };
     // A query makes Node load a module again; the file is the same.
-    let rest = rest.split(['?', '#']).next().unwrap_or(rest);
+    let rest = without_query(rest);
     let path = percent_decode_str(rest.strip_prefix("localhost").filter(|path| path.starts_with('/')).unwrap_or(rest))
         .decode_utf8_lossy();
     let unrooted = path.strip_prefix('/').unwrap_or(&path);
@@ -22,6 +23,18 @@ pub fn file_of_url(url: &str) -> Cow<'_, str> {
     } else {
         format!("//{path}").into()
     }
+}
+
+pub fn file_of_path(path: &Path) -> String {
+    file_of_url(&path.to_string_lossy()).into_owned()
+}
+
+pub fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn has_drive(path: &str) -> bool {

@@ -24,6 +24,10 @@ impl Project {
             .is_some_and(|path| self.root.iter().chain([&self.root_as_given]).any(|root| path.starts_with(root)))
     }
 
+    pub fn holds(&self, real: &Path) -> bool {
+        self.root.as_ref().is_some_and(|root| real.starts_with(root))
+    }
+
     /// The real path of a regular file, if it lies under the root.
     pub fn admit(&self, path: &Path) -> Option<PathBuf> {
         let root = self.root.as_ref()?;

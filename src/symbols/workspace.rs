@@ -1,10 +1,11 @@
 //! Gives app code the name in its nearest `package.json`, so that a workspace splits by package.
 
 use super::project::{Project, local_path};
-use crate::model::{Category, Functions};
+use crate::model::{Category, Functions, PackageId};
 use foldhash::HashMap;
 use serde::Deserialize;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Deserialize)]
@@ -13,24 +14,56 @@ struct Manifest {
 }
 
 pub fn name_app_packages(functions: &mut Arc<Functions>, project: &Project) {
-    let mut of_folder: HashMap<PathBuf, Option<String>> = HashMap::default();
-    // A manifest without a name, such as one that only sets the module type, is passed over.
-    let mut name_in = |folder: &Path| {
-        let read = || serde_json::from_str::<Manifest>(&project.read_text(&folder.join("package.json"))?).ok();
-        of_folder
-            .entry(folder.into())
-            .or_insert_with(|| read().map(|manifest| manifest.name).filter(|name| !name.is_empty()))
-            .clone()
-    };
+    let mut folders = Folders { project, real: HashMap::default(), names: HashMap::default() };
+    let mut of_folder: HashMap<PathBuf, Option<PackageId>> = HashMap::default();
     let mut of_file = vec![None; functions.files().len()];
     for id in functions.ids() {
         let Some(file) = functions[id].file.filter(|_| functions[id].category == Category::App) else { continue };
         let package = *of_file[file].get_or_insert_with(|| {
-            let name = local_path(functions.file_of(id)?)?.ancestors().skip(1).find_map(&mut name_in)?;
-            Some(Arc::make_mut(functions).add_package(&name))
+            *of_folder.entry(local_path(functions.file_of(id)?)?.parent()?.into()).or_insert_with_key(|folder| {
+                let name = folders.nearest_name(folder)?;
+                Some(Arc::make_mut(functions).add_package(&name))
+            })
         });
         if let Some(package) = package {
             Arc::make_mut(functions).set_package(id, package);
         }
+    }
+}
+
+/// Asks the disk only about real folders and their direct entries, however long a path the profile makes up.
+struct Folders<'a> {
+    project: &'a Project,
+    /// Where an entry of a real folder leads.
+    real: HashMap<PathBuf, Option<PathBuf>>,
+    /// By real folder.
+    names: HashMap<PathBuf, Option<String>>,
+}
+
+impl Folders<'_> {
+    fn nearest_name(&mut self, folder: &Path) -> Option<String> {
+        let (mut current, mut in_project) = (PathBuf::new(), Vec::new());
+        for part in folder.components() {
+            let follow = |path: &PathBuf| {
+                // One system call, where `canonicalize` makes one for each part.
+                let is_within = matches!(part, Component::Normal(_)) && self.project.holds(&current);
+                let is_real = is_within && !path.symlink_metadata().ok()?.is_symlink();
+                if is_real { Some(path.clone()) } else { fs::canonicalize(path).ok() }
+            };
+            let Some(real) = self.real.entry(current.join(part)).or_insert_with_key(follow) else { break };
+            current.clone_from(real);
+            in_project.extend(self.project.holds(real).then(|| real.clone()));
+        }
+        in_project.into_iter().rev().find_map(|folder| self.name_in(folder))
+    }
+
+    /// A manifest without a name, such as one that only sets the module type, is passed over.
+    fn name_in(&mut self, folder: PathBuf) -> Option<String> {
+        let read = |folder: &PathBuf| {
+            let manifest: Manifest =
+                serde_json::from_str(&self.project.read_text(&folder.join("package.json"))?).ok()?;
+            Some(manifest.name).filter(|name| !name.is_empty())
+        };
+        self.names.entry(folder).or_insert_with_key(read).clone()
     }
 }

@@ -4,7 +4,6 @@ use super::matcher::Matcher;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile, Thread};
-use foldhash::HashMap;
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -65,24 +64,23 @@ pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
 /// A hidden frame's time goes to its caller, but its lines are not the caller's.
 fn without_lines(thread: &Thread, is_hidden: impl Fn(NodeId) -> bool) -> Result<Thread> {
     let mut thread = thread.clone();
-    let samples = &mut thread.samples;
-    let mut hidden = samples.nodes.iter().enumerate().filter(|&(_, &node)| is_hidden(node)).peekable();
-    if hidden.peek().is_none() {
+    let (samples, nodes) = (&thread.samples, thread.samples.nodes.clone());
+    let has_lines = samples.positions.is_some() || !thread.line_ticks.is_empty();
+    if !has_lines || !nodes.iter().any(|&node| is_hidden(node)) {
         return Ok(thread);
     }
-    if let Some(positions) = &mut samples.positions {
-        *positions = Arc::new(collected(positions.iter().copied())?);
-        let positions = Arc::make_mut(positions);
-        hidden.clone().for_each(|(index, _)| positions[index] = Position::IN_CALLEE);
+    let mut ticks = collected(thread.line_ticks.iter().copied())?;
+    ticks.retain(|ticks| !is_hidden(ticks.node));
+    if thread.has_timeline {
+        // Ticks count the whole recording, so only a mark on each sample stays true in a slice.
+        let position = |index| if is_hidden(nodes[index]) { Position::IN_CALLEE } else { samples.position(index) };
+        thread.samples.positions = Some(Arc::new(collected((0..nodes.len()).map(position))?));
+    } else {
+        // It cannot be sliced, and its export has no samples to carry a mark.
+        for (index, &node) in nodes.iter().enumerate().filter(|&(_, &node)| is_hidden(node)) {
+            ticks.try_push(LineTicks { node, line: 0, ticks: samples.repeat(index) })?;
+        }
     }
-    if !thread.line_ticks.is_empty() {
-        let mut counts: HashMap<NodeId, u32> = HashMap::default();
-        hidden.for_each(|(_, &node)| *counts.entry(node).or_default() += 1);
-        let mut all = collected(thread.line_ticks.iter().copied())?;
-        all.retain(|ticks| !is_hidden(ticks.node));
-        all.try_extend(counts.into_iter().map(|(node, ticks)| LineTicks { node, line: 0, ticks }))?;
-        all.sort_by_key(|ticks| ticks.node);
-        thread.line_ticks = Arc::new(all);
-    }
+    thread.line_ticks = Arc::new(ticks);
     Ok(thread)
 }

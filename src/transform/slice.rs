@@ -33,11 +33,7 @@ pub fn slice(profile: &Profile, from: Option<&Moment>, to: Option<&Moment>) -> R
 /// Of several marks with one name, the first after `after`.
 fn ticks_at(profile: &Profile, moment: &Moment, after: f64) -> Result<f64> {
     match moment {
-        Moment::Time(time) => {
-            // 1.001 ms is not quite 1001 µs in binary, and the difference must not let in a sliver of a sample.
-            let ticks = time * profile.unit.ticks();
-            Ok(if profile.value(ticks.round()) == *time { ticks.round() } else { ticks })
-        }
+        Moment::Time(time) => Ok(profile.unit.ticks_of(*time)),
         Moment::Mark(name) => {
             let times = profile.marks.iter().filter(|mark| mark.name == *name).map(|mark| mark.time);
             let time = times.clone().filter(|&time| time > after).reduce(f64::min).or_else(|| times.reduce(f64::max));

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use crate::model::Profile;
-use crate::symbols::{file_of_url, relative_to};
+use crate::symbols::{base_name, file_of_path, installed_part, relative_to};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -17,12 +17,10 @@ pub struct FileKeys(IndexSet<String, RandomState>);
 impl FileKeys {
     /// A number for each of the run's files, which is the same for the same file of an earlier run.
     pub fn add_run(&mut self, run: &Profile) -> Result<Vec<usize>> {
-        let root = run.sources.root.as_ref().map(|root| file_of_url(&root.to_string_lossy()).into_owned());
-        let paths = collected(run.functions.files().map(|file| match file.rfind("node_modules/") {
-            // What comes before depends on the installer, and under pnpm on the version.
-            Some(at) => &file[at..],
-            None => root.as_deref().and_then(|root| relative_to(file, root)).unwrap_or(file),
-        }))?;
+        let root = run.sources.root.as_deref().map(file_of_path);
+        // What comes before `node_modules` depends on the installer, and under pnpm on the version.
+        let own_part = |file| installed_part(file).or_else(|| relative_to(file, root.as_deref()?)).unwrap_or(file);
+        let paths = collected(run.functions.files().map(own_part))?;
         let (from, to) = self.moved_folder(&paths)?;
         self.0.try_reserve(paths.len()).map_err(|_| crate::error::Error::limit("too many files to compare"))?;
         collected(paths.iter().map(|&path| {
@@ -58,8 +56,4 @@ impl FileKeys {
 
 fn is_in_checkout(path: &str) -> bool {
     !["node_modules/", "node:", "wasm:"].iter().any(|prefix| path.starts_with(prefix))
-}
-
-fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

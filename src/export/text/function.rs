@@ -6,7 +6,7 @@ use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};
 use crate::error::Result;
 use crate::model::FunctionId;
-use crate::symbols::{relative_to, source_text};
+use crate::symbols::{relative_to, source_lines, source_text};
 
 const ROWS: usize = 10;
 const LONGEST_SOURCE_LINE: usize = 120;
@@ -75,7 +75,7 @@ fn hot_lines(analysis: &Analysis, row: &FunctionRow, top: usize) -> Result<Vec<S
     lines.truncate(top);
     lines.sort_by_key(|line| line.line.unwrap_or(u32::MAX));
     let source = row.file.filter(|_| !lines.is_empty()).and_then(|file| source_text(&analysis.profile.sources, file));
-    let texts: Vec<&str> = source.iter().flat_map(|source| source.lines()).collect();
+    let texts: Vec<&str> = source.iter().flat_map(|source| source_lines(source)).collect();
     let shown = lines.iter().map(|line| {
         let (value, share) = (format_value(line.own, analysis.profile.unit), percent(line.own, row.own));
         let Some(number) = line.line else { return format!("{value:>9} {share:5.1}%  (on no line of its own)") };

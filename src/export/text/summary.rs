@@ -8,7 +8,7 @@ use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Summary};
 use crate::error::Result;
 use crate::model::{Category, Unit};
-use crate::symbols::ANONYMOUS;
+use crate::symbols::{ANONYMOUS, base_name};
 
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;
@@ -170,7 +170,7 @@ impl Text<'_> {
     /// The command for the hottest function that has source to show, or else for the hottest.
     fn drill_down(&mut self) {
         let reference = |row: &FunctionRow| {
-            let place = row.file.map(|file| place(file.rsplit('/').next().unwrap_or(file), row.line, row.column));
+            let place = row.file.map(|file| place(base_name(file), row.line, row.column));
             let reference = place.filter(|_| row.name == ANONYMOUS).unwrap_or_else(|| row.name.into());
             Some(reference).filter(|text| text.len() <= 120 && printable(text) == *text && !text.starts_with('-'))
         };

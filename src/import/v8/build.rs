@@ -33,6 +33,7 @@ impl RawProfile {
             || identify(&frames, frame_of_node, &reasons, is_one_based),
         );
         let ((index, parent), (mut functions, function)) = (links?, identities?);
+        self.members.idle_functions.iter().for_each(|name| functions.set_idle(name));
         let mut draft = Draft { parent, function };
         self.note_orphans(&draft, &mut warnings);
 
@@ -129,7 +130,7 @@ impl RawProfile {
         if self.samples.is_empty() && !hits.is_empty() {
             options.limits.check_samples(hits.iter().map(|&(_, hits)| hits as usize).sum())?;
             warnings.add("no-timeline", "It has hit counts and no samples, so nothing is known of their order.", 1);
-            let (timeline, repeats) = Timeline::from_hits(hits, bounds)?;
+            let (timeline, repeats) = Timeline::from_hits(hits, &self.members.hit_durations, bounds)?;
             return Ok((timeline, Some(repeats)));
         }
         // Timestamps become deltas from the first of them, which is then the start.

@@ -24,6 +24,10 @@ pub struct Members {
     pub last_duration: Option<f64>,
     /// The id of the node whose samples a filter dropped.
     pub gap_node: Option<u32>,
+    /// Without samples: how long the hits of each node that has any last together, in the nodes' order.
+    pub hit_durations: Vec<f64>,
+    /// The names of functions that are idle, such as the kernel's waits.
+    pub idle_functions: Vec<String>,
     pub warnings: Vec<RawWarning>,
     pub thread_name: Option<String>,
     pub pid: Option<i64>,
@@ -59,6 +63,8 @@ impl Members {
                 self.last_duration = cursor.value::<Option<f64>>()?.filter(|ticks| (0.0..1e18).contains(ticks))
             }
             "x_gapNode" => self.gap_node = cursor.value()?,
+            "x_hitDurations" => self.hit_durations = cursor.value()?,
+            "x_idleFunctions" => self.idle_functions = cursor.value()?,
             "x_warnings" => self.warnings = cursor.value()?,
             "x_threadName" => self.thread_name = text(cursor)?,
             "x_pid" => self.pid = cursor.value()?,

@@ -128,17 +128,18 @@ impl Timeline {
         timeline.checked()
     }
 
-    /// One entry for each node with hits, and how many it has.
-    pub fn from_hits(mut hits: Vec<(u32, u32)>, bounds: Bounds) -> Result<(Self, Vec<u32>)> {
+    /// One entry for each node with hits, and how many it has. They share the time evenly, unless `durations` fit them.
+    pub fn from_hits(mut hits: Vec<(u32, u32)>, durations: &[f64], bounds: Bounds) -> Result<(Self, Vec<u32>)> {
         hits.sort_unstable();
         let share = bounds.even_share(hits.iter().map(|&(_, hits)| f64::from(hits)).sum());
         let (mut nodes, mut repeats, mut times) = (Vec::new(), Vec::new(), vec![0.0]);
+        let are_given = durations.len() == hits.len() && durations.iter().all(|&duration| duration >= 0.0);
         let mut passed = 0.0;
-        for (node, hits) in hits {
+        for (index, (node, hits)) in hits.into_iter().enumerate() {
             passed += f64::from(hits);
             nodes.try_push(node)?;
             repeats.try_push(hits)?;
-            times.try_push(passed * share)?;
+            times.try_push(if are_given { times[index] + durations[index] } else { passed * share })?;
         }
         let timeline =
             Self { nodes, times: Times::Listed(times), positions: Vec::new(), clock: bounds.start.unwrap_or(0.0) };

@@ -2,19 +2,20 @@
 
 mod heads;
 mod locations;
+mod pairing;
 mod reading;
 mod rebuild;
 mod script;
 mod text;
 
 use super::origin::origin_of_file;
-use super::paths::relative_to;
+use super::paths::{file_of_path, relative_to};
 use super::project::{Project, is_script, local_path, read_text};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, FileId, FunctionId, Functions, Position, Profile, Sources, Warnings};
 use foldhash::HashMap;
-use locations::{Pairing, file_of_path, pair};
+use pairing::{Pairing, pair};
 use rayon::prelude::*;
 use reading::{Fault, MapFiles, decode, reference_in};
 use rebuild::{Mapped, is_stale, rebuild};

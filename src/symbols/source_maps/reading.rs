@@ -1,6 +1,7 @@
 //! Finds and decodes a script's map.
 
-use super::locations::{file_of_path, resolve, without_query};
+use super::locations::resolve;
+use crate::symbols::paths::{file_of_path, without_query};
 use crate::symbols::project::{Project, local_path, read_text};
 use foldhash::HashMap;
 use oxc_sourcemap::{SourceMap, SourceMapParts};
