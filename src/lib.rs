@@ -1,22 +1,35 @@
 //! The engine of `cpuprof-native`.
 //!
-//! Data flows one way: `import` → `model` → `transform` → `analysis` → `export`.
-//! `symbols` says whose code a frame is, and `binding` is the only module that knows Node.
-//! `suite` is the test reporters' share, between `analysis` and `export`.
+//! Each module uses only those before it: `model`, `symbols`, `transform`, `import`, `analysis`, `suite`, `export`,
+//! `binding`. Only `binding` knows Node.
 
-pub mod analysis;
+// Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
+#![cfg_attr(any(test, not(feature = "binding")), allow(dead_code, unused_imports))]
+
+mod analysis;
 #[cfg(all(feature = "binding", not(test)))]
 mod binding;
-pub mod error;
-pub mod export;
-pub mod import;
+mod error;
+mod export;
+mod import;
 mod json;
-pub mod jsonxl;
+mod jsonxl;
 mod memory;
-pub mod model;
+mod model;
 mod parallel;
-pub mod suite;
-pub mod symbols;
-pub mod transform;
+mod suite;
+mod symbols;
+mod transform;
 mod varint;
 mod vectors;
+
+/// What the fuzz targets call.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::analysis::Analysis;
+    pub use crate::error::Code;
+    pub use crate::export::text::{TextOptions, function_text, hot_paths, summary_text};
+    pub use crate::export::{Format, export};
+    pub use crate::import::{Limits, Options, assert_scanner_agrees, load_bytes};
+    pub use crate::symbols::SourceMaps;
+}

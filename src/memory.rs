@@ -1,4 +1,4 @@
-//! Allocation for whatever an input sizes. A failed `Vec::push` would abort the host process.
+//! Allocation for the large things that an input sizes. A failed `Vec::push` would abort the host process.
 
 use crate::error::Result;
 use std::io;

@@ -14,15 +14,14 @@ mod timings;
 mod tree_view;
 mod weigher;
 
-pub use calls::{Call, CallEvent, CallWalker, FlameChart, Order};
+pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, Verdict};
 pub use lines::LineRow;
-pub use long_tasks::{LONG_TASK, LongTask};
+pub use long_tasks::LONG_TASK;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
-pub use sample::Sample;
-pub use summary::{Overview, Summary};
+pub use summary::Summary;
 pub use timings::{Cost, Timings};
-pub use tree_view::{Branch, Pruning, TreeKind, TreeView};
+pub use tree_view::{Pruning, TreeKind, TreeView};
 
 use crate::error::Result;
 use crate::model::Profile;

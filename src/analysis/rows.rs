@@ -62,12 +62,12 @@ impl Analysis {
     }
 
     /// For each thread, which must have no gaps, the functions with the most self time in it alone.
-    pub fn rows_by_thread(&self, top: usize) -> Result<Vec<Vec<FunctionRow<'_>>>> {
+    pub fn hottest_by_thread(&self, top: usize) -> Result<Vec<Vec<(FunctionId, Cost)>>> {
         let mut weigher = Weigher::new(&self.profile)?;
         let rows = self.profile.threads.iter().map(|thread| {
             let costs = weigher.costs(&self.profile, &thread.samples, 0..thread.samples.count())?;
             let hottest = costs.iter().take_while(|(_, weight)| weight.cost.own > 0.0).take(top);
-            Ok(hottest.map(|(id, weight)| self.row_with(*id, weight.cost)).collect())
+            Ok(hottest.map(|(id, weight)| (*id, weight.cost)).collect())
         });
         rows.collect()
     }
@@ -76,7 +76,7 @@ impl Analysis {
         Ok(self.row_with(id, self.timings()?.functions[id]))
     }
 
-    pub(super) fn row_with(&self, id: FunctionId, times: Cost) -> FunctionRow<'_> {
+    pub fn row_with(&self, id: FunctionId, times: Cost) -> FunctionRow<'_> {
         let profile = &self.profile;
         let function = &profile.functions[id];
         FunctionRow {

@@ -57,8 +57,7 @@ impl Analysis {
         let categories = rows(Grouping::Categories, usize::MAX)?;
         let own =
             |category: Category| categories.iter().find(|row| row.name == category.name()).map_or(0.0, |row| row.own);
-        let spans = profile.threads.iter().filter_map(|thread| thread.span());
-        let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let (start, end) = profile.span().unwrap_or_default();
         Ok(Summary {
             name: profile.label(),
             unit: profile.unit,

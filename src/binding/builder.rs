@@ -58,6 +58,6 @@ impl NativeBuilder {
     pub fn build(&self, env: &Env) -> napi::Result<NativeProfile> {
         let profile = blame_caller(self.builder.get()?.clone().finish(self.unit.unit()))?;
         self.builder.set_size(profile.size());
-        NativeProfile::of(env, import::finish(profile, &self.options)?)
+        Ok(NativeProfile::of(env, import::finish(profile, &self.options)?))
     }
 }

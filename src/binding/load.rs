@@ -62,12 +62,12 @@ fn load_paths(paths: Vec<String>, options: &Options) -> Result<Profile> {
 
 #[napi(catch_unwind)]
 pub fn load_bytes(env: &Env, bytes: &[u8], options: String) -> napi::Result<NativeProfile> {
-    NativeProfile::of(env, load_named_bytes(bytes, &from_json(&options)?)?)
+    Ok(NativeProfile::of(env, load_named_bytes(bytes, &from_json(&options)?)?))
 }
 
 #[napi(catch_unwind)]
 pub fn load_files(env: &Env, paths: Vec<String>, options: String) -> napi::Result<NativeProfile> {
-    NativeProfile::of(env, load_paths(paths, &from_json(&options)?)?)
+    Ok(NativeProfile::of(env, load_paths(paths, &from_json(&options)?)?))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
@@ -83,7 +83,7 @@ pub fn scripts_to_map(loaded: &NativeProfile) -> napi::Result<Vec<String>> {
 
 #[napi(catch_unwind)]
 pub fn load_mapped(env: &Env, loaded: &NativeProfile, options: String) -> napi::Result<NativeProfile> {
-    NativeProfile::of(env, import::finish(loaded.analysis()?.profile.clone(), &from_json(&options)?)?)
+    Ok(NativeProfile::of(env, import::finish(loaded.analysis()?.profile.clone(), &from_json(&options)?)?))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
@@ -120,7 +120,7 @@ impl NativeNumbers {
 
     #[napi(catch_unwind)]
     pub fn load(&mut self, env: &Env, rest: PackedProfile, options: String) -> napi::Result<NativeProfile> {
-        NativeProfile::of(env, rest.load(take(self), &from_json(&options)?)?)
+        Ok(NativeProfile::of(env, rest.load(take(self), &from_json(&options)?)?))
     }
 
     /// The arrays are the packer's own, so no other code can change them meanwhile.
@@ -186,6 +186,6 @@ impl Task for Loading {
     }
 
     fn resolve(&mut self, env: Env, analysis: Analysis) -> napi::Result<NativeProfile> {
-        NativeProfile::holding(&env, analysis)
+        Ok(NativeProfile::holding(&env, analysis))
     }
 }

@@ -16,13 +16,13 @@ use std::cell::Ref;
 pub struct NativeProfile(Held<Analysis>);
 
 impl NativeProfile {
-    pub fn of(env: &Env, profile: Profile) -> napi::Result<Self> {
+    pub fn of(env: &Env, profile: Profile) -> Self {
         Self::holding(env, Analysis::new(profile))
     }
 
-    pub fn holding(env: &Env, analysis: Analysis) -> napi::Result<Self> {
+    pub fn holding(env: &Env, analysis: Analysis) -> Self {
         let size = analysis.size();
-        Ok(Self(Held::new(env, analysis, size)))
+        Self(Held::new(env, analysis, size))
     }
 
     pub fn analysis(&self) -> napi::Result<Ref<'_, Analysis>> {
@@ -103,17 +103,17 @@ impl NativeProfile {
     #[napi(catch_unwind)]
     pub fn slice(&self, env: &Env, ends: String) -> napi::Result<NativeProfile> {
         let [from, to]: [Option<Moment>; 2] = from_json(&ends)?;
-        Self::of(env, transform::slice(&*self.profile()?, from.as_ref(), to.as_ref())?)
+        Ok(Self::of(env, transform::slice(&*self.profile()?, from.as_ref(), to.as_ref())?))
     }
 
     #[napi(catch_unwind)]
     pub fn thread(&self, env: &Env, choice: String) -> napi::Result<NativeProfile> {
-        Self::of(env, transform::thread(&*self.profile()?, &from_json(&choice)?)?)
+        Ok(Self::of(env, transform::thread(&*self.profile()?, &from_json(&choice)?)?))
     }
 
     #[napi(catch_unwind)]
     pub fn filter(&self, env: &Env, filter: String) -> napi::Result<NativeProfile> {
-        Self::of(env, transform::filter(&*self.profile()?, &from_json(&filter)?)?)
+        Ok(Self::of(env, transform::filter(&*self.profile()?, &from_json(&filter)?)?))
     }
 
     #[napi(catch_unwind)]
@@ -142,7 +142,7 @@ impl NativeProfile {
     pub fn with_warning(&self, env: &Env, code: String, message: String, count: u32) -> napi::Result<NativeProfile> {
         let mut profile = self.profile()?.clone();
         profile.warnings.add(&code, message, count as usize);
-        Self::of(env, profile)
+        Ok(Self::of(env, profile))
     }
 
     #[napi(catch_unwind)]
@@ -169,5 +169,5 @@ impl NativeProfile {
 #[napi(catch_unwind)]
 pub fn merge(env: &Env, profiles: Vec<&NativeProfile>) -> napi::Result<NativeProfile> {
     let profiles = profiles.iter().map(|handle| Ok(handle.profile()?.clone())).collect::<napi::Result<Vec<_>>>()?;
-    NativeProfile::of(env, transform::merge(&profiles)?)
+    Ok(NativeProfile::of(env, transform::merge(&profiles)?))
 }

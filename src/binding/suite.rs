@@ -84,8 +84,9 @@ impl NativeSuite {
         text: String,
         markdown: String,
     ) -> napi::Result<SuiteVerdict> {
-        let suite = self.finished.insert(Suite::of(take(&mut self.files), from_json(&outcomes)?, Path::new(&root))?);
-        let results = suite.results(self.baseline.clone())?;
+        let (files, baseline) = (take(&mut self.files), take(&mut self.baseline));
+        let suite = self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, Path::new(&root))?);
+        let results = suite.results()?;
         Ok(SuiteVerdict {
             over_budget: results.iter().filter(|test| test.over_budget).count() as u32,
             text: suite_text(&results, &from_json(&text)?),
@@ -97,9 +98,6 @@ impl NativeSuite {
     #[napi(catch_unwind)]
     pub fn report_payload<'env>(&self, env: &'env Env, options: String) -> napi::Result<BufferSlice<'env>> {
         let suite = self.finished.as_ref().ok_or_else(|| Error::invalid_argument("the run has not finished"))?;
-        BufferSlice::copy_from(
-            env,
-            export::suite_payload(suite, &suite.results(self.baseline.clone())?, &from_json(&options)?)?,
-        )
+        BufferSlice::copy_from(env, export::suite_payload(suite, &suite.results()?, &from_json(&options)?)?)
     }
 }

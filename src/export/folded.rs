@@ -2,10 +2,9 @@
 
 use super::stacks::Speller;
 use crate::error::Result;
-use crate::import::folded::{BOUND_SPACE, split_last_number};
 use crate::memory::{Output, collected, filled, with_room};
 use crate::model::{Draft, Profile, Unit};
-use crate::symbols::ANONYMOUS;
+use crate::symbols::{ANONYMOUS, bind_number};
 use foldhash::HashMap;
 use std::io::Write;
 
@@ -41,9 +40,5 @@ pub fn folded(profile: &Profile) -> Result<Vec<u8>> {
 /// The format has no escapes.
 fn label(name: &str) -> String {
     let name = name.replace(';', ":").replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ");
-    match (name.trim(), split_last_number(name.trim(), &[' '])) {
-        ("", _) => ANONYMOUS.into(),
-        (_, Some((words, number))) => format!("{words}{BOUND_SPACE}{number}"),
-        (name, None) => name.into(),
-    }
+    if name.trim().is_empty() { ANONYMOUS.into() } else { bind_number(name.trim()).into() }
 }

@@ -10,7 +10,7 @@ mod speedscope;
 mod stacks;
 pub mod text;
 
-pub use payload::{ReportOptions, comparison_payload, report_payload, suite_payload};
+pub use payload::{comparison_payload, report_payload, suite_payload};
 
 use crate::analysis::Analysis;
 use crate::error::Result;

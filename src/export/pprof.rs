@@ -152,8 +152,7 @@ pub fn pprof(profile: &Profile) -> Result<Vec<u8>> {
     };
     let count = ValueType { kind: writer.string("samples")?, unit: writer.string("count")? };
     let weight = ValueType { kind: writer.string(kind)?, unit: writer.string(unit)? };
-    let spans = profile.threads.iter().filter_map(Thread::span).filter(|_| profile.unit == Unit::Milliseconds);
-    let (start, end) = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+    let (start, end) = profile.span().filter(|_| profile.unit == Unit::Milliseconds).unwrap_or_default();
     writer.write(Part {
         sample_types: vec![count, weight.clone()],
         period_type: Some(weight),

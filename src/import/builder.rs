@@ -1,12 +1,12 @@
 //! Builds a profile from whole stacks, or from frames that open and close. Every format but V8's own comes through here.
 
-use super::Limits;
+use super::{Limits, MOST_TICKS};
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
 use crate::model::{
     Category, Draft, FunctionId, NodeId, Position, Profile, Samples, Thread, Times, Unit, whole_if_near,
 };
-use crate::symbols::{IDLE, SymbolTable};
+use crate::symbols::{IDLE, SymbolTable, UNKNOWN};
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::sync::Arc;
@@ -51,8 +51,24 @@ impl Stack {
     pub const EMPTY: Self = Self(Draft::TOP);
 }
 
-/// Far past any real total, and far from where sums would overflow.
-const LARGEST_TOTAL: f64 = 1e24;
+/// The frames of the stack before, since stacks mostly begin alike. `Key` is what a format knows a frame by.
+pub struct LastStack<Key>(Vec<(Key, Stack)>);
+
+impl<Key: PartialEq> LastStack<Key> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// The stack that has `key` at `depth`, after the outer frames were given. `call` makes it if it differs.
+    #[inline]
+    pub fn step(&mut self, depth: usize, key: Key, call: impl FnOnce() -> Result<Stack>) -> Result<Stack> {
+        if self.0.get(depth).is_none_or(|(known, _)| *known != key) {
+            self.0.truncate(depth);
+            self.0.try_push((key, call()?))?;
+        }
+        Ok(self.0[depth].1)
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct ThreadDraft {
@@ -99,6 +115,10 @@ impl Builder {
         self.symbols.add(name, file, position)
     }
 
+    pub fn unknown(&mut self) -> Result<FunctionId> {
+        self.symbols.functions.add_synthetic(UNKNOWN, Category::Native)
+    }
+
     pub fn call(&mut self, caller: Stack, callee: FunctionId) -> Result<Stack> {
         if let Some(&known) = self.callees.get(&(caller, callee)) {
             return Ok(known);
@@ -131,7 +151,7 @@ impl Builder {
     /// `count` equal samples, which last `ticks` together.
     pub fn add_samples(&mut self, stack: Stack, ticks: f64, count: u32) -> Result<()> {
         let end = self.thread().ends.last().unwrap_or(&0.0) + ticks;
-        if !(ticks >= 0.0 && end < LARGEST_TOTAL) {
+        if !(ticks >= 0.0 && end < MOST_TICKS) {
             let fault = if ticks < 0.0 {
                 "negative"
             } else if ticks.is_nan() {
@@ -182,7 +202,7 @@ impl Builder {
     fn advance(&mut self, function: FunctionId, at: f64) -> Result<Stack> {
         let thread = self.thread();
         let (open, last) = (thread.open.unwrap_or(Stack::EMPTY), thread.last_event.unwrap_or(at));
-        if !(at >= last && at.abs() < LARGEST_TOTAL) {
+        if !(at >= last && at.abs() < MOST_TICKS) {
             let fault = if at < last { "before that of the event before it" } else { "not a usable number" };
             return Err(Error::malformed(format_args!("the time of {} is {fault}", self.name(function))));
         }

@@ -1,13 +1,10 @@
 //! Folded stacks: lines of `outer;inner weight`, in no unit and no order.
 
 use super::Options;
-use super::builder::{Builder, Stack};
+use super::builder::{Builder, LastStack, Stack};
 use crate::error::{Error, Result};
-use crate::memory::TryGrow;
 use crate::model::{Position, Profile, Unit};
-
-/// Binds the number that ends a name such as `worker 1`. After a plain space, flame graph tools take it for a weight.
-pub const BOUND_SPACE: char = '\u{a0}';
+use crate::symbols::{split_last_number, unbind_number};
 
 const LINES_TO_JUDGE: usize = 100;
 /// With no `;` to go by, this many good lines make a bad one after them a fault rather than another kind of text.
@@ -33,7 +30,7 @@ pub fn is_one(text: &str) -> bool {
 pub fn read(text: &str, options: &Options) -> Result<Profile> {
     let mut builder = Builder::new(&options.limits)?;
     builder.thread().is_unordered = true;
-    let mut previous = Vec::new();
+    let mut previous = LastStack::new();
     for (index, line) in lines_of(text).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         add_line(&mut builder, line, &mut previous)
             .map_err(|error| error.within(format_args!("line {}", index + 1)))?;
@@ -41,18 +38,14 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     builder.finish(Unit::None)
 }
 
-/// Lines mostly begin like the one before, whose frames `previous` holds.
-fn add_line<'a>(builder: &mut Builder, line: &'a str, previous: &mut Vec<(&'a str, Stack)>) -> Result<()> {
+fn add_line<'a>(builder: &mut Builder, line: &'a str, previous: &mut LastStack<&'a str>) -> Result<()> {
     let (names, weight) = split_line(line).ok_or_else(|| Error::malformed("expected a stack, a space and a weight"))?;
     let mut stack = Stack::EMPTY;
     for (depth, name) in names.split_terminator(';').enumerate() {
-        if previous.get(depth).is_none_or(|&(known, _)| known != name) {
-            let unbound = split_last_number(name, &[BOUND_SPACE]).map(|(words, number)| format!("{words} {number}"));
-            let function = builder.function(unbound.as_deref().unwrap_or(name), "", Position::default())?;
-            previous.truncate(depth);
-            previous.try_push((name, builder.call(stack, function)?))?;
-        }
-        stack = previous[depth].1;
+        stack = previous.step(depth, name, || {
+            let function = builder.function(&unbind_number(name), "", Position::default())?;
+            builder.call(stack, function)
+        })?;
     }
     builder.add_sample(stack, weight)
 }
@@ -60,12 +53,6 @@ fn add_line<'a>(builder: &mut Builder, line: &'a str, previous: &mut Vec<(&'a st
 fn split_line(line: &str) -> Option<(&str, f64)> {
     let (names, weight) = split_last_number(line.trim_end(), &[' ', '\t'])?;
     Some((names.trim(), weight.parse().ok()?))
-}
-
-/// What stands before and after the last of `spaces`, if a number in digits follows it.
-pub fn split_last_number<'a>(text: &'a str, spaces: &[char]) -> Option<(&'a str, &'a str)> {
-    let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok();
-    text.rsplit_once(spaces).filter(|(_, last)| is_number(last))
 }
 
 /// A carriage return left inside a line would join several stacks into one name.

@@ -110,7 +110,7 @@ impl Graph {
     fn close_from(&mut self, indent: usize) -> Result<()> {
         while let Some(Open { mut stack, left, .. }) = self.open.pop_if(|open| open.indent >= indent) {
             if stack == Stack::EMPTY && left > 0 {
-                let unknown = self.builder.symbols.functions.add_synthetic(UNKNOWN, Category::Native)?;
+                let unknown = self.builder.unknown()?;
                 stack = self.builder.call(stack, unknown)?;
             }
             self.builder.add_samples(stack, f64::from(left) * self.interval, left)?;

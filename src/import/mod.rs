@@ -4,7 +4,7 @@ pub mod builder;
 mod detect;
 mod doubts;
 mod files;
-pub(crate) mod folded;
+mod folded;
 mod gzip;
 mod macos_sample;
 mod options;
@@ -20,11 +20,14 @@ pub use options::{GcPlacement, Limits, Options};
 use crate::error::Result;
 use crate::jsonxl;
 use crate::model::Profile;
-use crate::symbols::{Project, apply_source_maps, name_app_packages};
+use crate::symbols::{Project, apply_source_maps, hide_changed_files, name_app_packages};
 use crate::transform::{cut_long_samples, merge};
 use detect::JsonFormat;
 use source::Source;
 use std::sync::Arc;
+
+/// Far past any real time or total, and far from where sums would overflow.
+const MOST_TICKS: f64 = 1e24;
 
 pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
     finish(read(Source::Bytes(bytes), options)?, options)
@@ -100,6 +103,7 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     if let Some(root) = &options.root {
         apply_source_maps(&mut profile, &options.source_maps, root)?;
+        hide_changed_files(&mut profile, root);
         name_app_packages(&mut profile.functions, &Project::new(root));
     }
     profile.name = options.name.clone().or(profile.name);

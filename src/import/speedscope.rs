@@ -1,7 +1,7 @@
 //! speedscope's own JSON: shared frames, and a sampled or evented profile for each thread.
 
-use super::Options;
-use super::builder::{Builder, GivenUnit, Stack};
+use super::builder::{Builder, GivenUnit, LastStack, Stack};
+use super::{MOST_TICKS, Options};
 use crate::error::{Error, Result};
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
@@ -29,8 +29,6 @@ struct Reader {
     /// In our own export an empty stack is a gap that a filter left, and the times are already on the profile's axis.
     is_accounted: bool,
 }
-
-const LATEST_START: f64 = 1e24;
 
 pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     let mut reader = Reader { builder: Builder::new(&options.limits)?, frames: Vec::new(), is_accounted: false };
@@ -143,7 +141,7 @@ impl Reader {
     }
 
     fn add_track(&mut self, track: &Track) -> Result<()> {
-        if track.start().abs() >= LATEST_START {
+        if track.start().abs() >= MOST_TICKS {
             return Err(Error::malformed("its startValue is too large"));
         }
         let thread = self.builder.start_thread()?;
@@ -167,17 +165,13 @@ impl Reader {
         weights.enter_array()?;
         counts.as_mut().map_or(Ok(()), Cursor::enter_array)?;
         let unequal = |list: &str| Error::malformed(format_args!("its samples and {list} differ in number"));
-        // Stacks mostly begin like the one before.
-        let mut previous: Vec<(FunctionId, Stack)> = Vec::new();
+        let mut previous = LastStack::new();
         samples.each_item(|cursor| {
             let (mut stack, mut depth) = (Stack::EMPTY, 0);
             cursor.each_item(|cursor| {
                 let function = self.function(cursor)?;
-                if previous.get(depth).is_none_or(|&(known, _)| known != function) {
-                    previous.truncate(depth);
-                    previous.try_push((function, self.builder.call(stack, function)?))?;
-                }
-                (stack, depth) = (previous[depth].1, depth + 1);
+                stack = previous.step(depth, function, || self.builder.call(stack, function))?;
+                depth += 1;
                 Ok(())
             })?;
             if depth == 0 && self.is_accounted {

@@ -47,6 +47,8 @@ pub struct Position {
 }
 
 impl Position {
+    /// Where a script's own code starts, however its lines move.
+    pub const TOP: Self = Self { line: 1, column: 1 };
     /// Of a sample in a hidden callee: it has no line in the function that now holds its time.
     pub const IN_CALLEE: Self = Self { line: 0, column: u32::MAX };
 

@@ -19,4 +19,4 @@ pub use profile::{LineTicks, Mark, Profile, Sources, Thread, Unit, whole_if_near
 pub use samples::Samples;
 pub use times::{SummedDeltas, Times};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
-pub use warning::{Warning, Warnings};
+pub use warning::Warnings;

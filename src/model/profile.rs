@@ -148,6 +148,11 @@ impl Profile {
         self.name.as_deref().unwrap_or("profile")
     }
 
+    /// From the first sample of any thread to the end of the last.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        self.threads.iter().filter_map(Thread::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
     /// Turns ticks into the profile's unit.
     #[inline]
     pub fn value(&self, ticks: f64) -> f64 {

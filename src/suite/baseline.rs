@@ -1,7 +1,6 @@
 //! An earlier run's `results.json`, and what has grown since.
 
-use super::results::VERSION;
-use super::{Outcome, Status};
+use super::outcome::{Outcome, Status, VERSION};
 use crate::error::{Error, Result};
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -34,7 +33,7 @@ struct StoredTest {
 }
 
 /// By project, file and name; namesakes in their order. A test that cannot be compared has no time.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Baseline(HashMap<(Option<String>, String, String), VecDeque<Option<f64>>>);
 
 impl Baseline {

@@ -6,8 +6,6 @@ use crate::model::{Category, Draft, FunctionId, Functions, NodeId, Position, Pro
 use crate::symbols::{ANONYMOUS, file_of_url, is_module_loader, relative_to};
 use serde::Deserialize;
 
-const TOP: Position = Position { line: 1, column: 1 };
-
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Runner {
@@ -80,7 +78,9 @@ fn owner_of(functions: &Functions, id: FunctionId, runner: Runner, own_folder: &
             Owner::Runner
         }
         // Under Vitest a module's own code goes on after its imports, with no loader on the stack.
-        Category::App if matches!(runner, Runner::Vitest) && name == ANONYMOUS && functions[id].position <= TOP => {
+        Category::App
+            if matches!(runner, Runner::Vitest) && name == ANONYMOUS && functions[id].position <= Position::TOP =>
+        {
             Owner::Loader
         }
         Category::App | Category::Dependency => Owner::User,

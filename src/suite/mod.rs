@@ -7,46 +7,44 @@ mod baseline;
 mod clock;
 mod frames;
 mod measuring;
+mod outcome;
 mod packing;
 mod results;
 
 pub use baseline::{Baseline, GROWTH_FLOOR, GROWTH_MARGIN};
 pub use clock::thread_cpu_time;
-pub use measuring::{Figures, MeasuredFile, Timetable};
-pub use results::{Status, TestResult};
+pub use measuring::{Figures, MeasuredFile};
+pub use outcome::{Outcome, Status};
+pub use results::TestResult;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
-use crate::model::{Draft, Functions, Profile, Samples, Sources, Thread, Times, Unit};
+use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, Thread, Times, Unit};
 use crate::symbols::{Project, file_of_path, name_app_packages};
 use crate::transform::merge;
-use serde::Deserialize;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A test as its runner reported it.
-#[derive(Deserialize)]
-pub struct Outcome {
-    /// Relative to the project.
-    pub file: String,
-    pub project: Option<String>,
-    pub name: String,
-    pub status: Status,
-    pub budget: Option<f64>,
-    /// Its place among the tests of all measured files.
-    pub measured: Option<usize>,
+const FUNCTIONS_PER_TEST: usize = 10;
+
+struct Test {
+    outcome: Outcome,
+    figures: Figures,
+    hottest: Vec<(FunctionId, Cost)>,
+    /// Its CPU time in the baseline, if it has grown since.
+    grew_from: Option<f64>,
 }
 
 pub struct Suite {
     /// Thread `i` is test `i`.
     pub analysis: Analysis,
-    tests: Vec<(Outcome, Figures)>,
+    tests: Vec<Test>,
     root: String,
 }
 
 impl Suite {
-    pub fn of(files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, root: &Path) -> Result<Self> {
+    pub fn of(files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, mut baseline: Baseline, root: &Path) -> Result<Self> {
         let (tree, _) = Draft::default().build(1)?;
         let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
@@ -64,14 +62,12 @@ impl Suite {
         profile.name = Some("Tests".into());
         profile.sources = Arc::new(Sources { root: Some(root.into()), ..Sources::default() });
         name_app_packages(&mut profile.functions, &Project::new(root));
-        let with_figures = |test: Outcome| {
-            let own = test.measured.map_or_else(Figures::default, |index| figures[index]);
-            (test, own)
-        };
-        Ok(Self {
-            analysis: Analysis::new(profile),
-            tests: collected(outcomes.into_iter().map(with_figures))?,
-            root: file_of_path(root),
-        })
+        let analysis = Analysis::new(profile);
+        let hottest = analysis.hottest_by_thread(FUNCTIONS_PER_TEST)?;
+        let tests = collected(outcomes.into_iter().zip(hottest).map(|(outcome, hottest)| {
+            let figures = outcome.measured.map_or_else(Figures::default, |index| figures[index]);
+            Test { grew_from: baseline.outgrown_by(&outcome, figures.cpu), outcome, figures, hottest }
+        }))?;
+        Ok(Self { analysis, tests, root: file_of_path(root) })
     }
 }

@@ -1,22 +1,12 @@
 //! Each test with its verdict, and `results.json`. Users keep those files: docs/test-reporters.md has the format.
 
-use super::{Baseline, Figures, Suite};
+use super::outcome::{Status, VERSION};
+use super::{Figures, Suite, Test};
 use crate::analysis::FunctionRow;
 use crate::error::{Error, Result};
 use crate::memory::collected;
 use crate::symbols::path_from;
-use serde::{Deserialize, Serialize};
-
-pub const VERSION: u32 = 1;
-const FUNCTIONS_PER_TEST: usize = 10;
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Passed,
-    Failed,
-    Skipped,
-}
+use serde::Serialize;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,9 +27,8 @@ pub struct TestResult<'a> {
 }
 
 impl Suite {
-    pub fn results(&self, mut baseline: Baseline) -> Result<Vec<TestResult<'_>>> {
-        let rows = self.analysis.rows_by_thread(FUNCTIONS_PER_TEST)?;
-        collected(self.tests.iter().zip(rows).map(|((test, figures), functions)| {
+    pub fn results(&self) -> Result<Vec<TestResult<'_>>> {
+        collected(self.tests.iter().map(|Test { outcome: test, figures, hottest, grew_from }| {
             let is_judged = !figures.overlapping && test.status != Status::Skipped;
             TestResult {
                 file: &test.file,
@@ -49,8 +38,8 @@ impl Suite {
                 figures: *figures,
                 budget: test.budget,
                 over_budget: is_judged && test.budget.is_some_and(|budget| figures.cpu > budget),
-                functions,
-                grew_from: baseline.outgrown_by(test, figures.cpu).filter(|_| is_judged),
+                functions: hottest.iter().map(|&(id, cost)| self.analysis.row_with(id, cost)).collect(),
+                grew_from: grew_from.filter(|_| is_judged),
             }
         }))
     }

@@ -11,11 +11,14 @@ mod table;
 mod workspace;
 
 pub use event_loop::{is_callback_wrapper, is_loop_callback};
-pub use names::{ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROGRAM, UNKNOWN};
+pub use names::{
+    ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, UNKNOWN, bind_number, split_last_number,
+    unbind_number,
+};
 pub use origin::{category_without_file, installed_part, is_module_loader};
 pub use paths::{base_name, file_of_path, file_of_url, path_from, relative_to};
 pub use project::Project;
 pub use source_maps::{SourceMaps, apply_source_maps, recorded_scripts};
-pub use sources::{source_lines, source_text};
+pub use sources::{hide_changed_files, source_lines, source_text};
 pub use table::SymbolTable;
 pub use workspace::name_app_packages;

@@ -11,11 +11,32 @@ pub const NO_SAMPLES: &str = "(no samples)";
 pub const PROGRAM: &str = "(program)";
 pub const UNKNOWN: &str = "(unknown)";
 
+const BOUND_SPACE: char = '\u{a0}';
+
 pub fn shown_name(recorded: &str) -> Cow<'_, str> {
     match recorded {
         "" => ANONYMOUS.into(),
         _ => demangle(recorded).map_or(recorded.into(), Cow::Owned),
     }
+}
+
+/// Binds the number that ends a name such as `worker 1`. After a plain space, flame graph tools take it for a weight.
+pub fn bind_number(name: &str) -> Cow<'_, str> {
+    replace_last_space(name, ' ', BOUND_SPACE)
+}
+
+pub fn unbind_number(name: &str) -> Cow<'_, str> {
+    replace_last_space(name, BOUND_SPACE, ' ')
+}
+
+fn replace_last_space(name: &str, from: char, to: char) -> Cow<'_, str> {
+    split_last_number(name, &[from]).map_or(name.into(), |(words, number)| format!("{words}{to}{number}").into())
+}
+
+/// What stands before and after the last of `spaces`, if a number in digits follows it.
+pub fn split_last_number<'a>(text: &'a str, spaces: &[char]) -> Option<(&'a str, &'a str)> {
+    let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok();
+    text.rsplit_once(spaces).filter(|(_, last)| is_number(last))
 }
 
 fn demangle(symbol: &str) -> Option<String> {

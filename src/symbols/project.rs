@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 /// No real script, map or manifest is larger: V8 could not hold its text.
 const LARGEST_FILE: u64 = 512 << 20;
@@ -34,6 +35,11 @@ impl Project {
         fs::canonicalize(path).ok().filter(|real| real.starts_with(root) && real.is_file())
     }
 
+    /// A link with a script's name could lead to any file, so the real path is what must look like one.
+    pub fn admit_script(&self, file: &str) -> Option<PathBuf> {
+        self.admit(local_path(file)?).filter(|real| is_script(real))
+    }
+
     pub fn read_text(&self, path: &Path) -> Option<String> {
         read_text(&self.admit(path)?)
     }
@@ -45,9 +51,13 @@ pub fn local_path(file: &str) -> Option<&Path> {
     Some(Path::new(file)).filter(|path| path.is_absolute() && !is_remote && file.len() < 4096)
 }
 
-pub fn is_script(path: &Path) -> bool {
+fn is_script(path: &Path) -> bool {
     let extensions = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "coffee"];
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 pub fn read_text(path: &Path) -> Option<String> {

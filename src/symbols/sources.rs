@@ -1,7 +1,8 @@
 //! The text of a frame's file, for showing its hot lines.
 
-use super::project::{Project, is_script, local_path};
-use crate::model::Sources;
+use super::project::{Project, modified, read_text};
+use crate::model::{Profile, Sources};
+use std::path::Path;
 use std::sync::Arc;
 
 /// From a source map, or else from the project. `None` for any file that may not be read.
@@ -9,9 +10,18 @@ pub fn source_text(sources: &Sources, file: &str) -> Option<Arc<str>> {
     if let Some(text) = sources.embedded.get(file) {
         return text.clone();
     }
-    let project = Project::new(sources.root.as_ref()?);
-    // A link with a script's name could lead to any file, so the real path is what must look like one.
-    super::project::read_text(&project.admit(local_path(file)?).filter(|real| is_script(real))?).map(Arc::from)
+    read_text(&Project::new(sources.root.as_ref()?).admit_script(file)?).map(Arc::from)
+}
+
+/// Their lines are no longer those that ran.
+pub fn hide_changed_files(profile: &mut Profile, root: &Path) {
+    let Some(written) = profile.threads.iter().filter_map(|thread| thread.written).min() else { return };
+    let project = Project::new(root);
+    for file in profile.functions.files().filter(|file| project.seems_to_hold(file)) {
+        if modified(Path::new(file)).is_some_and(|changed| changed > written) {
+            Arc::make_mut(&mut profile.sources).embedded.entry(file.into()).or_default();
+        }
+    }
 }
 
 /// Lines as JavaScript counts them: `str::lines` would miss a lone CR, U+2028 and U+2029.

@@ -11,10 +11,7 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
         [only] => return Ok(only.clone()),
         [first, ..] => first,
     };
-    if let Some(other) = profiles.iter().find(|profile| profile.unit != first.unit) {
-        let (a, b) = (first.unit.name(), other.unit.name());
-        return Err(Error::invalid_argument(format_args!("{} is in {a} and {} in {b}", first.label(), other.label())));
-    }
+    check_units(first, profiles)?;
 
     let mut functions = Functions::new()?;
     let mut draft = Draft::default();
@@ -54,4 +51,10 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
     }
     merged.marks.sort_by(|a, b| a.time.total_cmp(&b.time));
     Ok(merged)
+}
+
+pub fn check_units<'a>(first: &Profile, others: impl IntoIterator<Item = &'a Profile>) -> Result<()> {
+    let Some(other) = others.into_iter().find(|other| other.unit != first.unit) else { return Ok(()) };
+    let (a, b) = (first.unit.name(), other.unit.name());
+    Err(Error::invalid_argument(format_args!("{} is in {a} and {} in {b}", first.label(), other.label())))
 }

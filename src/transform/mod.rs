@@ -8,7 +8,7 @@ mod slice;
 mod thread;
 
 pub use cut::cut_long_samples;
-pub use filter::{Filter, filter};
-pub use merge::merge;
+pub use filter::filter;
+pub use merge::{check_units, merge};
 pub use slice::{Moment, slice};
-pub use thread::{ThreadChoice, thread};
+pub use thread::thread;

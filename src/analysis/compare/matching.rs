@@ -10,8 +10,6 @@ use std::cmp::Reverse;
 
 /// Past this many possible pairs of namesakes, only equal positions match.
 const MOST_PAIRS: usize = 1 << 20;
-/// Where a script's own code starts, however its lines move.
-const TOP: Position = Position { line: 1, column: 1 };
 
 pub struct Matching {
     /// By run and function id: the index of the matched function. Idle time and `(root)` have none.
@@ -93,8 +91,9 @@ fn lines_moved(from: Position, to: Position) -> i64 {
 fn usual_shift(names: &[(Vec<Sightings>, Vec<Sightings>)]) -> i64 {
     let mut votes: HashMap<i64, usize> = HashMap::default();
     for (base, head) in names.iter().filter(|(base, head)| base.len().saturating_mul(head.len()) <= MOST_PAIRS) {
-        for from in base.iter().map(|it| it[0].position).filter(|&from| from != TOP) {
-            for to in head.iter().map(|it| it[0].position).filter(|&to| to != TOP && to.column == from.column) {
+        for from in base.iter().map(|it| it[0].position).filter(|&from| from != Position::TOP) {
+            for to in head.iter().map(|it| it[0].position).filter(|&to| to != Position::TOP && to.column == from.column)
+            {
                 *votes.entry(lines_moved(from, to)).or_default() += 1;
             }
         }
@@ -112,7 +111,7 @@ fn partners(base: &[Sightings], head: &[Sightings], shift: i64) -> Result<Vec<Op
     let (base_sizes, head_sizes) = (collected(base.iter().map(size))?, collected(head.iter().map(size))?);
     let likeness = |b: usize, h: usize| {
         let (from, to) = (base[b][0].position, head[h][0].position);
-        let off = if from == TOP && to == TOP { 0 } else { (lines_moved(from, to) - shift).abs() };
+        let off = if from == Position::TOP && to == Position::TOP { 0 } else { (lines_moved(from, to) - shift).abs() };
         let place = 1.0 + f64::from(from.column == to.column) + 4.0 / (1 + off) as f64;
         place * base_sizes[b].min(head_sizes[h])
     };

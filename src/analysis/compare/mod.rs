@@ -9,7 +9,7 @@ use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Durations, Functions, NodeId, Profile, Unit};
-use crate::transform::merge;
+use crate::transform::{check_units, merge};
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
 use serde::Serialize;
@@ -163,13 +163,7 @@ fn check_sides(base: &[Profile], head: &[Profile]) -> Result<()> {
     let ([first, ..], [_, ..]) = (base, head) else {
         return Err(Error::invalid_argument("base and head each need at least one run"));
     };
-    let Some(other) = base.iter().chain(head).find(|run| run.unit != first.unit) else { return Ok(()) };
-    let (a, b) = (first.unit.name(), other.unit.name());
-    Err(Error::invalid_argument(format_args!(
-        "the units differ: {} is in {a} and {} in {b}",
-        first.label(),
-        other.label()
-    )))
+    check_units(first, base.iter().chain(head)).map_err(|error| error.within("the units differ"))
 }
 
 /// Busy time by run, and self time by matched function and then run.

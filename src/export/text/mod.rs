@@ -15,6 +15,7 @@ pub use comparison::comparison_text;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
 pub(super) use labels::shortened;
+#[cfg(fuzzing)]
 pub use page::TextOptions;
 pub use suite::suite_text;
 pub use summary::summary_text;

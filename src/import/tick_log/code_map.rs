@@ -1,27 +1,10 @@
 //! Which code lies at an address, as the log makes, moves and drops it.
 
-use super::names::{Code, library_frame};
+use super::names::{Code, Frame, Role, library_frame};
 use crate::error::Result;
 use crate::import::builder::Builder;
-use crate::model::FunctionId;
 use foldhash::HashSet;
 use std::collections::BTreeMap;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// JavaScript or WebAssembly.
-    Script,
-    /// A bytecode handler, whose ticks count for the function that it runs.
-    Interpreter,
-    Native,
-    Library,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Frame {
-    pub function: FunctionId,
-    pub role: Role,
-}
 
 struct Range<T> {
     size: u64,

@@ -10,10 +10,10 @@ use super::{GcPlacement, Options};
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
 use crate::model::{Category, Profile, Unit};
-use crate::symbols::{GARBAGE_COLLECTOR, UNKNOWN};
-use code_map::{CodeMap, Frame, Role};
+use crate::symbols::GARBAGE_COLLECTOR;
+use code_map::CodeMap;
 use fields::{Fields, address_of};
-use names::Code;
+use names::{Code, Frame, Role};
 
 /// Values of V8's `StateTag`.
 const GC: u64 = 1;
@@ -98,7 +98,7 @@ impl<'a> Log<'a> {
         self.frames.clear();
         let mut address = if is_in_callback { callback_or_top } else { pc };
         if !self.add_frame(address)? {
-            let function = self.builder.symbols.functions.add_synthetic(UNKNOWN, Category::Native)?;
+            let function = self.builder.unknown()?;
             self.frames.try_push(Frame { function, role: Role::Native })?;
         }
         // Code that has no frame of its own leaves its caller's address on top of the stack.
@@ -148,7 +148,7 @@ impl<'a> Log<'a> {
                 stack = self.builder.call(stack, frame.function)?;
             }
             if self.frames.is_empty() {
-                let unknown = self.builder.symbols.functions.add_synthetic(UNKNOWN, Category::Native)?;
+                let unknown = self.builder.unknown()?;
                 stack = self.builder.call(stack, unknown)?;
             }
         }

@@ -1,14 +1,29 @@
 //! From what a log says of some code to the function that it belongs to.
 
-use super::code_map::{Frame, Role};
 use super::fields::unescape;
 use crate::error::Result;
 use crate::import::builder::Builder;
-use crate::model::Position;
+use crate::model::{FunctionId, Position};
 use foldhash::HashSet;
 
 /// How many of a description's spaces are tried as the end of the name.
 const MOST_SPACES: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// JavaScript or WebAssembly.
+    Script,
+    /// A bytecode handler, whose ticks count for the function that it runs.
+    Interpreter,
+    Native,
+    Library,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    pub function: FunctionId,
+    pub role: Role,
+}
 
 #[derive(Clone, Copy)]
 pub struct Code<'a> {

@@ -1,6 +1,7 @@
 //! One pass over a trace, which can be gigabytes. It notes where the profiles are and builds nothing else.
 
 use crate::error::Result;
+use crate::import::MOST_TICKS;
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use crate::model::Mark;
@@ -110,7 +111,7 @@ impl<'a> Events<'a> {
     fn note(&mut self, text: &'a str, event: &Event<'a>) -> Result<()> {
         let plain = |value: Option<&'a RawValue>| value.map_or("", |value| value.get().trim_matches('"'));
         let thread = || (plain(event.pid).parse().ok(), plain(event.tid).parse().ok());
-        let time = || plain(event.ts).parse().ok().filter(|time: &f64| time.abs() < 1e24);
+        let time = || plain(event.ts).parse().ok().filter(|time: &f64| time.abs() < MOST_TICKS);
         let kind = match plain(event.name) {
             name if matches!(plain(event.cat), cat if cat.contains("user_timing") || cat.contains("usertiming")) => {
                 let is_mark = matches!(plain(event.ph), "I" | "i" | "R" | "n")

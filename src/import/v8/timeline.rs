@@ -1,14 +1,12 @@
 //! When each sample starts and ends. docs/accounting.md has the rules.
 
 use crate::error::{Error, Result};
+use crate::import::MOST_TICKS;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Position, SummedDeltas, Times, Warnings};
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
-
-/// Far past any real recording, and far from where sums of times would overflow.
-const LONGEST: f64 = 1e24;
 
 /// In microseconds on the recorder's clock.
 #[derive(Clone, Copy)]
@@ -202,7 +200,7 @@ impl Timeline {
 
     /// A `NaN` or an infinity anywhere reaches the clock or the end.
     fn checked(self) -> Result<Self> {
-        if self.times.at(self.nodes.len()) < LONGEST && self.clock.abs() < LONGEST {
+        if self.times.at(self.nodes.len()) < MOST_TICKS && self.clock.abs() < MOST_TICKS {
             return Ok(self);
         }
         Err(Error::malformed("its times are too large to be microseconds"))

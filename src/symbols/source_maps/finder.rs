@@ -1,0 +1,97 @@
+//! Chooses each script's map, and finds its functions' originals there.
+
+use super::pairing::Pairing;
+use super::reading::{Fault, MapFiles, decode, reference_in};
+use super::rebuild::{Mapped, is_stale};
+use super::script::{Original, Script};
+use super::text::Text;
+use crate::model::{Category, FileId, FunctionId, Position, Profile};
+use crate::symbols::origin::origin_of_file;
+use crate::symbols::project::{Project, modified, read_text};
+use foldhash::HashMap;
+use serde::Deserialize;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+/// A script that the caller has no map for still has its own looked for.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub enum SourceMaps {
+    Find(bool),
+    /// Map files and folders.
+    Named(Vec<PathBuf>),
+    /// The text of a map, by its script's file.
+    Given(HashMap<String, String>),
+}
+
+pub struct RecordedScript<'a> {
+    pub file: &'a str,
+    pub(super) id: FileId,
+    pub(super) functions: Vec<FunctionId>,
+}
+
+pub struct Finder<'a> {
+    pub profile: &'a Profile,
+    pub option: &'a SourceMaps,
+    pub project: Project,
+    pub root: String,
+    pub files: MapFiles,
+    pub pairings: HashMap<&'a str, Pairing>,
+}
+
+impl Finder<'_> {
+    fn given(&self, file: &str) -> Option<&String> {
+        if let SourceMaps::Given(maps) = self.option { maps.get(file) } else { None }
+    }
+
+    pub fn has_supplied_map(&self, file: &str) -> bool {
+        self.given(file).is_some() || self.pairings.contains_key(file)
+    }
+
+    /// `None` for a script that has no map and refers to none.
+    pub fn find(&self, recorded: &RecordedScript) -> Option<Result<Mapped, Fault>> {
+        let file = recorded.file;
+        let supplied = self.given(file).map(|json| decode(json, file)).or_else(|| match self.pairings.get(file)? {
+            Pairing::One(path) => Some(self.files.read(path)),
+            Pairing::Ambiguous => None,
+        });
+        if let Some(map) = supplied {
+            return Some(map.map(|map| self.map_functions(recorded, Script::new(map, None), None)));
+        }
+        self.find_linked(recorded).or_else(|| self.pairings.get(file).map(|_| Err(Fault::Ambiguous)))
+    }
+
+    fn find_linked(&self, recorded: &RecordedScript) -> Option<Result<Mapped, Fault>> {
+        let path = self.project.admit_script(recorded.file)?;
+        let ((url, text), changed) = (reference_in(&path)?, modified(&path));
+        if self.profile.threads.iter().all(|thread| thread.is_mapped || is_stale(changed, thread)) {
+            return Some(Err(Fault::Stale));
+        }
+        let map = self.files.follow(recorded.file, &url, &self.project);
+        let generated = || Text::new(text.or_else(|| read_text(&path))?).ok();
+        Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated()), changed)))
+    }
+
+    fn map_functions(&self, recorded: &RecordedScript, mut script: Script, changed: Option<SystemTime>) -> Mapped {
+        let mut original_of = |id: FunctionId| {
+            let function = &self.profile.functions[id];
+            let located = script.locate(&function.name, function.position);
+            let is_located = located.is_some();
+            let unplaced = |source| (Original { source, position: Position::default(), name: None }, None);
+            let (mut original, token) = located.or_else(|| script.only_source().map(unplaced))?;
+            let file = &script.open(original.source, &self.project, &self.profile.sources, &self.root)?.file;
+            // Where a file was transformed as it was loaded, the recorded position would pass for an original one.
+            if !is_located && file != recorded.file {
+                return None;
+            }
+            // A package's map may point into the folder that it was built in.
+            if function.category == Category::Dependency && origin_of_file(file).0 != Category::Dependency {
+                return None;
+            }
+            token.and_then(|token| script.refine(&mut original, &token, &function.name, function.position));
+            Some((id, original))
+        };
+        let originals = recorded.functions.iter().filter_map(|&id| original_of(id)).collect();
+        Mapped { script, originals, changed }
+    }
+}
