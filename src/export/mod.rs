@@ -2,6 +2,7 @@
 
 mod cpuprofile;
 mod folded;
+mod json;
 mod listings;
 mod payload;
 mod pprof;
@@ -9,7 +10,7 @@ mod speedscope;
 mod stacks;
 pub mod text;
 
-pub use payload::{ReportOptions, comparison_payload, report_payload, suite_payload};
+pub use payload::{comparison_payload, report_payload, suite_payload};
 
 use crate::analysis::Analysis;
 use crate::error::Result;

@@ -47,6 +47,8 @@ pub struct Position {
 }
 
 impl Position {
+    /// Where a script's own code starts, however its lines move.
+    pub const TOP: Self = Self { line: 1, column: 1 };
     /// Of a sample in a hidden callee: it has no line in the function that now holds its time.
     pub const IN_CALLEE: Self = Self { line: 0, column: u32::MAX };
 
@@ -174,6 +176,14 @@ impl Functions {
 
     pub fn set_package(&mut self, id: FunctionId, package: PackageId) {
         self.list[id].package = package;
+    }
+
+    /// For a function that has no file and no position.
+    pub fn set_idle(&mut self, name: &str) {
+        if let Some(id) = self.find(name, None, Position::default()).filter(|&id| id != FunctionId::ROOT) {
+            self.list[id].package = self.add_package(Category::Idle.package());
+            self.list[id].category = Category::Idle;
+        }
     }
 
     /// Keeps the first real reason. Old V8 versions write "no reason" on every node.

@@ -23,9 +23,18 @@ impl Unit {
         if self == Self::Milliseconds { 1000.0 } else { 1.0 }
     }
 
+    pub fn ticks_of(self, value: f64) -> f64 {
+        if self == Self::Milliseconds { whole_if_near(value * self.ticks()) } else { value }
+    }
+
     pub fn name(self) -> &'static str {
         ["milliseconds", "bytes", "none"][self as usize]
     }
+}
+
+/// 1.001 ms is 1001 µs, though the product of the doubles falls just short.
+pub fn whole_if_near(ticks: f64) -> f64 {
+    if (ticks - ticks.round()).abs() <= ticks.abs() * f64::EPSILON { ticks.round() } else { ticks }
 }
 
 /// A named moment, in ticks on the profile's axis.
@@ -137,6 +146,11 @@ impl Profile {
 
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or("profile")
+    }
+
+    /// From the first sample of any thread to the end of the last.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        self.threads.iter().filter_map(Thread::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     /// Turns ticks into the profile's unit.

@@ -1,14 +1,12 @@
 //! When each sample starts and ends. docs/accounting.md has the rules.
 
 use crate::error::{Error, Result};
+use crate::import::MOST_TICKS;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Position, SummedDeltas, Times, Warnings};
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
-
-/// Far past any real recording, and far from where sums of times would overflow.
-const LONGEST: f64 = 1e24;
 
 /// In microseconds on the recorder's clock.
 #[derive(Clone, Copy)]
@@ -128,17 +126,18 @@ impl Timeline {
         timeline.checked()
     }
 
-    /// One entry for each node with hits, and how many it has.
-    pub fn from_hits(mut hits: Vec<(u32, u32)>, bounds: Bounds) -> Result<(Self, Vec<u32>)> {
+    /// One entry for each node with hits, and how many it has. They share the time evenly, unless `durations` fit them.
+    pub fn from_hits(mut hits: Vec<(u32, u32)>, durations: &[f64], bounds: Bounds) -> Result<(Self, Vec<u32>)> {
         hits.sort_unstable();
         let share = bounds.even_share(hits.iter().map(|&(_, hits)| f64::from(hits)).sum());
         let (mut nodes, mut repeats, mut times) = (Vec::new(), Vec::new(), vec![0.0]);
+        let are_given = durations.len() == hits.len() && durations.iter().all(|&duration| duration >= 0.0);
         let mut passed = 0.0;
-        for (node, hits) in hits {
+        for (index, (node, hits)) in hits.into_iter().enumerate() {
             passed += f64::from(hits);
             nodes.try_push(node)?;
             repeats.try_push(hits)?;
-            times.try_push(passed * share)?;
+            times.try_push(if are_given { times[index] + durations[index] } else { passed * share })?;
         }
         let timeline =
             Self { nodes, times: Times::Listed(times), positions: Vec::new(), clock: bounds.start.unwrap_or(0.0) };
@@ -201,7 +200,7 @@ impl Timeline {
 
     /// A `NaN` or an infinity anywhere reaches the clock or the end.
     fn checked(self) -> Result<Self> {
-        if self.times.at(self.nodes.len()) < LONGEST && self.clock.abs() < LONGEST {
+        if self.times.at(self.nodes.len()) < MOST_TICKS && self.clock.abs() < MOST_TICKS {
             return Ok(self);
         }
         Err(Error::malformed("its times are too large to be microseconds"))
