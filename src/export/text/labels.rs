@@ -1,7 +1,7 @@
 //! Text from a profile, made fit to print.
 
 use crate::model::{FunctionId, Functions};
-use crate::symbols::ANONYMOUS;
+use crate::symbols::{ANONYMOUS, base_name};
 
 /// Escapes whatever a terminal would act on or reorder.
 pub fn printable(text: &str) -> String {
@@ -30,7 +30,7 @@ pub fn function_label(functions: &Functions, id: FunctionId) -> String {
     let Some(file) = functions.file_of(id).filter(|_| &*function.name == ANONYMOUS) else {
         return printable(&shortened(&function.name, 1000));
     };
-    let file = printable(&shortened(file.rsplit('/').next().unwrap_or(file), 60));
+    let file = printable(&shortened(base_name(file), 60));
     match function.position.known_line() {
         Some(line) => format!("(anonymous {file}:{line})"),
         None => format!("(anonymous {file})"),
