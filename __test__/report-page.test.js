@@ -147,6 +147,18 @@ pageTest(
   async (page) => assert.equal(await savedFile(page, 'later.ts'), '/shop/original.ts'),
 );
 
+const waiting = () =>
+  analyze(`Analysis of sampling node (pid 7) every 1 millisecond
+Call graph:
+    100 Thread_1
+      100 main  (in node) + 1  [0x1]
+        90 kevent  (in libsystem_kernel.dylib) + 8  [0x2]
+`);
+pageTest("what is saved keeps the kernel's waits idle", waiting, async (page) => {
+  const { busy, idle } = (await save(page)).summary();
+  assert.deepEqual([busy, idle], [10, 90]);
+});
+
 const empty = () => analyze(recording([]));
 pageTest('opens an empty profile', empty, async (page) => {
   assert.match(await page.locator('.flame').innerText(), /No busy samples/);

@@ -58,6 +58,8 @@ export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, ind
     yield* listOf('samples', ids);
     yield* listOf('timeDeltas', deltas);
   }
+  const { name: names, category } = header.functions;
+  const idleFunctions = names.filter((_, id) => header.categories[category[id]] === 'idle');
   const members = {
     startTime: times[first],
     endTime: times[stop],
@@ -66,6 +68,7 @@ export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, ind
     x_mapped: header.threads[index].mapped || undefined,
     x_lastDuration: hasSamples && stop > 0 ? times[stop] - times[stop - 1] : undefined,
     x_gapNode: gapId,
+    x_idleFunctions: idleFunctions,
     x_threadName: thread.name,
     x_pid: header.threads[index].pid ?? undefined,
     x_tid: header.threads[index].tid ?? undefined,
