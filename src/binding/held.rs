@@ -15,6 +15,9 @@ const LEAST_SIZE: usize = 2048;
 /// A handle pays for one look for each of these bytes, so large ones are freed soon and small ones stay cheap.
 const BYTES_PER_LOOK: usize = 1024;
 
+/// Handing this much back to the system takes a millisecond or more, which the next analysis need not wait for.
+const LEAST_FREED_APART: usize = 8 << 20;
+
 /// The data of one JavaScript object, as a field of its class.
 ///
 /// Invariant: it is dropped on its thread while its environment lives, either in the call that made it or in the
@@ -31,7 +34,7 @@ struct Slot<T> {
     owner: Cell<sys::napi_ref>,
 }
 
-impl<T: 'static> Held<T> {
+impl<T: Send + 'static> Held<T> {
     pub fn new(env: &Env, data: T, size: usize) -> Self {
         let (data, owner) = (RefCell::new(Some(Box::new(data))), Cell::new(null_mut()));
         let held = Self(Rc::new(Slot { env: *env, data, size: Cell::new(0), owner }));
@@ -114,7 +117,7 @@ trait Sweepable {
     fn sweep(&self) -> bool;
 }
 
-impl<T> Sweepable for Slot<T> {
+impl<T: Send + 'static> Sweepable for Slot<T> {
     fn sweep(&self) -> bool {
         let (owner, mut object) = (self.owner.get(), null_mut());
         if owner.is_null() {
@@ -124,6 +127,9 @@ impl<T> Sweepable for Slot<T> {
         let status = unsafe { sys::napi_get_reference_value(self.env.raw(), owner, &mut object) };
         let is_gone = status == sys::Status::napi_ok && object.is_null();
         if is_gone {
+            if let Some(data) = self.data.take().filter(|_| self.size.get() >= LEAST_FREED_APART) {
+                rayon::spawn(move || drop(data));
+            }
             self.release();
         }
         !is_gone

@@ -9,6 +9,7 @@ use crate::parallel::map_parts_mut;
 use crate::symbols::UNKNOWN;
 use crate::vectors::{prefetch, set_bits};
 use foldhash::HashMap;
+use std::ops::Range;
 use wide::bytemuck::cast;
 use wide::{i8x16, i16x8, i32x4, u32x4};
 
@@ -30,7 +31,8 @@ const BLOCK: usize = 64;
 #[derive(Default)]
 struct Findings {
     strays: Vec<u32>,
-    collections: Vec<u32>,
+    /// One collection is often several samples in a row.
+    collections: Vec<Range<u32>>,
     /// Of `(program)` with a neighbour in another part.
     edges: Vec<u32>,
 }
@@ -120,7 +122,10 @@ impl<'a> Repairs<'a> {
                     let place = (offset + index) as u32;
                     match self.kind(part[index]) {
                         Kind::Root => findings.strays.try_push(place)?,
-                        Kind::Gc if self.moves_collections && place > 0 => findings.collections.try_push(place)?,
+                        Kind::Gc if self.moves_collections && place > 0 => match findings.collections.last_mut() {
+                            Some(last) if last.end == place => last.end += 1,
+                            _ => findings.collections.try_push(place..place + 1)?,
+                        },
                         Kind::Program if index == 0 || index == part.len() - 1 => findings.edges.push(place),
                         Kind::Program => self.repair_failed_walk(part, index, &mut outermost)?,
                         _ => {}
@@ -136,7 +141,7 @@ impl<'a> Repairs<'a> {
         Ok(parts)
     }
 
-    /// A bit for each sample of the next block that may need a repair. Which one does cannot be predicted, so there is no branch.
+    /// A bit for each sample of the next block that may need a repair. That cannot be predicted, so there is no branch.
     #[inline]
     fn suspects(&self, samples: &[u32]) -> u64 {
         let (Some(watched), Some(block)) = (self.watched, samples.first_chunk::<BLOCK>()) else {
@@ -169,13 +174,17 @@ impl<'a> Repairs<'a> {
         Ok(())
     }
 
-    fn move_collections<'b>(&mut self, samples: &mut [u32], places: impl Iterator<Item = &'b u32>) -> Result<()> {
+    fn move_collections<'b>(
+        &mut self,
+        samples: &mut [u32],
+        collections: impl Iterator<Item = &'b Range<u32>>,
+    ) -> Result<()> {
         let mut collectors = HashMap::default();
-        for index in places.map(|&index| index as usize) {
+        for (index, end) in collections.map(|places| (places.start as usize, places.end as usize)) {
             let before = samples[index - 1];
-            samples[index] = match self.kind(before) {
+            let slot = match self.kind(before) {
                 Kind::Gc => before,
-                Kind::Idle | Kind::Program | Kind::Root => continue,
+                Kind::Idle | Kind::Program | Kind::Root => samples[index],
                 Kind::Stack if let Some(&collector) = collectors.get(&before) => collector,
                 Kind::Stack => {
                     let function = self.draft.function[self.slots.frame(samples[index]) as usize];
@@ -185,6 +194,7 @@ impl<'a> Repairs<'a> {
                     collector
                 }
             };
+            samples[index..end].fill(slot);
         }
         Ok(())
     }

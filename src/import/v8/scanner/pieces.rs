@@ -22,7 +22,8 @@ impl Default for PieceSize {
 
 /// Below this many pieces, starting the thread pool costs more than it saves.
 const FEWEST_IN_PARALLEL: u64 = 16;
-const PIECES_PER_ROUND: usize = 16;
+/// In one round. More would hold more fresh memory, and fewer would leave threads waiting.
+const PIECES_PER_THREAD: usize = 4;
 
 /// An array whose `[` lies just before `start`.
 #[derive(Clone, Copy)]
@@ -200,7 +201,11 @@ impl Array<'_> {
             } else {
                 overlap = size / 16 + 1;
                 // Rounds grow only while the guesses hold, so wasted work stays in proportion.
-                count = if is_large { (accepted.len() * 2).min(PIECES_PER_ROUND) } else { 1 };
+                count = if is_large {
+                    (accepted.len() * 2).min(PIECES_PER_THREAD * rayon::current_num_threads())
+                } else {
+                    1
+                };
             }
         }
     }
