@@ -20,9 +20,14 @@ pub fn set_bits(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
 
 /// Fetches 256 bytes a little way ahead. The processor does not read across a page by itself.
 #[inline(always)]
-pub fn prefetch<T: Pod>(#[allow(unused_variables)] rest: &[T]) {
-    #[cfg(target_arch = "x86_64")]
+pub fn prefetch<T: Pod>(rest: &[T]) {
     if let Some(ahead) = wide::bytemuck::cast_slice(rest).get(2048..).and_then(<[u8]>::first_chunk::<256>) {
-        ahead.as_chunks::<64>().0.iter().for_each(safe_arch::prefetch_t0);
+        ahead.as_chunks::<64>().0.iter().for_each(prefetch_item);
     }
+}
+
+#[inline(always)]
+pub fn prefetch_item<T>(#[allow(unused_variables)] item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    safe_arch::prefetch_t0(item);
 }

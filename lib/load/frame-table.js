@@ -13,9 +13,16 @@ const isWhole = (value) => value === undefined || Number.isSafeInteger(value);
  * packing, so a frame is looked up by its position, and by its text only where positions crowd.
  */
 class FrameTable {
+  /** The names, URLs and reasons. */
+  texts = [''];
+  /** @type {number[]} For each frame: the indexes of its name, URL and reason in `texts`, its line and its column. */
+  rows = [];
+  /** @type {Map<string, number>} */
+  #sharedTexts = new Map();
+  #lastShared = 0;
   /** @type {Frame[]} */
-  frames = [];
-  /** An index in `frames` plus one, or 0. */
+  #frames = [];
+  /** An index in `#frames` plus one, or 0. */
   #slots = new Uint32Array(SLOTS);
   /** @type {Map<string, number>} */
   #crowded = new Map();
@@ -36,7 +43,7 @@ class FrameTable {
         this.#slots[slot] = added + 1;
         return added;
       }
-      const known = this.frames[index];
+      const known = this.#frames[index];
       if (
         known.lineNumber === lineNumber &&
         known.columnNumber === columnNumber &&
@@ -62,7 +69,21 @@ class FrameTable {
 
   /** @param {Frame} frame */
   #add(frame) {
-    return isSound(frame) ? this.frames.push(frame) - 1 : -1;
+    if (!isSound(frame)) return -1;
+    const { functionName, url = '', bailoutReason = '', lineNumber = -1, columnNumber = -1 } = frame;
+    const name = this.texts.push(functionName) - 1;
+    this.rows.push(name, this.#shared(url), this.#shared(bailoutReason), lineNumber, columnNumber);
+    return this.#frames.push(frame) - 1;
+  }
+
+  /** @param {string} text One that many frames have, and most often the frame before. */
+  #shared(text) {
+    if (text === '') return 0;
+    if (text !== this.texts[this.#lastShared]) {
+      this.#lastShared = this.#sharedTexts.get(text) ?? this.texts.push(text) - 1;
+      this.#sharedTexts.set(text, this.#lastShared);
+    }
+    return this.#lastShared;
   }
 }
 

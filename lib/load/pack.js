@@ -187,8 +187,9 @@ function pack(input) {
     /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/.test(key);
   const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
   const rest = {
-    json: Buffer.from(JSON.stringify([columns.frames.frames, columns.deoptReasons, members])),
+    json: Buffer.from(JSON.stringify([columns.frames.texts, columns.deoptReasons, members])),
     isNested,
+    frames: new Float64Array(columns.frames.rows),
     nodes: columns.nodes.finish(),
     childIds: columns.childIds.finish(),
     parentIds: columns.parentIds.finish(),

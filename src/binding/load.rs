@@ -22,6 +22,7 @@ use std::path::PathBuf;
 pub struct PackedProfile {
     pub json: Uint8Array,
     pub is_nested: bool,
+    pub frames: Float64Array,
     pub nodes: Uint32Array,
     pub child_ids: Uint32Array,
     pub parent_ids: Uint32Array,
@@ -35,6 +36,7 @@ impl PackedProfile {
         let packed = Packed {
             json: &self.json,
             is_nested: self.is_nested,
+            frames: &self.frames,
             nodes: &self.nodes,
             child_ids: &self.child_ids,
             parent_ids: &self.parent_ids,

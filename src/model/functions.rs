@@ -2,6 +2,7 @@
 
 use super::{FileId, FunctionId, PackageId};
 use crate::error::{Error, Result};
+use compact_str::CompactString;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use indexmap::IndexSet;
@@ -64,7 +65,8 @@ impl Position {
 /// Its name, file and position identify it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
-    pub name: Box<str>,
+    /// Most are short, and then cost no allocation.
+    pub name: CompactString,
     pub file: Option<FileId>,
     pub position: Position,
     pub package: PackageId,

@@ -1,19 +1,21 @@
 //! Reads the columns that JavaScript packs from a profile object.
 
-use super::frames::CallFrame;
+use super::frames::RawFrame;
 use super::raw::{RawNodes, RawProfile};
 use super::timeline::Deltas;
 use crate::error::{Error, Result};
 use crate::import::Limits;
-use crate::json::Cursor;
+use crate::json::{Cursor, Text};
 use crate::memory::{TryGrow, collected};
 use crate::model::{LineTicks, NodeId};
 
 /// The packer checks only that numbers fit their columns. All else is JSON, judged as a text's would be.
 pub struct Packed<'a> {
-    /// `[frames, [index, deoptReason][], members]`.
+    /// `[texts, [index, deoptReason][], members]`.
     pub json: &'a [u8],
     pub is_nested: bool,
+    /// For each frame: the indexes of its name, URL and reason in `texts`, its line and its column.
+    pub frames: &'a [f64],
     /// For each node: its id, frame, hits and number of children.
     pub nodes: &'a [u32],
     pub child_ids: &'a [u32],
@@ -41,7 +43,6 @@ impl Packed<'_> {
             nodes: RawNodes {
                 id: column(0)?,
                 frame: column(1)?,
-
                 parent_ids: collected(self.parent_ids.as_chunks().0.iter().map(|&[index, id]| (index, id)))?,
                 line_ticks: collected(self.line_ticks.as_chunks().0.iter().map(ticks))?,
                 ..RawNodes::default()
@@ -78,7 +79,12 @@ impl Packed<'_> {
         let mut cursor = Cursor::new(self.json);
         cursor.enter_array()?;
         cursor.next_item()?;
-        cursor.each_item(|cursor| raw.frames.push(cursor.value::<CallFrame>()?.raw()).map(drop))?;
+        let mut texts = Vec::<Text>::new();
+        cursor.each_item(|cursor| texts.try_push(cursor.value()?))?;
+        for &[name, url, reason, line, column] in self.frames.as_chunks().0 {
+            let [name, url, bailout_reason] = [name, url, reason].map(|index| &*texts[index as usize]);
+            raw.frames.push(RawFrame { name, url, bailout_reason, line: line as i64, column: column as i64 })?;
+        }
         cursor.next_item()?;
         cursor.each_item(|cursor| raw.nodes.deopt_reasons.try_push(cursor.value()?))?;
         cursor.next_item()?;

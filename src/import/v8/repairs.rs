@@ -7,7 +7,7 @@ use crate::memory::{TryGrow, collected};
 use crate::model::{Category, Draft, FunctionId, Functions};
 use crate::parallel::map_parts_mut;
 use crate::symbols::UNKNOWN;
-use crate::vectors::{prefetch, set_bits};
+use crate::vectors::{prefetch, prefetch_item, set_bits};
 use foldhash::HashMap;
 use std::ops::Range;
 use wide::bytemuck::cast;
@@ -90,7 +90,8 @@ impl<'a> Repairs<'a> {
             // Their neighbours are judged again, now that they have a stack.
             parts = self.search(samples)?;
         }
-        self.move_collections(samples, parts.iter().flat_map(|part| &part.collections))?;
+        let mut collectors = HashMap::default();
+        parts.iter().try_for_each(|part| self.move_collections(samples, &part.collections, &mut collectors))?;
         Ok(stray_count)
     }
 
@@ -174,13 +175,18 @@ impl<'a> Repairs<'a> {
         Ok(())
     }
 
-    fn move_collections<'b>(
+    /// `collectors` holds, by a caller's slot, that of the collector below it.
+    fn move_collections(
         &mut self,
         samples: &mut [u32],
-        collections: impl Iterator<Item = &'b Range<u32>>,
+        collections: &[Range<u32>],
+        collectors: &mut HashMap<u32, u32>,
     ) -> Result<()> {
-        let mut collectors = HashMap::default();
-        for (index, end) in collections.map(|places| (places.start as usize, places.end as usize)) {
+        for (turn, places) in collections.iter().enumerate() {
+            if let Some(later) = collections.get(turn + 16) {
+                prefetch_item(&samples[later.start as usize - 1]);
+            }
+            let (index, end) = (places.start as usize, places.end as usize);
             let before = samples[index - 1];
             let slot = match self.kind(before) {
                 Kind::Gc => before,

@@ -5,6 +5,7 @@
 mod bytes;
 mod frames;
 mod head;
+mod last_words;
 mod nodes;
 mod numbers;
 mod pieces;

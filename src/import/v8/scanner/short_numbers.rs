@@ -3,16 +3,10 @@
 //! One loop copies the four bytes before each comma, and a second converts and checks them in vectors.
 
 use super::bytes::Bytes;
+use super::last_words::{self, BLOCK, MOST_IN_BLOCK, WORD, Window, Words};
 use crate::vectors::prefetch;
-use wide::u8x16;
 
-const BLOCK: usize = 64;
 const STRETCH: usize = 16 * BLOCK;
-const WORD: usize = size_of::<u32>();
-/// A block with more commas has two in a row.
-const MOST_IN_BLOCK: usize = BLOCK / 2;
-/// A block of three-digit numbers has 16, give or take.
-const USUAL_IN_BLOCK: usize = 18;
 
 pub struct ShortNumbers {
     words: [u32; STRETCH / 2],
@@ -34,7 +28,36 @@ impl ShortNumbers {
         if bytes.at < self.next_try || bytes.all[bytes.at - 1] != b',' {
             return false;
         }
-        let (count, length) = self.gather(&bytes.all[bytes.at - WORD..], STRETCH.min(limit - bytes.at));
+        #[cfg(target_arch = "x86_64")]
+        if last_words::can_shuffle() {
+            // SAFETY: this processor has every feature that the function is compiled for.
+            return unsafe { self.read_with_avx512(bytes, limit, numbers, of) };
+        }
+        self.read_stretch(bytes, limit, numbers, of, last_words::copied)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512vbmi,avx512vbmi2,lzcnt,popcnt")]
+    fn read_with_avx512<T>(
+        &mut self,
+        bytes: &mut Bytes,
+        limit: usize,
+        numbers: &mut Vec<T>,
+        of: impl Fn(u32) -> T,
+    ) -> bool {
+        self.read_stretch(bytes, limit, numbers, of, |window, words| last_words::shuffled(window, words))
+    }
+
+    #[inline(always)]
+    fn read_stretch<T>(
+        &mut self,
+        bytes: &mut Bytes,
+        limit: usize,
+        numbers: &mut Vec<T>,
+        of: impl Fn(u32) -> T,
+        take_words: impl Fn(&Window, &mut Words) -> Option<u64>,
+    ) -> bool {
+        let (count, length) = self.gather(&bytes.all[bytes.at - WORD..], STRETCH.min(limit - bytes.at), take_words);
         if count == 0 {
             return false;
         }
@@ -59,47 +82,24 @@ impl ShortNumbers {
     /// Takes the blocks of digits and commas that follow the first word of `text`, within `room` bytes.
     /// Returns the number of commas, and the length up to the last of them.
     #[inline(always)]
-    fn gather(&mut self, text: &[u8], room: usize) -> (usize, usize) {
+    fn gather(&mut self, text: &[u8], room: usize, take_words: impl Fn(&Window, &mut Words) -> Option<u64>) -> (usize, usize) {
         let (mut count, mut length) = (0, 0);
         for start in (0..room / BLOCK).map(|block| block * BLOCK) {
-            let Some(window) = text[start..].first_chunk::<{ WORD + BLOCK }>() else { break };
+            let Some(window) = text[start..].first_chunk() else { break };
             if start % 256 == 0 {
                 prefetch(&text[start..]);
             }
-            let Some(mut commas) = commas_among_digits(&window[WORD..]) else { break };
+            let Some(commas) = self.words[count..].first_chunk_mut().and_then(|words| take_words(window, words)) else {
+                break;
+            };
             let (found, end) = (commas.count_ones() as usize, BLOCK - commas.leading_zeros() as usize);
             if !(1..=MOST_IN_BLOCK).contains(&found) {
                 break;
-            }
-            // Words are copied whether they are wanted or not, which makes the number of turns predictable.
-            let mut copy = |word: &mut u32| {
-                let bytes = window[commas.trailing_zeros() as usize..].first_chunk();
-                *word = bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes));
-                commas &= commas.wrapping_sub(1);
-            };
-            let (usual, more) = self.words[count..][..MOST_IN_BLOCK].split_at_mut(USUAL_IN_BLOCK);
-            usual.iter_mut().for_each(&mut copy);
-            if found > USUAL_IN_BLOCK {
-                more.iter_mut().for_each(copy);
             }
             (count, length) = (count + found, start + end);
         }
         (count, length)
     }
-}
-
-/// A bit for each comma, unless the block has a byte that is neither a comma nor a digit.
-#[inline(always)]
-fn commas_among_digits(block: &[u8]) -> Option<u64> {
-    let (mut commas, mut highest) = (0, u8x16::splat(0));
-    for (index, &lane) in block.as_chunks::<16>().0.iter().enumerate() {
-        let lane = u8x16::from_array(lane);
-        let is_comma = lane.simd_eq(u8x16::splat(b','));
-        commas |= u64::from(is_comma.to_bitmask()) << (index * 16);
-        highest = highest.max((lane - u8x16::splat(b'0')) & !is_comma);
-    }
-    let nine = u8x16::splat(9);
-    (highest.max(nine).simd_eq(nine).to_bitmask() == 0xffff).then_some(commas)
 }
 
 /// The bit that tells a digit from a comma, in each byte.
