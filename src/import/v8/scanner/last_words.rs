@@ -65,7 +65,8 @@ pub fn shuffled(window: &Window, words: &mut Words) -> Option<u64> {
     use std::array::from_fn;
 
     let vector = |bytes: [u8; BLOCK]| m512i::from(bytes).0;
-    let (block, before) = (vector(*window.last_chunk()?), _mm512_set1_epi32(i32::from_le_bytes(*window.first_chunk()?)));
+    let (block, before) =
+        (vector(*window.last_chunk()?), _mm512_set1_epi32(i32::from_le_bytes(*window.first_chunk()?)));
     let commas = _mm512_cmpeq_epi8_mask(block, vector([b','; BLOCK]));
     let digits = _mm512_cmple_epu8_mask(_mm512_sub_epi8(block, vector([b'0'; BLOCK])), vector([9; BLOCK]));
     let places = _mm512_maskz_compress_epi8(commas, vector(from_fn(|place| place as u8)));

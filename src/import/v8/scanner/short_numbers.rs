@@ -82,7 +82,12 @@ impl ShortNumbers {
     /// Takes the blocks of digits and commas that follow the first word of `text`, within `room` bytes.
     /// Returns the number of commas, and the length up to the last of them.
     #[inline(always)]
-    fn gather(&mut self, text: &[u8], room: usize, take_words: impl Fn(&Window, &mut Words) -> Option<u64>) -> (usize, usize) {
+    fn gather(
+        &mut self,
+        text: &[u8],
+        room: usize,
+        take_words: impl Fn(&Window, &mut Words) -> Option<u64>,
+    ) -> (usize, usize) {
         let (mut count, mut length) = (0, 0);
         for start in (0..room / BLOCK).map(|block| block * BLOCK) {
             let Some(window) = text[start..].first_chunk() else { break };
