@@ -153,6 +153,8 @@ Call graph:
     100 Thread_1
       100 main  (in node) + 1  [0x1]
         90 kevent  (in libsystem_kernel.dylib) + 8  [0x2]
+
+Total number in stack (recursive counted multiple, when >=5):
 `);
 pageTest("what is saved keeps the kernel's waits idle", waiting, async (page) => {
   const { busy, idle } = (await save(page)).summary();
