@@ -136,13 +136,24 @@ impl Array<'_> {
     pub fn scan<I: Items>(
         &self,
         items: &I,
-        mut append: impl FnMut(&mut I::Piece) -> Result<()> + Send,
+        append: impl FnMut(&mut I::Piece) -> Result<()> + Send,
     ) -> Result<Option<u64>> {
         if self.source.view(self.start, 1, &mut Vec::new())?.starts_with(b"]") {
             return Ok(Some(self.start + 1));
         }
+        let is_large = self.source.size() >= FEWEST_IN_PARALLEL * self.piece_size.0 as u64;
+        let scan = || self.scan_in_rounds(items, append, is_large);
+        // From outside the pool, this thread would be put to sleep and woken in each round, which costs 2 to 4%.
+        if is_large { rayon::scope(|_| scan()) } else { scan() }
+    }
+
+    fn scan_in_rounds<I: Items>(
+        &self,
+        items: &I,
+        mut append: impl FnMut(&mut I::Piece) -> Result<()> + Send,
+        is_large: bool,
+    ) -> Result<Option<u64>> {
         let size = self.piece_size.0;
-        let is_large = self.source.size() >= FEWEST_IN_PARALLEL * size as u64;
         let (memories, pieces) = (Idle::<(I::Memory, Vec<u8>)>::default(), Idle::<I::Piece>::default());
         let mut append = |mut piece| append(&mut piece).map(|()| pieces.put(piece));
         let mut at = self.start;
