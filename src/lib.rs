@@ -1,6 +1,6 @@
 //! The engine of `cpuprof-native`.
 //!
-//! Each module uses only those before it: `model`, `symbols`, `transform`, `import`, `analysis`, `suite`, `export`,
+//! Each module uses only those before it: `model`, `store`, `symbols`, `transform`, `import`, `analysis`, `suite`, `export`,
 //! `binding`. Only `binding` knows Node.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
@@ -17,6 +17,7 @@ mod jsonxl;
 mod memory;
 mod model;
 mod parallel;
+mod store;
 mod suite;
 mod symbols;
 mod transform;

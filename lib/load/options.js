@@ -31,7 +31,8 @@ function loadOptions(given) {
   const encoded = json({
     ...options,
     root,
-    sourceMaps: typeof sourceMaps === 'object' ? sourceMaps.map((path) => resolve(pathOf(path))) : sourceMaps === true,
+    // A look-up's maps follow in a second step.
+    sourceMaps: Array.isArray(sourceMaps) ? sourceMaps.map((path) => resolve(pathOf(path))) : lookUp ? null : sourceMaps,
     maxSampleDuration: finite(options.maxSampleDuration),
     limits: { bytes: finite(bytes), nodes: finite(nodes), samples: finite(samples) },
   });

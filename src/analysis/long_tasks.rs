@@ -1,11 +1,12 @@
-//! Busy stretches in which the event loop did not turn, as far as samples show.
+//! The longest blocks of the event loop, and what ran in each.
 
+use super::blocks::Blocks;
 use super::weigher::{Weigher, Weight};
 use super::{Analysis, FunctionRow};
 use crate::error::{Error, Result};
-use crate::memory::{TryGrow, filled};
-use crate::model::{Category, DEEPEST_WALK, FunctionId, Profile, Samples, Unit};
-use crate::symbols::{ANONYMOUS, is_callback_wrapper, is_loop_callback};
+use crate::memory::TryGrow;
+use crate::model::{Category, FunctionId, Unit};
+use crate::symbols::ANONYMOUS;
 use serde::Serialize;
 use std::ops::Range;
 
@@ -29,29 +30,15 @@ pub struct LongTask<'a> {
     pub path: Vec<FunctionId>,
 }
 
-/// What a sample says about the event loop.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    /// The loop is idle, or the sample was dropped.
-    Pause,
-    Program,
-    /// A timer or I/O callback of this function is at the bottom of the stack.
-    Callback(FunctionId),
-    /// A microtask, which continues the task.
-    Continuation,
-    /// A cut stack or a collection, which hides what is at the bottom.
-    Unknown,
-}
-
 impl Analysis {
     /// The longest `top` of those that last `threshold` or more, longest first.
     pub fn long_tasks(&self, threshold: f64, top: usize) -> Result<Vec<LongTask<'_>>> {
         let profile = &self.profile;
-        let roles = roles(profile)?;
+        let blocks = Blocks::of(profile)?;
         let mut stretches = Vec::new();
         for (index, thread) in profile.threads.iter().enumerate() {
             if thread.has_timeline && profile.unit == Unit::Milliseconds {
-                each_task(&thread.samples, &roles, |range, ticks| {
+                blocks.each_in(thread, |range, ticks| {
                     if profile.value(ticks) >= threshold { stretches.try_push((ticks, index, range)) } else { Ok(()) }
                 })?;
             }
@@ -101,58 +88,4 @@ impl Analysis {
             path,
         })
     }
-}
-
-fn roles(profile: &Profile) -> Result<Vec<Role>> {
-    let (tree, functions) = (&profile.tree, &profile.functions);
-    let mut roles = filled(tree.count(), Role::Pause)?;
-    for node in tree.nodes() {
-        let (id, parent) = (tree.function[node], tree.parent[node]);
-        let function = &functions[id];
-        let is_bottom =
-            tree.depth[node] == 1 || (tree.depth[node] == 2 && is_callback_wrapper(&profile.function_at(parent).name));
-        roles[node] = match function.category {
-            Category::Idle => Role::Pause,
-            _ if tree.depth[node] >= DEEPEST_WALK => Role::Unknown,
-            _ if !is_bottom => roles[parent],
-            Category::Program => Role::Program,
-            Category::Gc => Role::Unknown,
-            Category::Runtime if is_callback_wrapper(&function.name) => Role::Unknown,
-            Category::Runtime if is_loop_callback(&function.name, functions.file_of(id).unwrap_or_default()) => {
-                Role::Callback(id)
-            }
-            _ => Role::Continuation,
-        };
-    }
-    Ok(roles)
-}
-
-/// Calls `found` with the samples and the ticks of each task.
-fn each_task(samples: &Samples, roles: &[Role], mut found: impl FnMut(Range<usize>, f64) -> Result<()>) -> Result<()> {
-    let (mut task, mut ticks, mut trailing) = (0..0, 0.0, 0.0);
-    let (mut previous, mut bottom) = (Role::Pause, Role::Unknown);
-    for (index, (node, duration)) in samples.entries().enumerate() {
-        let role = roles[node];
-        let ends_task = match role {
-            Role::Pause => true,
-            Role::Program => previous == Role::Program,
-            Role::Callback(_) => bottom != role && bottom != Role::Unknown,
-            Role::Continuation | Role::Unknown => false,
-        };
-        if ends_task && !task.is_empty() {
-            found(std::mem::take(&mut task), ticks)?;
-            bottom = Role::Unknown;
-        }
-        match role {
-            // A lone `(program)` belongs to a task only if the task goes on after it.
-            Role::Pause | Role::Program => trailing = duration,
-            _ if task.is_empty() => (task, ticks, trailing) = (index..index + 1, duration, 0.0),
-            _ => (task.end, ticks, trailing) = (index + 1, ticks + trailing + duration, 0.0),
-        }
-        if matches!(role, Role::Callback(_) | Role::Continuation) {
-            bottom = role;
-        }
-        previous = role;
-    }
-    if task.is_empty() { Ok(()) } else { found(task, ticks) }
 }

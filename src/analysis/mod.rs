@@ -1,5 +1,6 @@
 //! Figures: every question that is asked of a profile.
 
+mod blocks;
 mod calls;
 mod compare;
 mod left_heavy;

@@ -9,8 +9,11 @@ mod builder;
 mod columns;
 mod comparison;
 mod held;
+mod interrupts;
 mod load;
 mod profile;
+#[cfg(unix)]
+mod signals;
 mod suite;
 mod walks;
 

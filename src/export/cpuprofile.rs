@@ -1,15 +1,17 @@
-//! V8's `.cpuprofile`. The `x_` members carry what it lacks, so that it reads back the same.
+//! V8's `.cpuprofile`. The store carries what it lacks, so that it reads back the same.
 
-use super::json::{write_array, write_idle_functions, write_list};
+use super::json::{idle_functions, write_array, write_list};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::import::Limits;
 use crate::memory::{Output, collected, filled, with_room};
-use crate::model::{NodeId, Position, Profile, Thread, Unit};
+use crate::model::{MapFault, MapSearch, NodeId, Position, Profile, Scripts, Thread, Unit};
+use crate::store::{self, Stored, StoredWarning};
 use serde_json::{Value, json};
 use std::io::Write;
 
-pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
+/// `repaired` is false only for a profile that was loaded with no repair, so that a later load can choose them.
+pub fn cpuprofile(analysis: &Analysis, repaired: bool) -> Result<Vec<u8>> {
     let profile = &analysis.profile;
     let thread = only_thread(profile)?;
     let (tree, samples) = (&profile.tree, &thread.samples);
@@ -71,6 +73,7 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
     let (start, end) = thread.span().unwrap_or_default();
     let end = if thread.has_timeline { end } else { start + analysis.timings()?.total() };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
+    let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
     if thread.has_timeline {
         let id_of =
             |index: usize| gap_id.filter(|_| samples.nodes[index] == NodeId::ROOT).unwrap_or(ids[samples.nodes[index]]);
@@ -82,33 +85,45 @@ pub fn cpuprofile(analysis: &Analysis) -> Result<Vec<u8>> {
         write_list(&mut out, "columns", positions.map(|position| position.column))?;
     } else {
         let own = analysis.node_own()?;
-        write_list(&mut out, "x_hitDurations", written().filter(|&node| hits[node] > 0).map(|node| own[node]))?;
+        stored.hit_durations = written().filter(|&node| hits[node] > 0).map(|node| own[node]).collect();
     }
-    write_idle_functions(&mut out, &profile.functions, profile.functions_in([thread].into_iter())?.into_iter())?;
     let marks: Value =
         profile.marks.iter().map(|mark| json!({ "name": mark.name, "timestamp": zero + mark.time })).collect();
-    let last_duration = kept.last().filter(|_| thread.has_timeline).map(|last| samples.times.duration(last));
     for (key, value) in [
         ("title", json!(profile.name)),
-        ("x_accounted", json!(true)),
-        ("x_mapped", json!(thread.is_mapped.then_some(true))),
-        ("x_lastDuration", json!(last_duration)),
-        ("x_gapNode", json!(gap_id)),
         ("x_threadName", json!(thread.name)),
         ("x_pid", json!(thread.pid)),
         ("x_tid", json!(thread.tid)),
         ("x_marks", marks),
-        (
-            "x_warnings",
-            json!(profile.warnings.iter().filter(|warning| warning.code != "no-timeline").collect::<Vec<_>>()),
-        ),
     ] {
         if !value.is_null() {
             write!(out, r#","{key}":{value}"#)?;
         }
     }
-    write!(out, "}}")?;
+    write!(out, r#","{}":{}}}"#, store::MEMBER, stored.to_json()?)?;
     Ok(out.0)
+}
+
+fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
+    // A load gives these again, and a script's fault can be mended by then.
+    let is_derived =
+        |code| code == "no-timeline" || (thread.scripts.search != MapSearch::Closed && MapFault::CODES.contains(&code));
+    let warnings = profile.warnings.iter().filter(|warning| !is_derived(warning.code));
+    let warnings =
+        warnings.map(|it| StoredWarning { code: it.code.into(), message: it.message.into(), count: it.count });
+    let (samples, kept) = (&thread.samples, thread.samples.kept());
+    let sampled = profile.functions_in([thread].into_iter())?;
+    let mut stored = Stored {
+        warnings: Some(warnings.collect()),
+        last_duration: kept.clone().last().filter(|_| thread.has_timeline).map(|last| samples.times.duration(last)),
+        idle_functions: idle_functions(&profile.functions, sampled.into_iter()).map(String::from).collect(),
+        scripts: Scripts::clone(&thread.scripts),
+        ..Stored::default()
+    };
+    if let Some(turns) = &thread.turns {
+        stored.set_turns(turns, samples.times.at(kept.start), samples.times.at(kept.end))?;
+    }
+    Ok(stored)
 }
 
 /// Each node repeats its function's name and file, so a small profile can ask for any size.

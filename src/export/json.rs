@@ -4,7 +4,6 @@ use crate::error::Result;
 use crate::memory::Output;
 use crate::model::{Category, FunctionId, Functions};
 use crate::symbols::category_without_file;
-use serde_json::json;
 use std::fmt::Display;
 use std::io::Write;
 
@@ -22,13 +21,8 @@ pub fn write_array(out: &mut Output, key: &str, items: impl Iterator<Item = impl
     Ok(write!(out, "]")?)
 }
 
-/// Those of `written` that are idle though their names do not say so, such as the kernel's waits.
-pub fn write_idle_functions(
-    out: &mut Output,
-    functions: &Functions,
-    written: impl Iterator<Item = FunctionId>,
-) -> Result<()> {
+/// The names of those of `written` that are idle though their names do not say so, such as the kernel's waits.
+pub fn idle_functions(functions: &Functions, written: impl Iterator<Item = FunctionId>) -> impl Iterator<Item = &str> {
     let idle = written.map(|id| &functions[id]).filter(|function| function.category == Category::Idle);
-    let names = idle.map(|function| &function.name).filter(|name| category_without_file(name) != Category::Idle);
-    write_list(out, "x_idleFunctions", names.map(|name| json!(name)))
+    idle.map(|function| &*function.name).filter(|name| category_without_file(name) != Category::Idle)
 }

@@ -27,15 +27,18 @@ pub enum Format {
     Folded,
     Pprof,
     Jsonxl,
+    /// What `cpuprof run` stores: a `.cpuprofile` of samples that were loaded with no repair.
+    Recording,
 }
 
 pub fn export(analysis: &Analysis, format: Format) -> Result<Vec<u8>> {
     match format {
-        Format::Cpuprofile => cpuprofile::cpuprofile(analysis),
+        Format::Cpuprofile => cpuprofile::cpuprofile(analysis, true),
+        Format::Recording => cpuprofile::cpuprofile(analysis, false),
         Format::Speedscope => speedscope::speedscope(&analysis.profile),
         Format::Folded => folded::folded(&analysis.profile),
         Format::Pprof => pprof::pprof(&analysis.profile),
-        Format::Jsonxl => crate::jsonxl::encode(&cpuprofile::cpuprofile(analysis)?),
+        Format::Jsonxl => crate::jsonxl::encode(&cpuprofile::cpuprofile(analysis, true)?),
     }
 }
 

@@ -76,7 +76,8 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
             "start": thread.offset + thread.samples.times.at(0),
             "count": thread.samples.count(),
             "timeline": thread.has_timeline,
-            "mapped": thread.is_mapped,
+            "mapped": !thread.scripts.is_untouched(),
+        "turns": thread.turns.is_some(),
             "wholeTicks": has_whole_ticks(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
         })

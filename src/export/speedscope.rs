@@ -1,6 +1,6 @@
 //! speedscope's JSON, with a sampled profile for each thread. The `x_` members carry what it lacks.
 
-use super::json::{write_array, write_idle_functions};
+use super::json::{idle_functions, write_array, write_list};
 use super::stacks::{Speller, sampled_functions};
 use crate::error::Result;
 use crate::memory::{Output, collected, with_room};
@@ -28,7 +28,7 @@ pub fn speedscope(profile: &Profile) -> Result<Vec<u8>> {
     let mut out = Output(with_room(speller.checked_size(stacks)?)?);
 
     write!(out, r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"cpuprof-native","#)?;
-    if profile.threads.iter().any(|thread| thread.is_mapped) {
+    if profile.threads.iter().any(|thread| !thread.scripts.is_untouched()) {
         write!(out, r#""x_mapped":true,"#)?;
     }
     write!(out, r#""name":{},"x_accounted":true,"shared":{{"frames":"#, json!(profile.label()))?;
@@ -48,7 +48,11 @@ pub fn speedscope(profile: &Profile) -> Result<Vec<u8>> {
         write_thread(&mut out, profile, thread, &mut speller)?;
     }
     write!(out, "]")?;
-    write_idle_functions(&mut out, &profile.functions, sampled.into_iter())?;
+    write_list(
+        &mut out,
+        "x_idleFunctions",
+        idle_functions(&profile.functions, sampled.into_iter()).map(|name| json!(name)),
+    )?;
     write!(out, "}}")?;
     Ok(out.0)
 }

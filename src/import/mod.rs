@@ -20,7 +20,9 @@ pub use options::{GcPlacement, Limits, Options};
 use crate::error::Result;
 use crate::jsonxl;
 use crate::model::Profile;
-use crate::symbols::{Project, apply_source_maps, hide_changed_files, name_app_packages};
+use crate::symbols::{
+    Project, SourceMaps, apply_source_maps, hide_changed_files, name_app_packages, warn_of_hidden_loops,
+};
 use crate::transform::{cut_long_samples, merge};
 use detect::JsonFormat;
 use source::Source;
@@ -104,6 +106,9 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     if let Some(root) = &options.root {
         apply_source_maps(&mut profile, &options.source_maps, root)?;
         hide_changed_files(&mut profile, root);
+        if !matches!(options.source_maps, SourceMaps::Later) {
+            warn_of_hidden_loops(&mut profile);
+        }
         name_app_packages(&mut profile.functions, &Project::new(root));
     }
     profile.name = options.name.clone().or(profile.name);

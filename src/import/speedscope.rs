@@ -5,7 +5,7 @@ use super::{MOST_TICKS, Options};
 use crate::error::{Error, Result};
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
-use crate::model::{FunctionId, Position, Profile, Unit};
+use crate::model::{FunctionId, Position, Profile, Scripts, Unit};
 
 /// One of the file's profiles. Its long lists wait for the frames and the unit, which may come after them.
 #[derive(Default)]
@@ -61,7 +61,9 @@ pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     }
     let mut profile = reader.builder.finish(unit)?;
     profile.name = name.map(Text::into_string).filter(|name| !name.is_empty());
-    profile.threads.iter_mut().for_each(|thread| thread.is_mapped = is_mapped);
+    if is_mapped {
+        profile.threads.iter_mut().for_each(|thread| thread.scripts = Scripts::closed().into());
+    }
     if reader.is_accounted {
         profile.threads.iter_mut().zip(kept()).for_each(|(thread, (_, track))| thread.offset = track.start());
     }

@@ -1,6 +1,6 @@
 //! A profile: threads of samples over one shared tree.
 
-use super::{Function, FunctionId, Functions, NodeId, Samples, Tree, Warnings};
+use super::{Function, FunctionId, Functions, NodeId, Samples, Scripts, Tree, Warnings};
 use crate::error::Result;
 use crate::memory::{collected, filled};
 use foldhash::HashMap;
@@ -52,6 +52,14 @@ pub struct LineTicks {
     pub ticks: u32,
 }
 
+/// A moment at which the event loop began to run its immediates, in ticks on the axis of the thread's samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Turn {
+    pub time: f64,
+    /// How long the loop waited for events since the turn before.
+    pub waited: f64,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Thread {
     /// `None` until a format, a file name or the default gives one.
@@ -64,8 +72,11 @@ pub struct Thread {
     pub has_timeline: bool,
     pub samples: Samples,
     pub line_ticks: Arc<Vec<LineTicks>>,
-    /// Source maps have been applied to its frames, which must not happen twice.
-    pub is_mapped: bool,
+    /// In the order of their times. `None` where the recorder did not watch the event loop.
+    pub turns: Option<Arc<Vec<Turn>>>,
+    pub scripts: Arc<Scripts>,
+    /// The program had been running before V8's profiler was.
+    pub started_late: bool,
     /// When the file that it was read from was written.
     pub written: Option<SystemTime>,
 }
@@ -80,7 +91,9 @@ impl Thread {
             has_timeline: true,
             samples,
             line_ticks: Arc::default(),
-            is_mapped: false,
+            turns: None,
+            scripts: Arc::default(),
+            started_late: false,
             written: None,
         }
     }

@@ -15,3 +15,7 @@ pub fn is_loop_callback(name: &str, file: &str) -> bool {
 pub fn is_callback_wrapper(name: &str) -> bool {
     name == "callbackTrampoline"
 }
+
+pub fn runs_immediates(name: &str) -> bool {
+    name == "processImmediate"
+}

@@ -24,6 +24,8 @@ export interface ThreadHeader {
   timeline: boolean;
   /** Whether source maps have been applied to its frames. */
   mapped: boolean;
+  /** Whether the turns of its event loop were recorded. */
+  turns: boolean;
   wholeTicks: boolean;
   repeats: boolean;
 }

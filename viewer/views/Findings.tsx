@@ -4,7 +4,7 @@ import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
 import { formatInterval } from './changes';
 import { formatShare, formatTicks, formatUnits, labelOf, locationOf, plural } from './format';
-import { spanOfTask } from './timeline/spans';
+import { kindOfTask, spanOfTask } from './timeline/spans';
 
 interface Finding {
   /** The words before the subject. */
@@ -57,7 +57,7 @@ function longestBlock(report: Report): Finding | null {
   if (tasks.length === 0 || !report.axis) return null;
   const span = spanOfTask(header, tasks[0]);
   return {
-    lead: 'The longest block lasts',
+    lead: `The longest ${kindOfTask(header, tasks[0])} lasts`,
     subject: formatTicks(header, span.to - span.from),
     detail: `in ${labelOf(header, tasks[0].fn)}, from ${formatTicks(header, span.from)}`,
     evidence: { view: 'time', range: span, thread: allThreads.length > 1 ? tasks[0].thread : null },

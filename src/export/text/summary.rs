@@ -115,7 +115,11 @@ impl Text<'_> {
 
     fn long_tasks(&mut self) -> Result<()> {
         let profile = &self.analysis.profile;
-        let rows = self.analysis.long_tasks(LONG_TASK, TASKS)?.into_iter().map(|task| {
+        let tasks = self.analysis.long_tasks(LONG_TASK, TASKS)?;
+        // Without the loop's turns, many short callbacks in a row look like one long one.
+        let are_blocks = tasks.iter().all(|task| profile.threads[task.thread].turns.is_some());
+        let title = if are_blocks { "Longest blocks of the event loop" } else { "Longest busy stretches" };
+        let rows = tasks.into_iter().map(|task| {
             let path = &task.path[..task.path.len().min(3)];
             let names: Vec<_> = path.iter().map(|&id| function_label(&profile.functions, id)).collect();
             let first =
@@ -132,7 +136,7 @@ impl Text<'_> {
         let rows: Vec<_> = rows.collect();
         let mut columns = vec!["lasts", "at", "thread", "in", "where"];
         columns.retain(|&name| name != "thread" || profile.threads.len() > 1);
-        self.page.add_table(Place::LongTasks as u32, 0.2, "Longest blocks of the event loop", &columns, &rows);
+        self.page.add_table(Place::LongTasks as u32, 0.2, title, &columns, &rows);
         Ok(())
     }
 

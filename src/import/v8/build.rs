@@ -4,16 +4,18 @@ use super::frames::{Frames, RawFrame};
 use super::idle_gaps::fill_idle_gaps;
 use super::links::{IdIndex, listed_parents, nested_parents};
 use super::raw::RawProfile;
-use super::repairs::Repairs;
+use super::repairs::{Repairs, undo_repairs};
 use super::slots::Slots;
 use super::timeline::{Bounds, Deltas, Timeline};
 use crate::error::{Error, Result};
 use crate::import::Options;
 use crate::import::doubts::note_truncated_stacks_and_long_gaps;
 use crate::memory::{collected, filled};
-use crate::model::{Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Thread, Unit, Warnings};
+use crate::model::{
+    Draft, FunctionId, Functions, Mark, NodeId, Position, Profile, Samples, Scripts, Thread, Unit, Warnings,
+};
 use crate::parallel::both;
-use crate::symbols::SymbolTable;
+use crate::symbols::{SymbolTable, apply_recorded_maps};
 use crate::vectors::any;
 use std::mem::take;
 use std::sync::Arc;
@@ -33,7 +35,7 @@ impl RawProfile {
             || identify(&frames, frame_of_node, &reasons, is_one_based),
         );
         let ((index, parent), (mut functions, function)) = (links?, identities?);
-        self.members.idle_functions.iter().for_each(|name| functions.set_idle(name));
+        self.members.stored.idle_functions.iter().for_each(|name| functions.set_idle(name));
         let mut draft = Draft { parent, function };
         self.note_orphans(&draft, &mut warnings);
 
@@ -44,9 +46,12 @@ impl RawProfile {
         } else {
             Slots::rewriting(&mut timeline.nodes, Some)
         };
-        let gap_node = self.members.gap_node.and_then(|id| index.get(id));
+        let gap_node = self.members.stored.gap_node.and_then(|id| index.get(id));
         drop(index);
-        let repair_options = Some(options).filter(|_| has_timeline && !self.members.is_accounted);
+        let repair_options = Some(options).filter(|_| has_timeline && !self.members.stored.repaired);
+        if has_timeline && self.members.stored.repaired {
+            undo_repairs(&mut draft, &functions, options, &mut warnings);
+        }
         let repairs = Repairs::new(&mut draft, &mut slots, &functions, repair_options)?;
         let stray_count = repairs.apply(&mut timeline.nodes, &self.nodes.id, &mut functions)?;
         warnings.add("unknown-node", "Some samples name no node, or the root. They count as (unknown).", stray_count);
@@ -60,7 +65,13 @@ impl RawProfile {
         gap_node.into_iter().for_each(|gap| node_of[gap as usize] = NodeId::ROOT);
         self.nodes.line_ticks.iter_mut().for_each(|ticks| ticks.node = node_of[ticks.node]);
         let samples = Samples::of_slots(timeline.nodes, &slots.nodes(node_of)?, timeline.times)?;
+        let start_time = self.members.start_time.unwrap_or(timeline.clock);
+        let (is_from_bun, stored) = (start_time > EPOCH_TIMES, self.members.stored);
+        let is_as_recorded = !stored.repaired && stored.warnings.is_none();
         let thread = Thread {
+            turns: stored.turns_from(start_time - timeline.clock)?.map(Arc::new),
+            scripts: Arc::new(Scripts { has_v8_positions: !stored.repaired && !is_from_bun, ..stored.scripts }),
+            started_late: stored.started_late,
             name: self.members.thread_name,
             pid: self.members.pid,
             tid: self.members.tid,
@@ -82,17 +93,18 @@ impl RawProfile {
             warnings,
             ..Profile::new(Unit::Milliseconds, functions, tree, vec![thread])
         };
-        profile.threads[0].is_mapped = self.members.is_mapped;
-        for warning in self.members.warnings {
-            profile.warnings.add(&warning.code, warning.message, warning.count as usize);
+        for warning in stored.warnings.into_iter().flatten() {
+            profile.warnings.add(&warning.code, warning.message, warning.count.min(u32::MAX.into()) as usize);
         }
-        if self.members.is_accounted {
-            return Ok(profile);
+        if is_as_recorded {
+            if is_from_bun {
+                profile = fill_idle_gaps(profile)?;
+            }
+            note_truncated_stacks_and_long_gaps(&mut profile)?;
         }
-        if self.members.start_time.is_some_and(|start| start > EPOCH_TIMES) {
-            profile = fill_idle_gaps(profile)?;
+        if let Some(root) = &options.root {
+            apply_recorded_maps(&mut profile, &options.source_maps, root)?;
         }
-        note_truncated_stacks_and_long_gaps(&mut profile)?;
         Ok(profile)
     }
 
@@ -130,7 +142,7 @@ impl RawProfile {
         if self.samples.is_empty() && !hits.is_empty() {
             options.limits.check_samples(hits.iter().map(|&(_, hits)| hits as usize).sum())?;
             warnings.add("no-timeline", "It has hit counts and no samples, so nothing is known of their order.", 1);
-            let (timeline, repeats) = Timeline::from_hits(hits, &self.members.hit_durations, bounds)?;
+            let (timeline, repeats) = Timeline::from_hits(hits, &self.members.stored.hit_durations, bounds)?;
             return Ok((timeline, Some(repeats)));
         }
         // Timestamps become deltas from the first of them, which is then the start.
@@ -148,7 +160,9 @@ impl RawProfile {
         let positions =
             collected((0..known).map(|index| Position { line: at(&lines, index), column: at(&columns, index) }))?;
         let mut timeline = Timeline::new(samples, positions, deltas, bounds, warnings)?;
-        if let Some(duration) = self.members.last_duration.filter(|_| !timeline.nodes.is_empty()) {
+        let last_duration = self.members.stored.last_duration;
+        if let Some(duration) = last_duration.filter(|ticks| (0.0..1e18).contains(ticks) && !timeline.nodes.is_empty())
+        {
             timeline.times.set_last_duration(timeline.nodes.len(), duration);
         }
         Ok((timeline, None))

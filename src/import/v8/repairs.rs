@@ -4,7 +4,7 @@ use super::slots::{STRAY, Slots};
 use crate::error::Result;
 use crate::import::{GcPlacement, Options};
 use crate::memory::{TryGrow, collected};
-use crate::model::{Category, Draft, FunctionId, Functions};
+use crate::model::{Category, Draft, FunctionId, Functions, Warnings};
 use crate::parallel::map_parts_mut;
 use crate::symbols::UNKNOWN;
 use crate::vectors::{prefetch, prefetch_item, set_bits};
@@ -204,6 +204,16 @@ impl<'a> Repairs<'a> {
         }
         Ok(())
     }
+}
+
+/// For a file that was written with its repairs made: takes back those that the options do not want, if it can.
+pub fn undo_repairs(draft: &mut Draft, functions: &Functions, options: &Options, warnings: &mut Warnings) {
+    if options.gc == GcPlacement::Root {
+        let frames = draft.parent.iter_mut().zip(&draft.function);
+        frames.filter(|(_, id)| functions[**id].category == Category::Gc).for_each(|(parent, _)| *parent = Draft::TOP);
+    }
+    let message = "Its failed stack walks were repaired before it was written, so repairProgram: false has no effect.";
+    warnings.add("option-unused", message, usize::from(!options.repair_program));
 }
 
 fn is_outermost(draft: &Draft, frame: u32) -> bool {

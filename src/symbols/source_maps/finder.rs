@@ -1,11 +1,12 @@
 //! Chooses each script's map, and finds its functions' originals there.
 
+use super::open_scripts::RecordedScript;
 use super::pairing::Pairing;
-use super::reading::{Fault, MapFiles, decode, reference_in};
+use super::reading::{MapFiles, decode, reference_in};
 use super::rebuild::{Mapped, is_stale};
 use super::script::{Original, Script};
 use super::text::Text;
-use crate::model::{Category, FileId, FunctionId, Position, Profile};
+use crate::model::{Category, FunctionId, MapFault, Position, Profile};
 use crate::symbols::origin::origin_of_file;
 use crate::symbols::project::{Project, modified, read_text};
 use foldhash::HashMap;
@@ -17,17 +18,13 @@ use std::time::SystemTime;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 pub enum SourceMaps {
+    /// The caller will supply maps in a second step, once it knows the scripts.
+    Later,
     Find(bool),
     /// Map files and folders.
     Named(Vec<PathBuf>),
     /// The text of a map, by its script's file.
     Given(HashMap<String, String>),
-}
-
-pub struct RecordedScript<'a> {
-    pub file: &'a str,
-    pub(super) id: FileId,
-    pub(super) functions: Vec<FunctionId>,
 }
 
 pub struct Finder<'a> {
@@ -49,7 +46,7 @@ impl Finder<'_> {
     }
 
     /// `None` for a script that has no map and refers to none.
-    pub fn find(&self, recorded: &RecordedScript) -> Option<Result<Mapped, Fault>> {
+    pub fn find(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
         let file = recorded.file;
         let supplied = self.given(file).map(|json| decode(json, file)).or_else(|| match self.pairings.get(file)? {
             Pairing::One(path) => Some(self.files.read(path)),
@@ -58,14 +55,15 @@ impl Finder<'_> {
         if let Some(map) = supplied {
             return Some(map.map(|map| self.map_functions(recorded, Script::new(map, None), None)));
         }
-        self.find_linked(recorded).or_else(|| self.pairings.get(file).map(|_| Err(Fault::Ambiguous)))
+        self.find_linked(recorded).or_else(|| self.pairings.get(file).map(|_| Err(MapFault::Ambiguous)))
     }
 
-    fn find_linked(&self, recorded: &RecordedScript) -> Option<Result<Mapped, Fault>> {
-        let path = self.project.admit_script(recorded.file)?;
+    fn find_linked(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
+        let open = || self.profile.threads.iter().filter(|thread| thread.scripts.is_open(recorded.file, false));
+        let path = open().next().and_then(|_| self.project.admit_script(recorded.file))?;
         let ((url, text), changed) = (reference_in(&path)?, modified(&path));
-        if self.profile.threads.iter().all(|thread| thread.is_mapped || is_stale(changed, thread)) {
-            return Some(Err(Fault::Stale));
+        if open().all(|thread| is_stale(changed, thread)) {
+            return Some(Err(MapFault::Stale));
         }
         let map = self.files.follow(recorded.file, &url, &self.project);
         let generated = || Text::new(text.or_else(|| read_text(&path))?).ok();
@@ -92,6 +90,6 @@ impl Finder<'_> {
             Some((id, original))
         };
         let originals = recorded.functions.iter().filter_map(|&id| original_of(id)).collect();
-        Mapped { script, originals, changed }
+        Mapped { script, originals, changed, threads: Vec::new() }
     }
 }

@@ -1,62 +1,77 @@
 //! Source maps: from the frames of generated scripts to the functions that someone wrote.
 
 mod finder;
+mod fit;
 mod heads;
 mod locations;
+mod open_scripts;
 mod pairing;
 mod reading;
 mod rebuild;
 mod script;
 mod text;
+mod warnings;
 
 pub use finder::SourceMaps;
+pub use open_scripts::recorded_scripts;
 
-use super::paths::{file_of_path, relative_to};
+use super::paths::{file_of_path, file_of_url};
 use super::project::Project;
 use crate::error::Result;
-use crate::memory::{TryGrow, filled};
-use crate::model::{Category, FileId, Functions, Profile, Sources, Warnings};
-use finder::{Finder, RecordedScript};
+use crate::model::{MapFault, MapSearch, Profile, Thread};
+use finder::Finder;
 use foldhash::HashMap;
+use open_scripts::{RecordedScript, open_scripts};
 use pairing::pair;
 use rayon::prelude::*;
-use reading::{Fault, MapFiles};
+use reading::MapFiles;
 use rebuild::{Mapped, is_stale, rebuild};
+use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 
-/// The scripts that have frames which are not yet mapped.
-pub fn recorded_scripts(profile: &Profile) -> Result<Vec<RecordedScript<'_>>> {
-    let functions = &profile.functions;
-    let is_any_mapped = profile.threads.iter().any(|thread| thread.is_mapped);
-    let mut is_recorded = filled(functions.count(), !is_any_mapped)?;
-    if is_any_mapped && profile.threads.iter().any(|thread| !thread.is_mapped) {
-        profile
-            .functions_in(profile.threads.iter().filter(|thread| !thread.is_mapped))?
-            .into_iter()
-            .for_each(|id| is_recorded[id] = true);
-    }
-    let mut scripts = Vec::new();
-    let empty = |(index, file)| RecordedScript { file, id: FileId::at(index), functions: Vec::new() };
-    scripts.try_extend(functions.files().enumerate().map(empty))?;
-    for id in functions.ids().filter(|&id| is_recorded[id]) {
-        if let (Some(file), Category::App | Category::Dependency) = (functions[id].file, functions[id].category) {
-            scripts[file.index()].functions.try_push(id)?;
-        }
-    }
-    scripts.retain(|script| !script.functions.is_empty());
-    Ok(scripts)
-}
-
-pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
-    if matches!(option, SourceMaps::Find(false)) {
+/// For a profile of one thread: applies the maps that were recorded with it. They are those of the text that ran.
+pub fn apply_recorded_maps(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
+    if matches!(option, SourceMaps::Find(false)) || profile.threads[0].scripts.maps.is_empty() {
         return Ok(());
     }
-    if matches!(option, SourceMaps::Named(_)) && profile.threads.iter().all(|thread| thread.is_mapped) {
-        let message = "Its frames were mapped when it was stored, so the given source maps are not used.";
+    let maps = take(&mut Arc::make_mut(&mut profile.threads[0].scripts).maps);
+    let given = SourceMaps::Given(maps.into_iter().map(|(url, map)| (file_of_url(&url).into(), map)).collect());
+    map_scripts(profile, &given, root, false).map(drop)
+}
+
+/// Applies the maps that the caller supplies or the scripts link to, and warns of each script that is left wrong.
+pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
+    if matches!(option, SourceMaps::Later) {
+        return Ok(());
+    }
+    let was_stored = profile.threads.iter().all(|thread| thread.scripts.search != MapSearch::Pending);
+    let searches = !matches!(option, SourceMaps::Find(false));
+    let outcome = if searches { map_scripts(profile, option, root, true)? } else { Outcome::NoScripts };
+    if was_stored && matches!(option, SourceMaps::Named(_)) && outcome != Outcome::Mapped {
+        let message = "None of the given source maps is for a script that was left unmapped when it was stored.";
         profile.warnings.add("source-map-unused", message, 1);
     }
-    let (mut scripts, files) = (recorded_scripts(profile)?, MapFiles::default());
+    fit::check_positions(profile, root)?;
+    if outcome != Outcome::NoScripts {
+        let pending = profile.threads.iter_mut().filter(|thread| thread.scripts.search == MapSearch::Pending);
+        pending.for_each(|thread| Arc::make_mut(&mut thread.scripts).search = MapSearch::Done);
+    }
+    warnings::warn_of_faults(profile, &file_of_path(root));
+    Ok(())
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    /// No script is in the project or has a supplied map, so another root or machine may still find maps.
+    NoScripts,
+    NoMaps,
+    Mapped,
+}
+
+fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Path, follows_links: bool) -> Result<Outcome> {
+    let (recorded, files) = (profile.clone(), MapFiles::default());
+    let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
         SourceMaps::Named(named) => {
             let file_member = |path: &Path| Some(files.read(path).ok()?.parts.file.as_deref()?.to_string());
@@ -64,67 +79,61 @@ pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path
         }
         _ => HashMap::default(),
     };
-    let finder = Finder { profile, option, project: Project::new(root), root: file_of_path(root), files, pairings };
-    scripts.retain(|script| finder.has_supplied_map(script.file) || finder.project.seems_to_hold(script.file));
+    let (project, root) = (Project::new(root), file_of_path(root));
+    let finder = Finder { profile: &recorded, option, project, root, files, pairings };
+    scripts.retain(|script| {
+        finder.has_supplied_map(script.file) || (follows_links && finder.project.seems_to_hold(script.file))
+    });
     let found: Vec<_> = match &scripts[..] {
-        [] => return Ok(()),
+        [] => return Ok(Outcome::NoScripts),
         [only] => vec![finder.find(only)],
         _ => scripts.par_iter().map(|script| finder.find(script)).collect(),
     };
 
-    let (mut mapped, mut faults) = (HashMap::default(), Vec::new());
+    let mut mapped = HashMap::default();
     for (script, found) in scripts.iter().zip(found) {
-        match found {
-            Some(Ok(own)) => {
-                if profile.threads.iter().any(|thread| !thread.is_mapped && is_stale(own.changed, thread)) {
-                    faults.push((script, Fault::Stale));
-                }
-                mapped.insert(script.id, own);
-            }
-            Some(Err(fault)) => faults.push((script, fault)),
-            None => {}
+        let Some(found) = found else { continue };
+        let is_supplied = finder.has_supplied_map(script.file);
+        let open =
+            profile.threads.iter_mut().enumerate().filter(|(_, it)| it.scripts.is_open(script.file, is_supplied));
+        let threads = open.filter_map(|(index, thread)| note_fault(thread, script, &found).then_some(index)).collect();
+        if let Ok(own) = found {
+            mapped.insert(script.id, Mapped { threads, ..own });
         }
     }
-    let warnings = warnings_of(&faults, &profile.functions, &finder.root);
-    profile.warnings.add_all(&warnings);
-    if !mapped.is_empty() {
-        rebuild(profile, &mut mapped)?;
-        embed(Arc::make_mut(&mut profile.sources), mapped);
+    drop(finder);
+    if mapped.is_empty() {
+        return Ok(Outcome::NoMaps);
     }
-    profile.threads.iter_mut().for_each(|thread| thread.is_mapped = true);
-    Ok(())
+    rebuild(profile, &mut mapped)?;
+    for script in &scripts {
+        mapped.remove(&script.id).into_iter().for_each(|own| note_mapped(profile, script.file, own));
+    }
+    Ok(Outcome::Mapped)
 }
 
-fn embed(sources: &mut Sources, mapped: HashMap<FileId, Mapped>) {
-    let mut mapped: Vec<_> = mapped.into_iter().collect();
-    mapped.sort_by_key(|(file, _)| file.index());
-    for source in mapped.into_iter().flat_map(|(_, own)| own.script.sources.into_values()) {
+/// Returns whether the map holds for this thread.
+fn note_fault(thread: &mut Thread, script: &RecordedScript, found: &std::result::Result<Mapped, MapFault>) -> bool {
+    let fault = match found {
+        Ok(own) => is_stale(own.changed, thread).then_some(MapFault::Stale),
+        Err(fault) => Some(*fault),
+    };
+    let faults = &mut Arc::make_mut(&mut thread.scripts).faults;
+    match fault {
+        Some(fault) => faults.insert(script.file.into(), fault),
+        None => faults.remove(script.file),
+    };
+    fault.is_none()
+}
+
+fn note_mapped(profile: &mut Profile, script: &str, own: Mapped) {
+    for &thread in &own.threads {
+        let files = own.script.sources.values().map(|source| source.file.as_str()).chain([script]);
+        Arc::make_mut(&mut profile.threads[thread].scripts).mapped.extend(files.map(String::from));
+    }
+    for source in own.script.sources.into_values() {
         if let Some(text) = source.text.filter(|_| source.is_embedded) {
-            sources.embedded.insert(source.file, Some(text.text.into()));
+            Arc::make_mut(&mut profile.sources).embedded.insert(source.file, Some(text.text.into()));
         }
     }
-}
-
-/// Names the first few app scripts, and only counts the rest.
-fn warnings_of(faults: &[(&RecordedScript, Fault)], functions: &Functions, root: &str) -> Warnings {
-    const MOST_NAMED: usize = 5;
-    let (mut warnings, mut named) = (Warnings::default(), 0);
-    for (script, fault) in faults {
-        let (code, problem) = match fault {
-            Fault::Missing => ("source-map-missing", "the source map is missing, or outside the root"),
-            Fault::Broken => ("source-map-broken", "the source map cannot be decoded"),
-            Fault::Stale => ("source-map-stale", "changed after the profile was written"),
-            Fault::Ambiguous => {
-                ("source-map-ambiguous", "the names of the given source maps do not tell which is for it")
-            }
-        };
-        let subject = if functions[script.functions[0]].category == Category::Dependency {
-            "Scripts of dependencies"
-        } else {
-            named += 1;
-            if named <= MOST_NAMED { relative_to(script.file, root).unwrap_or(script.file) } else { "Other scripts" }
-        };
-        warnings.add(code, format!("{subject}: {problem}. The frames stay as recorded."), 1);
-    }
-    warnings
 }

@@ -1,6 +1,7 @@
 //! Finds and decodes a script's map.
 
 use super::locations::resolve;
+use crate::model::MapFault;
 use crate::symbols::paths::{file_of_path, without_query};
 use crate::symbols::project::{Project, local_path, read_text};
 use foldhash::HashMap;
@@ -14,21 +15,13 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Fault {
-    Missing,
-    Broken,
-    Stale,
-    Ambiguous,
-}
-
 pub struct Map {
     pub parts: SourceMapParts<'static>,
     /// The file that its sources are relative to.
     pub base: String,
 }
 
-pub type Outcome = Result<Arc<Map>, Fault>;
+pub type Outcome = Result<Arc<Map>, MapFault>;
 
 /// What decides how much memory a map takes once it is decoded.
 #[derive(Deserialize)]
@@ -68,8 +61,8 @@ fn fits_in_memory(json: &str) -> Option<()> {
 pub fn decode(json: &str, base: &str) -> Outcome {
     // A server may put this line first, so that the map cannot be run as a script.
     let json = json.strip_prefix(")]}'").map_or(json, |rest| rest.split_once('\n').unwrap_or_default().1);
-    fits_in_memory(json).ok_or(Fault::Broken)?;
-    let parts = SourceMap::from_json_string(json).map_err(|_| Fault::Broken)?.into_owned().into_parts();
+    fits_in_memory(json).ok_or(MapFault::Broken)?;
+    let parts = SourceMap::from_json_string(json).map_err(|_| MapFault::Broken)?.into_owned().into_parts();
     Ok(Arc::new(Map { parts, base: base.into() }))
 }
 
@@ -81,7 +74,7 @@ impl MapFiles {
     pub fn read(&self, path: &Path) -> Outcome {
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
         // Opening a pipe would wait for a writer.
-        let text = || path.is_file().then(|| read_text(path)).flatten().ok_or(Fault::Missing);
+        let text = || path.is_file().then(|| read_text(path)).flatten().ok_or(MapFault::Missing);
         slot.get_or_init(|| decode(&text()?, &file_of_path(path))).clone()
     }
 
@@ -90,11 +83,11 @@ impl MapFiles {
         let Some(data) = url.strip_prefix("data:") else {
             let file = resolve(script, &percent_decode_str(without_query(url)).decode_utf8_lossy());
             let path = local_path(&file).filter(|path| project.admit(path).is_some());
-            return self.read(path.ok_or(Fault::Missing)?);
+            return self.read(path.ok_or(MapFault::Missing)?);
         };
-        let (kind, data) = data.split_once(',').ok_or(Fault::Broken)?;
+        let (kind, data) = data.split_once(',').ok_or(MapFault::Broken)?;
         let bytes = if kind.ends_with(";base64") {
-            base64_simd::forgiving_decode_to_vec(data.as_bytes()).map_err(|_| Fault::Broken)?
+            base64_simd::forgiving_decode_to_vec(data.as_bytes()).map_err(|_| MapFault::Broken)?
         } else {
             percent_decode_str(data).collect()
         };

@@ -6,6 +6,8 @@ use crate::memory::{collected, filled};
 use crate::model::{Draft, FileId, FunctionId, LineTicks, NodeId, Position, Profile, Thread};
 use crate::symbols::SymbolTable;
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -14,6 +16,8 @@ pub struct Mapped {
     pub originals: HashMap<FunctionId, Original>,
     /// `None` if the caller vouches for the map.
     pub changed: Option<SystemTime>,
+    /// The indexes of the threads that the map holds for, in order.
+    pub threads: Vec<usize>,
 }
 
 pub fn is_stale(changed: Option<SystemTime>, thread: &Thread) -> bool {
@@ -22,20 +26,18 @@ pub fn is_stale(changed: Option<SystemTime>, thread: &Thread) -> bool {
 
 pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> Result<()> {
     let (old, functions) = (profile.tree.clone(), profile.functions.clone());
-    // Threads share frames, but a map may hold for only some. Those with as many usable maps have the same ones.
-    let applies = |mapped: &Mapped, thread: &Thread| !thread.is_mapped && !is_stale(mapped.changed, thread);
-    let usable =
-        collected(profile.threads.iter().map(|thread| mapped.values().filter(|m| applies(m, thread)).count()))?;
-    let mut groups = usable.clone();
-    groups.sort_unstable();
-    groups.dedup();
+    // Threads share frames, but a map may hold for only some. Those with the same maps are rebuilt together.
+    let applies = |mapped: &Mapped, thread: usize| mapped.threads.binary_search(&thread).is_ok();
+    let maps_of = |thread| mapped.values().map(|own| applies(own, thread)).collect::<Vec<_>>();
+    let mut groups: IndexSet<_, RandomState> = IndexSet::default();
+    let group_of = collected((0..profile.threads.len()).map(|thread| groups.insert_full(maps_of(thread)).0))?;
 
     let (mut symbols, mut draft, mut frames_of_group) = (SymbolTable::new()?, Draft::default(), Vec::new());
     let top = draft.add(Draft::TOP, FunctionId::ROOT)?;
-    for &group in &groups {
-        let threads = || profile.threads.iter().zip(&usable).filter(|(_, own)| **own == group).map(|pair| pair.0);
-        let Some(first) = threads().next() else { continue };
-        let is_reached = old.reached(threads())?;
+    for group in 0..groups.len() {
+        let members = || (0..group_of.len()).filter(|&thread| group_of[thread] == group);
+        let first = members().next().unwrap_or_default();
+        let is_reached = old.reached(members().map(|thread| &profile.threads[thread]))?;
         let (mut new_ids, mut frames) = (filled(functions.count(), None)?, filled(old.count(), top)?);
         for node in old.nodes().filter(|&node| is_reached[node]) {
             let (id, function) = (old.function[node], &functions[old.function[node]]);
@@ -59,10 +61,10 @@ pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> R
     let nodes_of = |frames: &Vec<u32>| collected(frames.iter().map(|&frame| node_of_frame[frame as usize]));
     let nodes_of_group = frames_of_group.iter().map(nodes_of).collect::<Result<Vec<_>>>()?;
 
-    for (thread, group) in profile.threads.iter_mut().zip(&usable) {
+    for (index, thread) in profile.threads.iter_mut().enumerate() {
         let mut place = |node: NodeId, at: Position| {
             let id = old.function[node];
-            let own = mapped.get_mut(&functions[id].file?).filter(|own| at.line > 0 && applies(own, thread))?;
+            let own = mapped.get_mut(&functions[id].file?).filter(|own| at.line > 0 && applies(own, index))?;
             Some(own.script.place_in(own.originals.get(&id)?.source, at))
         };
         let line_ticks = collected(thread.line_ticks.iter().map(|&ticks| {
@@ -76,7 +78,7 @@ pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> R
         });
         thread.samples.positions = positions.transpose()?.map(Arc::new);
         thread.line_ticks = Arc::new(line_ticks);
-        *thread = thread.with_nodes_mapped(&nodes_of_group[groups.partition_point(|other| other < group)])?;
+        *thread = thread.with_nodes_mapped(&nodes_of_group[group_of[index]])?;
         Arc::make_mut(&mut thread.line_ticks).retain(|ticks| ticks.node != NodeId::ROOT);
     }
     (profile.tree, profile.functions) = (Arc::new(tree), Arc::new(symbols.functions));

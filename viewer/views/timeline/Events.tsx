@@ -3,7 +3,7 @@ import { toTicks } from '../../kernel/track';
 import { linkTo } from '../../state/address';
 import type { Report } from '../../state/report';
 import { formatTicks, labelOf } from '../format';
-import { fractionOf, placeOn, spanOfTask } from './spans';
+import { fractionOf, kindOfTask, placeOn, spanOfTask } from './spans';
 
 /** More would not be told apart. The longest tasks come first. */
 const MOST_TASKS = 200;
@@ -18,7 +18,7 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
     <div class="tasks">
       {tasks.toReversed().map((task) => {
         const range = spanOfTask(header, task);
-        const label = `Long task: ${formatTicks(header, range.to - range.from)} in ${labelOf(header, task.fn)}`;
+        const label = `Long ${kindOfTask(header, task)}: ${formatTicks(header, range.to - range.from)} in ${labelOf(header, task.fn)}`;
         const href = linkTo(report, { range, thread: allThreads.length > 1 ? task.thread : null });
         return (
           <a key={`${task.thread} ${task.start}`} href={href} title={label} tabIndex={-1} style={placeOn(axis, range)}>

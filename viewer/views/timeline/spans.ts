@@ -14,3 +14,7 @@ export const placeOn = (axis: Span, { from, to }: Span) => ({
   left: `${100 * fractionOf(axis, from)}%`,
   width: `${100 * (fractionOf(axis, to) - fractionOf(axis, from))}%`,
 });
+
+/** Without the turns of the event loop, many short callbacks in a row look like one long one. */
+export const kindOfTask = ({ threads }: Header, { thread }: Header['longTasks'][number]) =>
+  threads[thread].turns ? 'block' : 'busy stretch';
