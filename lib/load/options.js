@@ -32,7 +32,11 @@ function loadOptions(given) {
     ...options,
     root,
     // A look-up's maps follow in a second step.
-    sourceMaps: Array.isArray(sourceMaps) ? sourceMaps.map((path) => resolve(pathOf(path))) : lookUp ? null : sourceMaps,
+    sourceMaps: Array.isArray(sourceMaps)
+      ? sourceMaps.map((path) => resolve(pathOf(path)))
+      : lookUp
+        ? null
+        : sourceMaps,
     maxSampleDuration: finite(options.maxSampleDuration),
     limits: { bytes: finite(bytes), nodes: finite(nodes), samples: finite(samples) },
   });

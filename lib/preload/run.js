@@ -1,14 +1,16 @@
-// What `cpuprof run` puts in NODE_OPTIONS. It runs in every thread of the command, so it never loads the addon.
+// What `cpuprof run` puts in NODE_OPTIONS. It runs in every thread of the command.
 
 const { existsSync } = require('node:fs');
 const { basename, dirname } = require('node:path');
-const { isMainThread, parentPort, threadId } = require('node:worker_threads');
+const { isMainThread, threadId } = require('node:worker_threads');
 const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
+const { isHooksThread, saveAtEndings } = require('../record/endings.js');
 const { INBOX_VARIABLE, announce } = require('../record/inbox.js');
-const { ownWork, startSession } = require('../record/session.js');
-const { flushOnSignals } = require('../record/signals.js');
+const { watchTestRunners } = require('../record/inline-maps.js');
+const { ownWork } = require('../record/own-work.js');
+const { startTake } = require('../record/take.js');
 
 function threadName() {
   const evaluates = isMainThread && process.execArgv.some((arg) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(arg));
@@ -32,31 +34,29 @@ function attempt(action) {
 /** @param {string} inbox */
 function record(inbox) {
   const firstName = threadName();
-  const path = announce(inbox, threadId, firstName);
-  /** @type {ReturnType<typeof startSession> | undefined} */
-  let session = startSession({ interval: 1 });
-  /** @type {import('../../index.js').RawProfile | undefined} */
-  let data;
+  /** @type {ReturnType<typeof startTake> | undefined} */
+  let take;
 
-  /** @param {boolean} isEnd A program that handles a signal may die of it after all, or work on for hours. */
+  /** @param {boolean} isEnd */
   function write(isEnd) {
     // With the inbox gone, `run` has stopped waiting for this process.
-    if (!session || !existsSync(dirname(path))) return;
-    const ending = session;
-    session = isEnd ? undefined : startSession({ interval: 1 });
-    data = data ? require('../record/join.js').joinRecordings(data, ending.stop()) : ending.stop();
+    if (!take || !existsSync(dirname(path))) return;
+    const running = take;
+    if (isEnd) take = undefined;
+    const data = isEnd ? running.end(true) : running.snapshot();
     // A worker learns its script only after the preloads have run.
-    const name = isMainThread ? firstName : threadName();
-    writeOutput(path, '', jsonPieces({ ...data, x_threadName: name, x_pid: process.pid, x_tid: threadId }));
+    writeOutput(path, '', jsonPieces({ ...data, x_threadName: isMainThread ? firstName : threadName() }));
   }
 
   /** @param {boolean} isEnd */
-  const flush = (isEnd) => attempt(() => ownWork(() => write(isEnd)));
-  process.on('exit', () => flush(true));
-  flushOnSignals(flush);
+  const save = (isEnd) => attempt(() => ownWork(() => write(isEnd)));
+  process.on('exit', () => save(true));
+  // First, so that a worker that has announced itself can always be asked for its recording.
+  saveAtEndings(save, { onSignals: true });
+  watchTestRunners();
+  const path = announce(inbox, threadId, firstName);
+  take = startTake({ isPreload: true });
 }
 
-// Node's own thread for module hooks has no parent port. It never sees `exit`, so it would always seem lost.
-const isHooksThread = !isMainThread && !parentPort;
 const inbox = process.env[INBOX_VARIABLE];
 if (inbox && !isHooksThread && existsSync(inbox)) attempt(() => ownWork(() => record(inbox)));

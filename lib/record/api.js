@@ -3,9 +3,10 @@
 const { check, is } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
 const { startCapture } = require('./capture.js');
-const { createReport } = require('./recording.js');
-const { ownWork } = require('./session.js');
-const { captureOptions, nameOf, startTake } = require('./take.js');
+const { markAll } = require('./marks.js');
+const { captureOptions, nameOf } = require('./options.js');
+const { ownWork } = require('./own-work.js');
+const { createReport, startRecording } = require('./recording.js');
 
 /**
  * @import * as api from '../../index.js'
@@ -16,8 +17,6 @@ const DEFAULT = '';
 
 /** @type {Map<string, Started>} One ended by the exit stays, so that the program's exit handler can ask for it. */
 const byName = new Map();
-/** @type {Set<ReturnType<typeof startTake>>} */
-const measuring = new Set();
 /** @type {Started | undefined} Apart from the default capture, which the program may end long before it exits. */
 let preloaded;
 
@@ -34,10 +33,10 @@ const notRunning = (key) =>
  */
 function profile(name, options) {
   const key = keyOf(name);
-  captureOptions(options);
+  const checked = captureOptions(options);
   let started = byName.get(key);
   if (!started?.isRunning()) {
-    started = ownWork(() => startCapture(key, options, () => byName.delete(key)));
+    started = ownWork(() => startCapture(key, checked, () => byName.delete(key)));
     byName.set(key, started);
   }
   return started.capture;
@@ -58,10 +57,10 @@ function profileEnd(name) {
 function mark(name, profileName) {
   const text = nameOf(name);
   const key = keyOf(profileName);
-  const unnamed = key === DEFAULT ? [preloaded?.capture, ...measuring] : [];
-  const targets = [byName.get(key)?.capture, ...unnamed].filter((target) => target !== undefined);
-  if (targets.length === 0) throw notRunning(key);
-  for (const target of targets) target.mark(text);
+  if (key === DEFAULT) return markAll(text);
+  const started = byName.get(key);
+  if (!started) throw notRunning(key);
+  started.capture.mark(text);
 }
 
 /**
@@ -71,13 +70,9 @@ function mark(name, profileName) {
  */
 function measure(fn, options) {
   check('fn', fn, is.function);
-  const take = ownWork(() => startTake(typeof fn.name === 'string' ? fn.name : DEFAULT, options));
-  measuring.add(take);
+  const take = ownWork(() => startRecording(typeof fn.name === 'string' ? fn.name : DEFAULT, captureOptions(options)));
   /** @param {unknown} [value] */
-  const end = (value) => {
-    measuring.delete(take);
-    return ownWork(() => take.end({ value }));
-  };
+  const end = (value) => ownWork(() => take.end({ extra: { value } }));
   /** @param {unknown} error */
   const fail = (error) => {
     end();
@@ -95,7 +90,7 @@ function measure(fn, options) {
 
 /** The one capture that all preloads of a thread share. */
 function preloadCapture() {
-  preloaded ??= startCapture(DEFAULT);
+  preloaded ??= startCapture(DEFAULT, { isPreload: true });
   return preloaded;
 }
 

@@ -1,7 +1,9 @@
 const { check, is, reportOptions } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
-const { ownWork } = require('./session.js');
-const { nameOf, startTake } = require('./take.js');
+const { saveAtEndings } = require('./endings.js');
+const { nameOf } = require('./options.js');
+const { ownWork } = require('./own-work.js');
+const { startRecording } = require('./recording.js');
 
 /**
  * @import * as api from '../../index.js'
@@ -22,21 +24,32 @@ function finishCaptures() {
 // First in line, since a handler of the program's may throw or exit.
 process.prependListener('exit', finishCaptures);
 
+/** @param {boolean} isEnd A program that handles a signal may still want its own captures. */
+function saveCaptures(isEnd) {
+  if (!isEnd) return;
+  finishCaptures();
+  require('../output/async-files.js').finishWrites();
+}
+
 /**
  * @param {string} name
- * @param {api.CaptureOptions} [options]
+ * @param {Parameters<typeof startRecording>[1]} [options]
  * @param {() => void} [release] Called when the program itself ends the capture.
  */
 function startCapture(name, options, release) {
-  const take = startTake(name, options);
+  saveAtEndings(saveCaptures, { onSignals: false });
+  const take = startRecording(name, options);
   /** @type {Action[]} */
   const actions = [];
   /** @type {api.Recording | undefined} */
   let recording;
 
-  /** @param {(error: unknown) => void} onFailure */
-  function end(onFailure) {
-    recording ??= ownWork(take.end);
+  /**
+   * @param {(error: unknown) => void} onFailure
+   * @param {boolean} [isLast]
+   */
+  function end(onFailure, isLast) {
+    recording ??= ownWork(() => take.end({ isLast }));
     // Taken off one by one: if an action exits the process, the exit handler runs the rest.
     for (let action = actions.shift(); action; action = actions.shift()) {
       try {
@@ -51,7 +64,7 @@ function startCapture(name, options, release) {
 
   function finish() {
     try {
-      end(reportFailure);
+      end(reportFailure, true);
     } catch (error) {
       reportFailure(error);
     }
@@ -112,4 +125,4 @@ function startCapture(name, options, release) {
   return { capture, finish, isRunning: () => !recording };
 }
 
-module.exports = { finishCaptures, startCapture };
+module.exports = { startCapture };

@@ -1,6 +1,8 @@
 // What a finished capture offers. Methods are closures, so that they can be passed around as callbacks.
 
-const { ownWork } = require('./session.js');
+const { basename } = require('node:path');
+const { ownWork } = require('./own-work.js');
+const { startTake } = require('./take.js');
 
 /**
  * @import * as api from '../../index.js'
@@ -93,4 +95,25 @@ function recordingOf(data, root, extra) {
   return Object.freeze(Object.assign(recording, extra));
 }
 
-module.exports = { createReport, recordingOf };
+/**
+ * A take that ends in a Recording.
+ * @param {string} name
+ * @param {Parameters<typeof startTake>[0]} [options]
+ */
+function startRecording(name, options) {
+  const root = process.cwd();
+  const take = startTake(options);
+  return {
+    mark: take.mark,
+    /**
+     * @template {object} Extra
+     * @param {{ isLast?: boolean, extra?: Extra }} [options]
+     */
+    end({ isLast, extra } = {}) {
+      const title = name || basename(process.argv[1] ?? '') || 'node';
+      return recordingOf({ ...take.end(isLast), title }, root, extra);
+    },
+  };
+}
+
+module.exports = { createReport, startRecording };

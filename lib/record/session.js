@@ -1,108 +1,57 @@
-const { codedError } = require('../errors.js');
+// One profile of this thread, with our own work set apart and a clock that fits its samples.
+
+const { clock, hrtimeOffset } = require('./clock.js');
 const { chargeToProfiler } = require('./overhead.js');
+const { logOwnWork, ownWork } = require('./own-work.js');
+const { startProfile } = require('./samplers.js');
 
 /** @import { RawProfile } from '../../index.js' */
 
-// Taken at load, before a test can fake them. Fake timers leave `uptime` alone, so that is the clock we read.
-const { uptime } = process;
-const hrtime = process.hrtime.bigint;
-const clock = () => uptime() * 1e6;
-
-/** @type {Set<number[]>} For each running session, the starts and ends of our own work. */
-const ledgers = new Set();
-/** @type {number | undefined} */
-let workingSince;
-
 /**
- * Runs work of ours, which running sessions then show as `(profiler)`.
- * @template T
- * @param {() => T} work
+ * @param {number} interval
+ * @param {boolean} isLate
  */
-function ownWork(work) {
-  if (workingSince !== undefined) return work();
-  workingSince = clock();
-  try {
-    return work();
-  } finally {
-    for (const ledger of ledgers) ledger.push(workingSince, clock());
-    workingSince = undefined;
-  }
-}
-
-/** What turns our clock into hrtime. The least of three readings is the one least delayed. */
-const hrtimeOffset = () => Math.min(...[1, 2, 3].map(() => -clock() + Number(hrtime()) / 1000));
-
-/**
- * @param {import('node:inspector').Session} session
- * @param {string} method
- * @param {object} [parameters]
- * @returns {any}
- */
-function post(session, method, parameters) {
-  /** @type {{ error: Error | null, result?: object } | undefined} */
-  let reply;
-  session.post(method, parameters, (error, result) => {
-    reply = { error, result };
-  });
-  if (!reply) throw codedError('CPUPROF_INTERNAL', `the inspector did not answer ${method} at once`);
-  if (reply.error) throw reply.error;
-  return reply.result;
-}
-
-/** @param {number} interval In milliseconds. */
-function connect(interval) {
-  const session = new (require('node:inspector').Session)();
-  session.connect();
-  post(session, 'Profiler.enable');
-  post(session, 'Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
-  return session;
-}
-
-/**
- * V8 tells its clock only when it stops. Where that is not hrtime (a Mac that has slept), `now()` is off by a
- * constant: pass its readings through `align` after `stop()`.
- * @param {import('node:inspector').Session} session
- * @param {() => void} release
- */
-function startSampling(session, release) {
+function startSampling(interval, isLate) {
   const assumedOffset = hrtimeOffset();
   const before = clock();
-  post(session, 'Profiler.start');
+  const profile = startProfile(interval, isLate);
   const after = clock();
-  /** @type {number[]} */
-  const ledger = [];
-  ledgers.add(ledger);
+  const endLog = logOwnWork();
   let offset = assumedOffset;
   /** @type {RawProfile | undefined} */
   let stopped;
 
-  const finish = () => {
-    ledgers.delete(ledger);
-    ledger.push(/** @type {number} */ (workingSince), Infinity);
-    try {
-      /** @type {RawProfile} */
-      const data = post(session, 'Profiler.stop').profile;
-      // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
-      const started = data.startTime - assumedOffset;
-      if (started < before - 10 || started > after + 10) offset = data.startTime - before;
-      chargeToProfiler(
-        data,
-        ledger.map((time) => time + offset),
-      );
-      return data;
-    } finally {
-      release();
-    }
-  };
+  /** @param {boolean} isLast */
+  function finish(isLast) {
+    const spans = endLog();
+    const data = profile.stop(isLast);
+    // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
+    const started = data.startTime - assumedOffset;
+    if (started < before - 10 || started > after + 10) offset = data.startTime - before;
+    chargeToProfiler(
+      data,
+      spans.map((time) => time + offset),
+    );
+    return data;
+  }
 
   return {
+    /** Whether V8's profiler started after the program did. */
+    isLate: profile.isLate,
     /** In microseconds. */
-    now: () => Math.round(clock() + assumedOffset),
-    /** @param {number} time What `now()` gave. It is put on the profile's clock. */
-    align: (time) => Math.round(time + offset - assumedOffset),
-    /** The raw profile; the same on every call. */
-    stop() {
-      stopped ??= ownWork(finish);
+    now: clock,
+    /**
+     * Puts what `now()` gave on the profile's clock. Call it after `stop()`: V8 tells its clock only then, and that
+     * is not hrtime on a Mac that has slept.
+     * @param {number} time
+     */
+    align: (time) => Math.round(time + offset),
+    /**
+     * The raw profile; the same on every call.
+     * @param {{ isLast?: boolean }} [options] Where no recording follows, the profiler is not kept warm.
+     */
+    stop({ isLast = false } = {}) {
+      stopped ??= ownWork(() => finish(isLast));
       return stopped;
     },
   };
@@ -110,24 +59,8 @@ function startSampling(session, release) {
 
 /**
  * Starts sampling this thread. Sessions overlap freely.
- * @param {{ interval?: number }} [options] In milliseconds.
+ * @param {{ interval?: number, isPreload?: boolean }} [options] The interval is in milliseconds.
  */
-function startSession({ interval = 1 } = {}) {
-  return ownWork(() => {
-    const session = connect(interval);
-    return startSampling(session, () => session.disconnect());
-  });
-}
+const startSession = ({ interval = 1, isPreload = false } = {}) => ownWork(() => startSampling(interval, !isPreload));
 
-/**
- * For many sessions, one after another. V8 drops its profiler with its last profile, and a new one must list all code
- * again: 100 ms under Jest. A profile that is never read keeps it alive, and grows until `close()`.
- * @param {number} [interval]
- */
-function warmProfiler(interval = 1) {
-  const session = connect(interval);
-  require('node:inspector').console.profile('cpuprof-native');
-  return { startSession: () => startSampling(session, () => {}), close: () => session.disconnect() };
-}
-
-module.exports = { ownWork, startSession, warmProfiler };
+module.exports = { startSession };

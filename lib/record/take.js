@@ -1,49 +1,70 @@
-const { basename } = require('node:path');
+// A take is all that is recorded of one thread over one stretch of time: samples, marks, turns and source maps.
+
 const { threadId } = require('node:worker_threads');
-const { check, checkOptions, is, rule } = require('../arguments.js');
-const { recordingOf } = require('./recording.js');
+const { collectMarks } = require('./marks.js');
+const { ownWork } = require('./own-work.js');
+const { mapsInMemory } = require('./script-maps.js');
 const { startSession } = require('./session.js');
+const { watchTurns } = require('./turns.js');
 
-/** @import { CaptureOptions } from '../../index.js' */
+/** @import { RawProfile, Recording } from '../../index.js' */
 
-const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof name === 'number');
+/** That of `src/store.rs`. */
+const STORE_VERSION = 2;
 
-/** @param {unknown} name */
-const nameOf = (name) => String(check('name', name, IS_NAME));
+/** @param {{ interval?: number, isPreload?: boolean }} [options] */
+function startTake(options) {
+  let session = startSession(options);
+  const startedLate = session.isLate;
+  const marks = collectMarks();
+  const turns = watchTurns();
+  /** @type {RawProfile | undefined} */
+  let samples;
 
-/** @param {CaptureOptions} [options] */
-const captureOptions = (options) => checkOptions(options, { interval: is.interval });
+  /**
+   * @param {typeof session} ending
+   * @param {boolean} isLast
+   * @returns {Recording['data']}
+   */
+  function gather(ending, isLast) {
+    const latest = ending.stop({ isLast });
+    samples = samples ? require('./join.js').joinRecordings(samples, latest) : latest;
+    const x_cpuprof = {
+      version: STORE_VERSION,
+      turns: turns.list(samples.startTime, ending.align),
+      startedLate,
+      scripts: { maps: mapsInMemory(samples.nodes) },
+    };
+    return {
+      ...samples,
+      x_marks: marks.list().map(({ name, time }) => ({ name, timestamp: ending.align(time) })),
+      x_threadName: threadId === 0 ? 'main' : `worker ${threadId}`,
+      x_pid: process.pid,
+      x_tid: threadId,
+      ...{ x_cpuprof },
+    };
+  }
 
-/**
- * A session with marks, which ends in a Recording.
- * @param {string} name
- * @param {CaptureOptions} [options]
- */
-function startTake(name, options) {
-  const root = process.cwd();
-  const session = startSession(captureOptions(options));
-  /** @type {{ name: string, time: number }[]} */
-  const marks = [];
   return {
-    /** @param {string} name */
-    mark(name) {
-      marks.push({ name, time: session.now() });
-    },
-    /**
-     * @template {object} Extra
-     * @param {Extra} [extra]
-     */
-    end(extra) {
-      const data = Object.assign(session.stop(), {
-        title: name || basename(process.argv[1] ?? '') || 'node',
-        x_marks: marks.map(({ name, time }) => ({ name, timestamp: session.align(time) })),
-        x_threadName: threadId === 0 ? 'main' : `worker ${threadId}`,
-        x_pid: process.pid,
-        x_tid: threadId,
-      });
-      return recordingOf(data, root, extra);
-    },
+    mark: marks.add,
+    /** All that was recorded so far. The take goes on. */
+    snapshot: () =>
+      ownWork(() => {
+        const ending = session;
+        session = startSession(options);
+        return gather(ending, true);
+      }),
+    /** @param {boolean} [isLast] Whether the thread is about to end. */
+    end: (isLast = false) =>
+      ownWork(() => {
+        try {
+          return gather(session, isLast);
+        } finally {
+          marks.stop();
+          turns.stop();
+        }
+      }),
   };
 }
 
-module.exports = { captureOptions, nameOf, startTake };
+module.exports = { startTake };

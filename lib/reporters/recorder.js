@@ -1,12 +1,11 @@
 // Runs beside the tests: notes when each one runs, and turns each file's recording into a compact part.
 
-const { clearTimeout, setTimeout } = require('node:timers');
 const { join } = require('node:path');
 const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { pack } = require('../load/pack.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
-const { startSession, warmProfiler } = require('../record/session.js');
+const { startSession } = require('../record/session.js');
 
 /**
  * @typedef {object} Part What one file's tests cost.
@@ -19,30 +18,6 @@ const { startSession, warmProfiler } = require('../record/session.js');
  * @typedef {{ key: string | null, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
  */
 
-/** One profiler serves the files of a thread. It is closed when no next file comes, as in watch mode. */
-const LINGER_MS = 5000;
-/** And renewed at this age, so that its memory does not grow with the run. */
-const OLDEST_SECONDS = 30;
-const { uptime } = process;
-
-/** @type {{ profiler: ReturnType<typeof warmProfiler>, since: number, interval?: number } | undefined} */
-let shared;
-/** @type {NodeJS.Timeout | undefined} */
-let linger;
-
-function closeProfiler() {
-  shared?.profiler.close();
-  shared = undefined;
-}
-
-/** @param {number} [interval] */
-function startFile(interval) {
-  clearTimeout(linger);
-  if (shared && (shared.interval !== interval || uptime() > shared.since + OLDEST_SECONDS)) closeProfiler();
-  shared ??= { profiler: warmProfiler(interval), since: uptime(), interval };
-  return shared.profiler.startSession();
-}
-
 /** Records one file. No method throws: a fault ends the recording, and is told in the part. */
 class Recorder {
   #runner;
@@ -51,7 +26,7 @@ class Recorder {
   /** @type {Timed | undefined} */
   #latest;
   #hooksBeforeNext = 0;
-  /** @type {ReturnType<typeof startFile> | undefined} */
+  /** @type {ReturnType<typeof startSession> | undefined} */
   #session;
   /** @type {string | undefined} */
   #fault;
@@ -64,8 +39,7 @@ class Recorder {
     this.#runner = runner;
     try {
       this.now();
-      // A process of `node:test` makes one recording, so a profiler that is kept warm would only sample on.
-      this.#session = runner === 'node-test' ? startSession({ interval }) : startFile(interval);
+      this.#session = startSession({ interval });
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -147,22 +121,22 @@ class Recorder {
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
       const packed = this.#measure(this.#session, tests, root, lookUp);
-      if (shared) linger = setTimeout(closeProfiler, LINGER_MS).unref();
       return { file, keys: tests.map(({ key }) => key), packed };
     } catch (error) {
-      closeProfiler();
       return { file, keys: [], fault: messageOf(error) };
     }
   }
 
   /**
-   * @param {ReturnType<typeof startFile>} session
+   * @param {ReturnType<typeof startSession>} session
    * @param {Timed[]} timed
    * @param {string} root
    * @param {import('../../index.js').SourceMapLookUp} lookUp
    */
   #measure(session, timed, root, lookUp) {
-    const { numbers, rest } = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(session.stop()));
+    // A process of `node:test` makes one recording, so a profiler that is kept warm would only sample on.
+    const data = session.stop({ isLast: this.#runner === 'node-test' });
+    const { numbers, rest } = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(data));
     const tests = timed.map(({ spans, hooks }) => ({
       hooks,
       spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),

@@ -19,9 +19,6 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// A thread that has put a request off is asked again after this long.
 const RETRY: Duration = Duration::from_millis(10);
 
-/// Why a thread is asked: a signal's number, or this where the thread is about to be ended.
-const ENDING: i32 = 0;
-
 struct Listener {
     isolate: Isolate,
     wake: ThreadsafeFunction<(), (), (), Status, false, true>,
@@ -78,11 +75,10 @@ pub fn finish_request(thread_id: u32) {
     SERVED.notify_all();
 }
 
-/// Returns once these workers have handed in their recordings. Without ids, it asks all workers.
+/// Returns once these workers have served the request. The reason is only passed on to them.
 #[napi(catch_unwind)]
-pub fn ask_workers(thread_ids: Option<Vec<u32>>) {
-    let all = || listeners().keys().copied().filter(|&id| id != 0).collect();
-    ask(&thread_ids.unwrap_or_else(all), ENDING);
+pub fn ask_workers(thread_ids: Vec<u32>, reason: i32) {
+    ask(&thread_ids, reason);
 }
 
 /// Returns whether all have answered. The requests of the others stay open.

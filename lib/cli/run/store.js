@@ -3,9 +3,10 @@
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { analyzeFileAsync } = require('../../../index.js');
+const { json, native } = require('../../addon.js');
 const { messageOf } = require('../../errors.js');
 const { writeOutput } = require('../../output/files.js');
-const { withWarning } = require('../../profile/profile.js');
+const { partsOf, withWarning } = require('../../profile/profile.js');
 const { runFoldersIn } = require('../runs.js');
 const { note } = require('../terminal.js');
 const { announcedThreads } = require('../../record/inbox.js');
@@ -46,9 +47,15 @@ async function readRecordings(inbox, loadOptions) {
   for (const { pid, name, file } of threads) {
     if (file === null) continue;
     try {
-      const read = await analyzeFileAsync(file, loadOptions);
+      // The samples are stored as they were recorded, so that a later load can choose its own repairs.
+      const read = await analyzeFileAsync(file, { ...loadOptions, gc: 'root', repairProgram: false });
       const profile = untold.length > 0 ? withWarning(read, lostWarning(untold)) : read;
-      recordings.push({ pid, name, bytes: profile.export('cpuprofile'), isRead: true });
+      recordings.push({
+        pid,
+        name,
+        bytes: native(() => partsOf(profile).handle.export(json('recording'))),
+        isRead: true,
+      });
       untold = [];
       for (const used of new Set([read, profile])) used.dispose();
     } catch (error) {

@@ -51,7 +51,7 @@ async function supervise([program, ...args], inbox, { stdoutToStderr }) {
       hint = setTimeout(note, HINT_AFTER_MS, 'waiting for the command to end; Ctrl-C again kills it');
       if (!(await interrupt.reachedAll)) child.kill(signal);
     } else if (performance.now() - interrupt.at > ECHO_MS) {
-      // The preload's handler cannot run in a busy loop, and its presence keeps the signal from ending the program.
+      // The program handles the signal and does not end. It has saved its recording by now.
       signalAll(runningPids(inbox), 'SIGKILL');
       child.kill('SIGKILL');
     }

@@ -1,15 +1,15 @@
-// The source maps of scripts that a loader in this thread has transformed, such as tsx, ts-node or @babel/register.
+// The source maps that a loader has handed to Node or to source-map-support, as tsx, ts-node and @babel/register do.
 
 const { findSourceMap } = require('node:module');
 const { pathToFileURL } = require('node:url');
 
 const SUPPORT = /[\\/]source-map-support[\\/]source-map-support\.js$/;
 
-/** @returns {import('../../index.js').SourceMapLookUp} */
+/** @returns {(file: string, url?: string) => ReturnType<import('../../index.js').SourceMapLookUp>} */
 function loadedMaps() {
   const supports = Object.keys(require.cache).filter((path) => SUPPORT.test(path));
-  return (file) =>
-    findSourceMap(pathToFileURL(file).href)?.payload ??
+  return (file, url = pathToFileURL(file).href) =>
+    findSourceMap(url)?.payload ??
     supports.map((path) => require.cache[path]?.exports.retrieveSourceMap?.(file)?.map).find(Boolean);
 }
 

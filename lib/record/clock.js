@@ -1,0 +1,11 @@
+// Taken at load, before a test can fake them. Fake timers leave `uptime` alone, so that is the clock we read.
+const { uptime } = process;
+const hrtime = process.hrtime.bigint;
+
+/** In microseconds. */
+const clock = () => uptime() * 1e6;
+
+/** What turns our clock into hrtime. The least of three readings is the one least delayed. */
+const hrtimeOffset = () => Math.min(...[1, 2, 3].map(() => -clock() + Number(hrtime()) / 1000));
+
+module.exports = { clock, hrtimeOffset };

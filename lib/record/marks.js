@@ -1,0 +1,52 @@
+// Gathers a recording's marks: its own, those of `mark()` in any copy of the package, and those of `performance`.
+
+const { clock } = require('./clock.js');
+const { perThread } = require('./thread-state.js');
+
+/** @typedef {{ name: string, time: number }} Mark */
+
+/** @type {Set<Mark[]>} */
+const running = perThread('marks', () => new Set());
+
+/** @param {string} name */
+function markAll(name) {
+  for (const marks of running) marks.push({ name, time: clock() });
+}
+
+function collectMarks() {
+  const { PerformanceObserver, performance } = require('node:perf_hooks');
+  /** @type {Mark[]} */
+  const marks = [];
+  running.add(marks);
+  // Through the prototype, since fake timers replace the method of the object.
+  const origin = clock() - Object.getPrototypeOf(performance).now.call(performance) * 1000;
+
+  /** @param {import('node:perf_hooks').PerformanceEntry[]} entries */
+  function addEntries(entries) {
+    for (const { entryType, name, startTime, duration } of entries) {
+      const time = origin + startTime * 1000;
+      if (entryType === 'mark') marks.push({ name, time });
+      else marks.push({ name: `${name} start`, time }, { name: `${name} end`, time: time + duration * 1000 });
+    }
+  }
+  const observer = new PerformanceObserver((list) => addEntries(list.getEntries()));
+  observer.observe({ entryTypes: ['mark', 'measure'] });
+  const since = clock();
+
+  return {
+    /** @param {string} name */
+    add: (name) => void marks.push({ name, time: clock() }),
+    /** In order of time. The program chooses the times of its entries, so some may lie outside the recording. */
+    list() {
+      addEntries(observer.takeRecords());
+      const until = clock();
+      return marks.filter(({ time }) => time >= since && time <= until).sort((a, b) => a.time - b.time);
+    },
+    stop() {
+      running.delete(marks);
+      observer.disconnect();
+    },
+  };
+}
+
+module.exports = { collectMarks, markAll };

@@ -1,0 +1,13 @@
+// Checks the arguments of the recording functions.
+
+const { check, checkOptions, is, rule } = require('../arguments.js');
+
+const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof name === 'number');
+
+/** @param {unknown} name */
+const nameOf = (name) => String(check('name', name, IS_NAME));
+
+/** @param {import('../../index.js').CaptureOptions} [options] */
+const captureOptions = (options) => checkOptions(options, { interval: is.interval });
+
+module.exports = { captureOptions, nameOf };

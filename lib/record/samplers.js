@@ -1,0 +1,147 @@
+// V8's profilers on this thread: one for each inspector session, of which we keep as few as we can.
+//
+// A profiler that starts from cold walks the heap, cannot name the loops that were compiled before, and leaks memory
+// if another is running. So recordings that overlap share one through `console.profile`, and it stays warm for a while.
+
+const { setTimeout } = require('node:timers');
+const { clock } = require('./clock.js');
+const { connect, post } = require('./inspector.js');
+const { ownWork } = require('./own-work.js');
+const { perThread } = require('./thread-state.js');
+
+/**
+ * @import { RawProfile } from '../../index.js'
+ *
+ * @typedef {object} Sampler
+ * @property {import('node:inspector').Session} session
+ * @property {number} interval In microseconds.
+ * @property {number} users The recordings that it serves.
+ * @property {boolean} isStarted Whether one of them has taken `Profiler.start`, of which a session has one.
+ * @property {number} consoleProfiles Those that it runs, for anyone.
+ * @property {boolean} isLate Whether the program was running before it was.
+ */
+
+const WARM_MS = 5000;
+/** Every session takes part in a console profile. One that is not needed for it hardly samples. */
+const RESTING_INTERVAL = 1e9;
+
+const pool = perThread('samplers', () => ({
+  /** @type {Sampler[]} */
+  samplers: [],
+  titles: 0,
+  /** @type {{ end: () => unknown, since: number } | undefined} The profile that nobody reads. */
+  keepWarm: undefined,
+  /** @type {NodeJS.Timeout | undefined} */
+  timer: undefined,
+}));
+
+/** Node's own sessions complain of a console profile on stderr, and a debugger would show it. */
+const canUseConsole = () =>
+  !process.env.NODE_V8_COVERAGE &&
+  !/(^|\s)--(cpu|heap)[-_]prof(\s|$)/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`) &&
+  !require('node:inspector').url();
+
+/** @param {Sampler} sampler */
+const isRunning = (sampler) => sampler.isStarted || sampler.consoleProfiles > 0;
+
+/**
+ * @param {Sampler} sampler
+ * @param {number} interval
+ */
+function setSamplingInterval(sampler, interval) {
+  post(sampler.session, 'Profiler.setSamplingInterval', { interval });
+  sampler.interval = interval;
+}
+
+/**
+ * Returns what ends it.
+ * @param {Sampler} [source] The one whose profile is wanted.
+ */
+function startConsoleProfile(source) {
+  const { console } = require('node:inspector');
+  const title = `cpuprof-native ${++pool.titles}`;
+  for (const sampler of pool.samplers) if (!isRunning(sampler)) setSamplingInterval(sampler, RESTING_INTERVAL);
+  /** @type {RawProfile} */
+  let profile;
+  /** @param {any} message The program's own `console.profileEnd()` may cause it early. */
+  const onFinished = ({ params }) => {
+    if (params.title === title) profile = params.profile;
+  };
+  source?.session.setMaxListeners(0).on('Profiler.consoleProfileFinished', onFinished);
+  console.profile(title);
+  return () => {
+    console.profileEnd(title);
+    source?.session.off('Profiler.consoleProfileFinished', onFinished);
+    return profile;
+  };
+}
+
+/** The profile that does it is renewed, since it grows with its age. */
+function keepWarm() {
+  const old = pool.keepWarm;
+  const isFresh = old && clock() - old.since < WARM_MS * 1000 && pool.samplers.every((it) => it.consoleProfiles > 0);
+  if (!isFresh) {
+    pool.keepWarm = { end: startConsoleProfile(), since: clock() };
+    old?.end();
+  }
+  pool.timer ??= setTimeout(coolDown, WARM_MS).unref();
+  pool.timer.refresh();
+}
+
+function coolDown() {
+  ownWork(() => pool.keepWarm?.end());
+  pool.keepWarm = undefined;
+}
+
+function addSampler() {
+  /** @type {Sampler} */
+  const sampler = { session: connect(), interval: 0, users: 0, isStarted: false, consoleProfiles: 0, isLate: true };
+  sampler.session.on('Profiler.consoleProfileStarted', () => sampler.consoleProfiles++);
+  sampler.session.on('Profiler.consoleProfileFinished', () => sampler.consoleProfiles--);
+  post(sampler.session, 'Profiler.enable');
+  pool.samplers.push(sampler);
+  return sampler;
+}
+
+/**
+ * @param {number} interval
+ * @param {boolean} isLate
+ */
+function coldSampler(interval, isLate) {
+  if (pool.samplers.every(isRunning) && pool.samplers.some((it) => it.users === 0)) coolDown();
+  const sampler = pool.samplers.find((it) => !isRunning(it)) ?? addSampler();
+  setSamplingInterval(sampler, interval);
+  return Object.assign(sampler, { isLate });
+}
+
+/**
+ * Starts one of V8's profiles. They overlap freely.
+ * @param {number} milliseconds Between samples.
+ * @param {boolean} isLate Whether the program has begun.
+ */
+function startProfile(milliseconds, isLate) {
+  const interval = Math.max(1, Math.round(milliseconds * 1000));
+  const fits = (/** @type {Sampler} */ it) =>
+    isRunning(it) && it.interval === interval && (!it.isStarted || canUseConsole());
+  const sampler = pool.samplers.find(fits) ?? coldSampler(interval, isLate);
+  const endConsoleProfile = sampler.isStarted ? startConsoleProfile(sampler) : undefined;
+  if (!endConsoleProfile) post(sampler.session, 'Profiler.start');
+  sampler.isStarted = true;
+  sampler.users++;
+  return {
+    isLate: sampler.isLate,
+    /**
+     * @param {boolean} isLast Whether it is known that no recording follows.
+     * @returns {RawProfile}
+     */
+    stop(isLast) {
+      if (!isLast && canUseConsole() && (sampler.users === 1 || pool.samplers.length > 1)) keepWarm();
+      sampler.users--;
+      if (endConsoleProfile) return endConsoleProfile();
+      sampler.isStarted = false;
+      return post(sampler.session, 'Profiler.stop').profile;
+    },
+  };
+}
+
+module.exports = { startProfile };
