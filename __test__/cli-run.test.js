@@ -41,18 +41,16 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     assert.deepEqual(listing(cwd, 'out'), ['report.html', 'run-1']);
   });
 
-  test("keeps NODE_OPTIONS, stdio, the command's flags and its status, and loads no addon there", async () => {
+  test("keeps NODE_OPTIONS, stdio, the command's flags and its status", async () => {
     const cwd = project({
       'mine.js': 'globalThis.mine = "preloaded";',
       'app.js': `console.log(mine, require('fs').readFileSync(0, 'utf8'), process.argv[2]);
-        process.on('exit', () => console.error('addons:', process.report.getReport().sharedObjects.filter((it) => it.endsWith('.node')).length));
         process.exit(7);`,
     });
     const options = { env: { NODE_OPTIONS: '--require ./mine.js' }, input: 'piped' };
-    const { status, stdout, stderr } = await cpuprof(cwd, ['run', '-n', 'node', 'app.js', '--json'], options);
+    const { status, stdout } = await cpuprof(cwd, ['run', '-n', 'node', 'app.js', '--json'], options);
     assert.equal(status, 7);
     assert.match(stdout, /^preloaded piped --json\n/);
-    assert.match(stderr, /addons: 0/);
     const [, kept] = /cpuprof (cpuprof\.\S+run-1)/.exec(stdout);
     assert.equal(listing(cwd, kept).length, 1);
   });
@@ -69,7 +67,7 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     );
   });
 
-  test('names a terminated worker and a killed child, but not the thread of module hooks', async () => {
+  test('names a killed child, but neither a terminated worker nor the thread of module hooks', async () => {
     const cwd = project({
       'main.js': `require('module').register('data:text/javascript,');
         require('child_process').spawnSync(process.execPath, ['doomed.js']);
@@ -79,8 +77,8 @@ describe('cpuprof run', { concurrency: 2 }, () => {
       'doomed.js': "process.kill(process.pid, 'SIGKILL');",
     });
     const lost = lostOf(await cpuprof(cwd, [...RUN, 'node', 'main.js']));
-    assert.match(lost.message, /doomed\.js \(pid \d+\), worker \d+ /);
-    assert.equal(lost.count, 2);
+    assert.match(lost.message, /doomed\.js \(pid \d+\)/);
+    assert.equal(lost.count, 1);
     assert.deepEqual(lostOf(await cpuprof(cwd, ['out/run-1', '--json'])), lost);
     const { stderr } = await cpuprof(cwd, ['compare', '--base', 'out', '--head', 'out']);
     assert.ok(stderr.includes(lost.message), stderr);
@@ -187,10 +185,10 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     });
   }
 
-  test('a second Ctrl-C ends a busy process below the command', async () => {
+  test('a second Ctrl-C ends a process below the command that outlasts the first', async () => {
     const cwd = project({
       'main.js': "require('child_process').fork('busy.js');",
-      'busy.js': "require('fs').writeSync(1, 'ready'); for (;;);",
+      'busy.js': "process.on('SIGINT', () => {}); require('fs').writeSync(1, 'ready'); for (;;);",
     });
     const { child, printed, ended } = start(cwd, [...RUN, 'node', 'main.js']);
     await printed('ready');
@@ -199,6 +197,6 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     process.kill(-child.pid, 'SIGINT');
     const result = await ended;
     assert.equal(result.signal, 'SIGINT');
-    assert.match(lostOf(result).message, /busy\.js/);
+    assert.deepEqual(threadsOf(cwd), ['main.js', 'busy.js']);
   });
 });

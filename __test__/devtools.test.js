@@ -80,6 +80,9 @@ test('DevTools finds our self times in an exported cpuprofile', async () => {
     await assertSameAsDevTools(whole, JSON.parse(whole.export('cpuprofile')));
     // It knows no `x_` members, so it gives a slice's last sample the mean duration.
     const sliced = JSON.parse(whole.slice(20.5, 130.25).export('cpuprofile'));
-    await assertSameAsDevTools(analyze({ ...sliced, x_lastDuration: undefined }), sliced);
+    await assertSameAsDevTools(
+      analyze({ ...sliced, x_cpuprof: { ...sliced.x_cpuprof, lastDuration: undefined } }),
+      sliced,
+    );
   }
 });

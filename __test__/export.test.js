@@ -180,8 +180,10 @@ test('samples in no order keep their weights', () => {
     assert.deepEqual([byName(analyze(input)), analyze(input).summary().samples], [{ a: 11, b: 1.25 }, 4]);
   }
   // Hits share the time evenly in a file that has no durations, or none that fit.
-  for (const x_hitDurations of [undefined, [1], [1, -1, 1]])
-    assert.deepEqual(byName(analyze({ ...written, x_hitDurations })), { a: 6.125, b: 6.125 });
+  for (const hitDurations of [undefined, [1], [1, -1, 1]]) {
+    const x_cpuprof = { ...written.x_cpuprof, hitDurations };
+    assert.deepEqual(byName(analyze({ ...written, x_cpuprof })), { a: 6.125, b: 6.125 });
+  }
 });
 
 test('a long name on a deep stack is refused before it is repeated at every node', () => {

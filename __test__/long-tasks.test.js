@@ -66,10 +66,10 @@ test('the summary names one long rebuild among many short requests', () => {
     [1, '(idle)'],
   );
   assert.equal(profile.summary().functions[0].name, 'handle');
-  assert.match(profile.toText(), /Longest blocks of the event loop\n.*\n +180\.00ms +500\.00ms +rebuildCache .*\n\n/);
+  assert.match(profile.toText(), /Longest busy stretches\n.*\n +180\.00ms +500\.00ms +rebuildCache .*\n\n/);
 });
 
 test('a block without app code is named after the dependency that holds it', () => {
   const stacks = `compile@/p/node_modules/tool/a.js:3:1 > scan@/p/node_modules/tool/a.js:9:1\n`.repeat(60);
-  assert.match(analyze(fromText(stacks)).toText(), /event loop\n.*\n.* compile › scan +\S*tool\/a.js:3/);
+  assert.match(analyze(fromText(stacks)).toText(), /busy stretches\n.*\n.* compile › scan +\S*tool\/a.js:3/);
 });

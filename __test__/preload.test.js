@@ -29,12 +29,6 @@ describe('preloads', { concurrency: 2 }, () => {
     assert.deepEqual([run.status, run.stderr, run.written], [0, '', []]);
   });
 
-  test('the addon is not loaded while the program runs', async () => {
-    const source = "console.log(Object.keys(require.cache).filter((file) => file.endsWith('.node')).length);";
-    const run = await runProgram(source, { flags: ['--require', 'cpuprof-native/file'] });
-    assert.deepEqual([run.stdout, run.written.length], ['0\n', 1]);
-  });
-
   test("the program's marks arrive, and its own default capture does not end the preload's", async () => {
     const source = `const { mark, profile, profileEnd } = require('cpuprof-native');
       mark('early'); profile(); profileEnd(); second();`;

@@ -98,7 +98,7 @@ test('measure gives the value of sync and async work, and passes failures on', a
     measure(async () => assert.fail('async')),
     /async/,
   );
-  assert.throws(() => mark('nothing runs now'), INVALID);
+  assert.equal(mark('nothing runs now'), undefined);
 });
 
 test('createReport takes an object, bytes or text', async () => {

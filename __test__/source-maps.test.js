@@ -209,10 +209,11 @@ test('exported frames are never mapped twice, but those left as recorded can be 
   }
 });
 
-test('frames stored without their missing map keep the warning, and no later map changes them', () => {
+test('frames stored without their missing map keep the warning, until a later load finds the map', () => {
   const { root, raw } = app(null);
   const stored = { root, raw: analyze(raw, { root }).export('cpuprofile') };
-  assert.deepEqual(outcome(stored, { sourceMaps: () => MAP }), [RECORDED, 'source-map-missing']);
+  assert.deepEqual(outcome(stored), [RECORDED, 'source-map-missing']);
+  assert.deepEqual(outcome(stored, { sourceMaps: () => MAP }), [ORIGINAL]);
   assert.deepEqual(outcome(stored, { sourceMaps: [root] }), [RECORDED, 'source-map-missing', 'source-map-unused']);
 });
 

@@ -37,9 +37,12 @@ impl Analysis {
     /// The same for many functions, in one pass over the samples.
     pub fn lines_of(&self, is_wanted: impl Fn(FunctionId) -> bool) -> Result<HashMap<FunctionId, Vec<LineRow>>> {
         let mut sums: HashMap<FunctionId, Weights> = HashMap::default();
+        let mut has_lines: HashSet<FunctionId> = HashSet::default();
         // Each thread is scaled by itself: their intervals can differ.
         for thread in &self.profile.threads {
             for (function, own) in self.own_times_in(thread, &is_wanted) {
+                // Ticks that a source map could not place count too: their time is on an unknown line.
+                has_lines.extend((!own.weights.is_empty()).then_some(function));
                 let (sums, all) = (sums.entry(function).or_default(), own.weights.values().sum::<f64>());
                 *sums.entry(0).or_default() += own.in_callees + if all > 0.0 { 0.0 } else { own.on_lines };
                 for (line, weight) in own.weights {
@@ -47,7 +50,7 @@ impl Analysis {
                 }
             }
         }
-        sums.retain(|_, weights| weights.keys().any(|&line| line > 0));
+        sums.retain(|function, _| has_lines.contains(function));
         let rows = |weights: Weights| {
             let row = |(line, ticks): (u32, f64)| LineRow {
                 line: (line > 0).then_some(line),
