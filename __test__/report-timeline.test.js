@@ -58,10 +58,10 @@ pageTest('links marks, long tasks and findings to their evidence', eventful, asy
   };
   await click('warm');
   assert.equal(await busy(page), 'Busy 10.00ms 50.0%');
-  await click('Long task: 70.00ms');
+  await click('Long busy stretch: 70.00ms');
   assert.equal(await busy(page), 'Busy 70.00ms 100.0%');
   await page.keyboard.press('Escape');
-  await click('The longest block lasts 70.00ms');
+  await click('The longest busy stretch lasts 70.00ms');
   assert.equal(hashOf(page), '#range=30,100');
   await click('The heaviest package is yaml 70.00ms, 100.0% of busy time');
   assert.deepEqual(await texts(page.getByRole('tab', { selected: true })), ['Packages']);

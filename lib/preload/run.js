@@ -7,7 +7,7 @@ const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
 const { isHooksThread, saveAtEndings } = require('../record/endings.js');
-const { INBOX_VARIABLE, announce } = require('../record/inbox.js');
+const { INBOX_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
 const { ownWork } = require('../record/own-work.js');
 const { startTake } = require('../record/take.js');
@@ -43,9 +43,11 @@ function record(inbox) {
     if (!take || !existsSync(dirname(path))) return;
     const running = take;
     if (isEnd) take = undefined;
+    else setOpen(path, true);
     const data = isEnd ? running.end(true) : running.snapshot();
     // A worker learns its script only after the preloads have run.
     writeOutput(path, '', jsonPieces({ ...data, x_threadName: isMainThread ? firstName : threadName() }));
+    if (isEnd) setOpen(path, false);
   }
 
   /** @param {boolean} isEnd */

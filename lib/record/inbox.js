@@ -1,5 +1,6 @@
 // The folder through which recorded threads report to `cpuprof run`. Each writes `<id>.started`, which holds
 // its name, and `<id>.cpuprofile` when it ends. The first without the second is a lost recording.
+// `<id>.open` says that the thread has saved what it had at a signal, and records on.
 
 const fs = require('node:fs');
 const { join } = require('node:path');
@@ -18,6 +19,16 @@ function announce(inbox, threadId, name) {
 }
 
 /**
+ * @param {string} path What `announce` gave.
+ * @param {boolean} isOpen
+ */
+function setOpen(path, isOpen) {
+  const marker = path.replace(/cpuprofile$/, 'open');
+  if (isOpen) fs.writeFileSync(marker, '');
+  else fs.rmSync(marker, { force: true });
+}
+
+/**
  * In the order in which they started.
  * @param {string} inbox
  */
@@ -29,9 +40,10 @@ function announcedThreads(inbox) {
       const id = entry.slice(0, -'.started'.length);
       const [start, pid] = id.split('-').map(Number);
       const name = fs.readFileSync(join(inbox, entry), 'utf8') || `pid ${pid}`;
-      return { start, pid, name, file: entries.has(`${id}.cpuprofile`) ? join(inbox, `${id}.cpuprofile`) : null };
+      const file = entries.has(`${id}.cpuprofile`) ? join(inbox, `${id}.cpuprofile`) : null;
+      return { start, pid, name, file, isFinished: file !== null && !entries.has(`${id}.open`) };
     })
     .sort((a, b) => a.start - b.start);
 }
 
-module.exports = { INBOX_VARIABLE, announce, announcedThreads };
+module.exports = { INBOX_VARIABLE, announce, announcedThreads, setOpen };

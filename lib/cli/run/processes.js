@@ -26,7 +26,7 @@ function isOurs(pid, inbox) {
  * @param {{ unrecorded?: boolean }} [only] Leaves out the processes that owe no recording.
  */
 function runningPids(inbox, { unrecorded = false } = {}) {
-  const threads = announcedThreads(inbox).filter(({ file }) => !unrecorded || file === null);
+  const threads = announcedThreads(inbox).filter(({ isFinished }) => !unrecorded || !isFinished);
   return [...new Set(threads.map(({ pid }) => pid))].filter((pid) => isOurs(pid, inbox));
 }
 

@@ -48,16 +48,16 @@ pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path
     let was_stored = profile.threads.iter().all(|thread| thread.scripts.search != MapSearch::Pending);
     let searches = !matches!(option, SourceMaps::Find(false));
     let outcome = if searches { map_scripts(profile, option, root, true)? } else { Outcome::NoScripts };
-    if was_stored && matches!(option, SourceMaps::Named(_)) && outcome != Outcome::Mapped {
-        let message = "None of the given source maps is for a script that was left unmapped when it was stored.";
-        profile.warnings.add("source-map-unused", message, 1);
-    }
     fit::check_positions(profile, root)?;
     if outcome != Outcome::NoScripts {
         let pending = profile.threads.iter_mut().filter(|thread| thread.scripts.search == MapSearch::Pending);
         pending.for_each(|thread| Arc::make_mut(&mut thread.scripts).search = MapSearch::Done);
     }
     warnings::warn_of_faults(profile, &file_of_path(root));
+    if was_stored && matches!(option, SourceMaps::Named(_)) && outcome != Outcome::Mapped {
+        let message = "None of the given source maps is for a script that was left unmapped when it was stored.";
+        profile.warnings.add("source-map-unused", message, 1);
+    }
     Ok(())
 }
 
