@@ -92,6 +92,50 @@ test('a tick lasts until the next in time', () => {
   assert.deepEqual(byName(read(text)), { a: 3, b: 3 });
 });
 
+const WORK = [code('0x100', 'a /a.js:1:1'), code('0x200', 'b /a.js:2:1')];
+const ticks = (pc, ...times) => times.map((time) => tick(time, pc));
+const idleTick = (time) => tick(time, '0x9001', [], 8);
+const inV8_14 = (text) => text.replace('v8-version,11', 'v8-version,14');
+
+test('the gap before an idle tick is a wait, and the gap after it is not', () => {
+  const profile = read(
+    logOf(...WORK, ...ticks('0x100', 0, 1), idleTick(200), idleTick(400), ...ticks('0x200', 402, 403)),
+  );
+  assert.deepEqual(byName(profile), { a: 2, '(idle)': 399, b: 3 });
+  assert.deepEqual([profile.longTasks(), warningsOf(profile)], [[], []]);
+});
+
+test('where V8 logs no idle ticks, a long gap is a wait, with a warning', () => {
+  const text = logOf(...WORK, ...ticks('0x100', 0, 1, 200, 201), ...ticks('0x200', 206, 207));
+  const profile = read(inV8_14(text));
+  assert.deepEqual(byName(profile), { a: 4, b: 2, '(no samples)': 202 });
+  assert.deepEqual([profile.longTasks(), warningsOf(profile)], [[], ['idle-gaps']]);
+  assert.equal(byName(read(text)).a, 206);
+});
+
+test('a gap is no wait while the main script runs, or at a slow rate of sampling', () => {
+  const main = code('0x300', ' node:internal/main/run_main_module:1:1');
+  const blocked = logOf(...WORK, main, ...[0, 1, 200, 201].map((time) => tick(time, '0x100', ['0x301'])));
+  const slow = logOf('profiler,begin,50000', ...WORK, ...ticks('0x100', 0, 50, 100));
+  for (const text of [blocked, slow]) assert.equal(read(inV8_14(text)).summary().idle, 0);
+});
+
+test('the waits of a real event loop are idle', () => {
+  const cwd = scratchFolder();
+  const script = `function work() { for (let i = 0, n = 0; i < 3e6; i++) n = (n + i) % 7; }
+    let left = 4;
+    (function turn() {
+      work();
+      if (left--) setTimeout(turn, 150);
+      else console.log(performance.eventLoopUtilization().idle);
+    })();`;
+  const flags = ['--prof', '--no-logfile-per-isolate', '--logfile=v8.log'];
+  const waited = Number(execFileSync(process.execPath, [...flags, '-e', script], { cwd, encoding: 'utf8' }));
+  // Both figures are of the same run, so a slow machine changes them alike.
+  const { idle } = analyzeFile(join(cwd, 'v8.log')).summary();
+  assert.ok(idle > waited * 0.7, `${idle} of ${waited} ms`);
+});
+
 test('CRLF and a last line cut short are read; a broken line is named', () => {
   assert.deepEqual(read(MIXED.replaceAll('\n', '\r\n')).functions(), read(MIXED).functions());
   const cut = read(`${MIXED}tick,0x201,12000,0,0x0,0,0x1`);

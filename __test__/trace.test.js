@@ -1,10 +1,12 @@
 const assert = require('node:assert/strict');
-const { writeFileSync } = require('node:fs');
+const { execFileSync } = require('node:child_process');
+const { readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
-const { analyze } = require('cpuprof-native');
+const { analyze, analyzeFile } = require('cpuprof-native');
 const { allSamples, byName, scratchFolder, warningsOf } = require('./support/checks.js');
 const { fromText, randomProfile, seeded } = require('./support/profiles.js');
+const { SPIN } = require('./support/spin.js');
 
 /** A profile's events as Chrome writes them: chunks of three samples, from another thread. */
 function eventsOf(
@@ -51,6 +53,17 @@ test('threads have names and a common clock, and user timings are marks', () => 
   assert.deepEqual(profile.marks, [{ name: 'réady', time: 1 }]);
 });
 
+test("samples are on the marks' clock, whatever the profile's own start", () => {
+  const raw = fromText('before\nbefore\nafter');
+  const mark = { name: 'half', ph: 'I', ts: raw.startTime + 2700, cat: 'blink.user_timing', pid: 1, tid: 1 };
+  for (const skew of [0, 270_000, -270_000]) {
+    const events = eventsOf(raw);
+    events[0].args.data.startTime += skew;
+    const profile = analyze([...events, mark]);
+    assert.deepEqual([profile.marks, byName(profile.slice('half'))], [[{ name: 'half', time: 2 }], { after: 1 }]);
+  }
+});
+
 test('a chunk without lines does not shift those of the next', () => {
   const profile = analyze(eventsOf(fromText('a\na\na\na\na'), { extra: [{}, { lines: [7, 0], columns: [2, 0] }] }));
   assert.deepEqual(
@@ -85,6 +98,19 @@ test('a trace without samples says how to record them', () => {
     message: /v8\.cpu_profiler/,
   });
   assert.throws(() => analyze([{ name: 'Ada' }]), { code: 'CPUPROF_UNKNOWN_FORMAT' });
+});
+
+test('the command in the docs and in that error records samples', () => {
+  const docs = readFileSync(join(__dirname, '../docs/formats.md'), 'utf8');
+  const [, command] = /`(node [^`]*--trace-event-categories[^`]*)`/.exec(docs);
+  assert.throws(
+    () => analyze([{ name: 'Paint', ph: 'X' }]),
+    ({ message }) => message.includes(command),
+  );
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'app.js'), `${SPIN} function work() { spin(100); } work();`);
+  execFileSync(process.execPath, command.split(' ').slice(1), { cwd });
+  assert.ok(byName(analyzeFile(join(cwd, 'node_trace.1.log')), 'total').work > 0);
 });
 
 const { launchBrowser, skipWithoutBrowser } = require('./support/browser.js');

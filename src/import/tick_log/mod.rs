@@ -3,6 +3,7 @@
 mod code_map;
 mod fields;
 mod names;
+mod waits;
 
 use super::builder::{Builder, Stack};
 use super::doubts::note_long_gaps;
@@ -14,15 +15,13 @@ use crate::symbols::GARBAGE_COLLECTOR;
 use code_map::CodeMap;
 use fields::{Fields, address_of};
 use names::{Code, Frame, Role};
+use waits::{INTERVAL, Sampler, Tick};
 
 /// Values of V8's `StateTag`.
 const GC: u64 = 1;
 const ATOMICS_WAIT: u64 = 7;
 const IDLE: u64 = 8;
 const IDLE_EXTERNAL: u64 = 10;
-
-/// V8's default, in microseconds.
-const INTERVAL: f64 = 1000.0;
 
 pub fn is_one(text: &str) -> bool {
     text.strip_prefix("v8-version,").is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
@@ -35,6 +34,7 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
         code: CodeMap::new(),
         frames: Vec::new(),
         ticks: Vec::new(),
+        sampler: Sampler { interval: INTERVAL, drops_idle_ticks: false },
         last_running: Stack::EMPTY,
     };
     let mut start = 0;
@@ -57,8 +57,8 @@ struct Log<'a> {
     code: CodeMap<'a>,
     /// Of the tick being read, innermost first.
     frames: Vec<Frame>,
-    /// Each with its time in microseconds.
-    ticks: Vec<(u64, Stack)>,
+    ticks: Vec<Tick>,
+    sampler: Sampler,
     /// Where a collection goes. Empty after an idle tick.
     last_running: Stack,
 }
@@ -67,6 +67,12 @@ impl<'a> Log<'a> {
     fn read_line(&mut self, mut fields: Fields<'a>) -> Result<()> {
         match fields.text()? {
             "tick" => self.read_tick(fields)?,
+            "v8-version" => self.sampler.drops_idle_ticks = fields.number().is_ok_and(|major| major >= 14),
+            "profiler" if fields.next() == Some("begin") => {
+                // Old logs give 1, meaning a millisecond.
+                let interval = fields.number().ok().filter(|&interval| interval > 1);
+                self.sampler.interval = interval.map_or(INTERVAL, |interval| interval as f64);
+            }
             "code-creation" => {
                 let (tag, _kind, _time) = (fields.text()?, fields.text()?, fields.text()?);
                 let (start, size) = (fields.address()?, fields.number()?);
@@ -122,7 +128,8 @@ impl<'a> Log<'a> {
         let is_idle = matches!(state, IDLE | IDLE_EXTERNAL) || (state == ATOMICS_WAIT && !has_callers);
         let stack = self.stack_of_tick(is_idle, state == GC)?;
         self.options.limits.check_samples(self.ticks.len() + 1)?;
-        self.ticks.try_push((time, stack))
+        let entry = self.frames.iter().rfind(|frame| frame.role == Role::Script).map(|frame| frame.function);
+        self.ticks.try_push(Tick { time, stack, entry })
     }
 
     /// Returns whether the address lies in known code.
@@ -159,19 +166,15 @@ impl<'a> Log<'a> {
     }
 
     fn finish(mut self) -> Result<Profile> {
-        if !self.ticks.is_sorted_by_key(|tick| tick.0) {
-            self.ticks.sort_by_key(|tick| tick.0);
+        if !self.ticks.is_sorted_by_key(|tick| tick.time) {
+            self.ticks.sort_by_key(|tick| tick.time);
         }
-        let mean = match self.ticks[..] {
-            [(first, _), .., (last, _)] if last > first => (last - first) as f64 / (self.ticks.len() - 1) as f64,
-            _ => INTERVAL,
-        };
-        let has_times = self.ticks.first().map(|tick| tick.0) != self.ticks.last().map(|tick| tick.0);
-        for (index, &(time, stack)) in self.ticks.iter().enumerate() {
-            let next = self.ticks.get(index + 1).filter(|_| has_times);
-            self.builder.add_sample(stack, next.map_or(mean, |next| (next.0 - time) as f64))?;
-        }
-        self.builder.finish(Unit::Milliseconds)
+        let guesses = self.sampler.add_samples(&self.ticks, &mut self.builder)?;
+        let mut profile = self.builder.finish(Unit::Milliseconds)?;
+        let message = "This V8 logs no ticks while idle. Long gaps count as (no samples), \
+                       also any in which the thread waited for a core or a disk.";
+        profile.warnings.add("idle-gaps", message, guesses);
+        Ok(profile)
     }
 }
 

@@ -23,7 +23,7 @@ pub struct ProfileEvent<'a> {
     pub kind: Kind,
     pub thread: ThreadKey,
     pub id: &'a str,
-    pub time: f64,
+    pub time: Option<f64>,
     /// Where its `args` start in the text.
     pub args: Option<usize>,
 }
@@ -134,12 +134,6 @@ impl<'a> Events<'a> {
             _ => return Ok(()),
         };
         let args = event.args.map(|args| args.get().as_ptr().addr() - text.as_ptr().addr());
-        self.profiles.try_push(ProfileEvent {
-            kind,
-            thread: thread(),
-            id: plain(event.id),
-            time: time().unwrap_or(0.0),
-            args,
-        })
+        self.profiles.try_push(ProfileEvent { kind, thread: thread(), id: plain(event.id), time: time(), args })
     }
 }

@@ -53,7 +53,7 @@ fn without_samples(events: &Events) -> Error {
     if events.is_foreign {
         return super::detect::not_a_profile();
     }
-    let advice =
-        "Record with the category disabled-by-default-v8.cpu_profiler, or in DevTools with JavaScript samples on";
+    let advice = "Record in DevTools with JavaScript samples on, or with \
+                  `node --cpu-prof --trace-event-categories disabled-by-default-v8.cpu_profiler app.js`";
     Error::new(Code::NoProfile, format_args!("the trace has no CPU samples. {advice}"))
 }

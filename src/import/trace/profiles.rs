@@ -8,6 +8,7 @@ use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::mem::take;
 
@@ -35,13 +36,17 @@ pub fn sources<'a>(events: &'a Events) -> Vec<Source<'a>> {
     let mut sources: Vec<_> = groups
         .into_values()
         .map(|mut events| {
-            events.sort_by(|a, b| a.kind.cmp(&b.kind).then(a.time.total_cmp(&b.time)));
+            events.sort_by(|a, b| a.kind.cmp(&b.kind).then(by_time(a, b)));
             // Chunks come from the sampler's thread, and only the start from the one that is sampled.
             Source { thread: events[0].thread, events }
         })
         .collect();
-    sources.sort_by(|a, b| a.events[0].time.total_cmp(&b.events[0].time));
+    sources.sort_by(|a, b| by_time(a.events[0], b.events[0]));
     sources
+}
+
+fn by_time(a: &ProfileEvent, b: &ProfileEvent) -> Ordering {
+    a.time.unwrap_or(0.0).total_cmp(&b.time.unwrap_or(0.0))
 }
 
 impl Source<'_> {
@@ -82,7 +87,12 @@ impl Source<'_> {
             }
         }
         [raw.members.lines, raw.members.columns] = positions;
-        raw.members.start_time = raw.members.start_time.or(Some(self.events[0].time));
+        let (first, members) = (self.events[0], &mut raw.members);
+        let own_start = members.start_time.or(first.time).unwrap_or(0.0);
+        // The marks are on the clock of `ts`, which need not be that of the profile's own times.
+        let start = first.time.filter(|_| first.kind == Kind::Start).unwrap_or(own_start);
+        members.start_time = Some(start);
+        members.end_time = members.end_time.map(|end| end + (start - own_start));
         Ok((raw, recorder))
     }
 }
