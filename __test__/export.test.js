@@ -30,6 +30,12 @@ const samplesOf = (profile, zero = 0) =>
     stack.map(frameOf).join(),
   ]);
 
+function namedForPprof(frame) {
+  const { name, file, line, column } = frame;
+  if (name !== '(anonymous)' || !(file || line)) return frame;
+  return { ...frame, name: `(anonymous ${[file ?? '', line, column].filter((part) => part !== null).join(':')})` };
+}
+
 function sums(entries) {
   const found = {};
   for (const [key, value] of entries) found[key] = (found[key] ?? 0) + value;
@@ -70,7 +76,7 @@ for (const [shape, make] of Object.entries(SHAPES)) {
     const keyOf = (name, pid, tid, stack) => `${name} ${pid ?? ''} ${tid ?? ''} ${stack.map(frameOf)}`;
     const expected = allSamples(profile).map(({ thread, stack, duration }) => {
       const { name, pid, tid } = profile.threads[thread];
-      return [keyOf(name, pid, tid, stack), 1, duration * 1e6];
+      return [keyOf(name, pid, tid, stack.map(namedForPprof)), 1, duration * 1e6];
     });
     const actual = samples.map(({ labels, stack, values }) => [
       keyOf(labels.thread, labels.pid, labels.tid, stack),
@@ -120,6 +126,13 @@ test('a gap counts nowhere, and holds later samples in their place', () => {
     readPprof(profile.export('pprof')).samples.flatMap(({ values }) => values),
     [1, 1e6, 1, 1e6],
   );
+});
+
+test('anonymous functions differ by name in pprof, which adds up those of one name', () => {
+  const profile = analyze(fromText('@/a.js:1:5\n@/a.js:1:9\n@/a.js:2:5\n@/b.js:1:5\nnamed@/a.js:3:1'));
+  const names = readPprof(profile.export('pprof')).samples.map(({ stack }) => stack[0].name);
+  const places = ['/a.js:1:5', '/a.js:1:9', '/a.js:2:5', '/b.js:1:5'];
+  assert.deepEqual(names.sort(), [...places.map((place) => `(anonymous ${place})`), 'named']);
 });
 
 test('what a slice leaves out is not named, and an empty one is still a file', () => {

@@ -1,9 +1,11 @@
 //! pprof's `profile.proto`, gzipped: a sample for each stack of each thread.
 
 use super::stacks::{checked_size, sampled_functions};
+use super::text::place;
 use crate::error::{Error, Result};
 use crate::memory::{Output, TryGrow, filled, with_room};
-use crate::model::{NodeId, Profile, Thread, Unit};
+use crate::model::{FunctionId, Functions, NodeId, Profile, Thread, Unit};
+use crate::symbols::ANONYMOUS;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
@@ -162,7 +164,7 @@ pub fn pprof(profile: &Profile) -> Result<Vec<u8>> {
     })?;
     for &function in &sampled {
         let (id, position) = (id_of(function), profile.functions[function].position);
-        let name = writer.string(&*profile.functions[function].name)?;
+        let name = writer.string(name_of(&profile.functions, function))?;
         let file = writer.string(profile.functions.file_of(function).unwrap_or_default())?;
         let line = Line { function: id, line: position.line.into(), column: position.column.into() };
         writer.write(Part {
@@ -181,6 +183,15 @@ pub fn pprof(profile: &Profile) -> Result<Vec<u8>> {
         }
     }
     super::gzip(&writer.out.0)
+}
+
+/// `go tool pprof` adds up the functions of one name, so an anonymous one is named by its place.
+fn name_of(functions: &Functions, id: FunctionId) -> Cow<'_, str> {
+    let (name, position, file) = (&*functions[id].name, functions[id].position, functions.file_of(id));
+    if name != ANONYMOUS || (file.is_none() && position.known_line().is_none()) {
+        return name.into();
+    }
+    format!("(anonymous {})", place(file.unwrap_or_default(), position.known_line(), position.known_column())).into()
 }
 
 fn whole(value: f64) -> Result<i64> {

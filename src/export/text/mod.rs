@@ -14,7 +14,7 @@ mod value;
 pub use comparison::comparison_text;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
-pub(super) use labels::shortened;
+pub(super) use labels::{place, shortened};
 #[cfg(fuzzing)]
 pub use page::TextOptions;
 pub use suite::suite_text;
