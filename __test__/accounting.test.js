@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { describe, test } = require('node:test');
-const { analyze } = require('..');
+const { ProfileBuilder, analyze } = require('..');
 const { allSamples, assertClose, byName, formsOf, scratchFolder, stacksOf, warningsOf } = require('./support/checks');
 const { deepProfile, fromText, toHead } = require('./support/profiles');
 
@@ -150,6 +150,13 @@ describe('time', () => {
     for (const profile of inAllForms(fromText('0: a\n1: b\n7: a\n8: a\n8: a'), { maxSampleDuration: 2 })) {
       assert.deepEqual(byName(profile), { a: 4, b: 2, '(no samples)': 4 });
       assert.deepEqual([profile.summary().busy, profile.summary().idle], [6, 4]);
+    }
+  });
+
+  test('maxSampleDuration leaves what is no time alone', () => {
+    for (const unit of ['bytes', 'none']) {
+      const built = new ProfileBuilder({ unit }).appendSample([{ name: 'a' }], 4096).build();
+      assert.deepEqual(byName(analyze(built.export('speedscope'), { maxSampleDuration: 2 })), { a: 4096 });
     }
   });
 

@@ -57,6 +57,38 @@ describe('cpuprof', { concurrency: 2 }, () => {
     assert.equal(JSON.parse((await ended).stdout).busy, 5);
   });
 
+  test('--top N lists N functions, however many are idle', async () => {
+    const waits = ['__psynch_cvwait', 'kevent', 'mach_msg_trap', 'poll', 'semaphore_wait_trap'];
+    const calls = [...waits.map((name) => [90, name]), [3, 'first'], [2, 'second'], [1, 'third']];
+    const input = [
+      'Analysis of sampling node (pid 1) every 1 millisecond',
+      'Call graph:',
+      '    456 Thread_1',
+      ...calls.map(([count, name]) => `      ${count} ${name}  (in libsystem_kernel.dylib) + 8  [0x1]`),
+      '',
+      'Total number in stack (recursive counted multiple, when >=5):',
+      '',
+    ].join('\n');
+    const { stdout } = await cpuprof(cwd, ['-', '--top', '2'], { input });
+    const table = stdout.split('\n\n').find((section) => section.startsWith('Functions'));
+    assert.deepEqual(table.match(/first|second|third/g), ['first', 'second']);
+  });
+
+  test('a path is no regular expression, though it may end in what looks like flags', async () => {
+    const files = ['/src/ui/a.js', '/src/db/b.js', '/app/[id]/ui/c.js', '/SRC/d.js'];
+    const input = JSON.stringify(fromText(files.map((file, index) => `f${index}@${file}:1:1`).join('\n')));
+    for (const [focus, names] of [
+      ['/src/ui', 'f0'],
+      ['/app/[id]/ui', 'f2'],
+      ['/src/i', 'f0 f1 f3'],
+      ['/^F[01]$/iu', 'f0 f1'],
+      ['/src/(ui|db)/', 'f0 f1'],
+    ]) {
+      const found = Object.keys(await selfTimes(['-', '--focus', focus], { input }));
+      assert.equal(found.sort().join(' '), names, focus);
+    }
+  });
+
   test('narrows by time, mark and thread', async () => {
     assert.deepEqual(await selfTimes(['a.cpuprofile', '--from', '2.5', '--to', '0.004s']), { parse: 0.5, render: 1 });
     assert.deepEqual(await selfTimes(['a.cpuprofile', '--from', 'parsed']), { render: 2 });

@@ -4,6 +4,7 @@ const { join } = require('node:path');
 const { test } = require('node:test');
 const { pathToFileURL } = require('node:url');
 const { analyze, analyzeAsync, analyzeFile, analyzeFileAsync } = require('..');
+const { native } = require('../lib/addon.js');
 const { assertClose, byName, formsOf, scratchFolder } = require('./support/checks');
 const { fromText, randomProfile, toHead } = require('./support/profiles');
 const reference = require('./support/reference');
@@ -117,4 +118,17 @@ test('ES modules import every export by name', async () => {
   const imported = await import('cpuprof-native');
   for (const [name, value] of Object.entries(require('..'))) assert.equal(imported[name], value, name);
   assert.equal(imported.analyze(fromText('a\na')).summary().total, 2);
+});
+
+test('shared memory is copied before Rust borrows it', async (t) => {
+  const text = Buffer.from(JSON.stringify(fromText('a\na')));
+  const shared = new Uint8Array(new SharedArrayBuffer(text.length));
+  shared.set(text);
+  const addon = native((it) => it);
+  const borrowers = [t.mock.method(addon, 'loadBytes'), t.mock.method(addon.ByteCopy.prototype, 'append')];
+  for (const input of [shared, shared.buffer, new DataView(shared.buffer)]) {
+    for (const load of [analyze, analyzeAsync]) assert.deepEqual(byName(await load(input)), { a: 2 });
+  }
+  const lent = borrowers.flatMap(({ mock }) => mock.calls.map((call) => call.arguments[0].buffer.constructor));
+  assert.deepEqual(lent, Array(6).fill(ArrayBuffer));
 });

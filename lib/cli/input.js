@@ -35,6 +35,15 @@ function momentOf(profile, text) {
 }
 
 /**
+ * Whether `/source/flags` is a path such as `/src/ui` after all. Each of these speaks for a path, and two decide:
+ * flags other than `i`, an unescaped slash within, and no operator.
+ * @param {string} source
+ * @param {string} flags
+ */
+const isPath = (source, flags) =>
+  [!/^i?$/.test(flags), /(?<!\\)\//.test(source), !/[\\^$*+?()[\]{}|]/.test(source)].filter(Boolean).length >= 2;
+
+/**
  * `text`, `/regexp/flags`, or one field, as in `package=lodash` and `name=/^get/`.
  * @param {string} text
  * @returns {import('../../index.js').Matcher}
@@ -44,7 +53,7 @@ function matcherOf(text) {
   const [, source, flags] = /^\/(.+)\/([imsuv]*)$/s.exec(value) ?? [];
   let test;
   try {
-    test = source === undefined ? value : new RegExp(source, flags);
+    test = source === undefined || isPath(source, flags) ? value : new RegExp(source, flags);
   } catch (error) {
     throw usageError(messageOf(error));
   }

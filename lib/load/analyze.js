@@ -1,4 +1,4 @@
-const { isAnyArrayBuffer, isUint8Array } = require('node:util').types;
+const { isAnyArrayBuffer, isSharedArrayBuffer, isUint8Array } = require('node:util').types;
 const { native, nativeAsync } = require('../addon.js');
 const { check, pathOf, rule } = require('../arguments.js');
 const { codedError, invalidArgument, messageOf } = require('../errors.js');
@@ -39,6 +39,19 @@ function prepare(input, name) {
   }
 }
 
+/**
+ * Rust relies on borrowed bytes staying as they are, and another thread can write to shared ones.
+ * @param {Uint8Array} bytes
+ * @param {string} name
+ */
+function unshared(bytes, name) {
+  try {
+    return isSharedArrayBuffer(bytes.buffer) ? new Uint8Array(bytes) : bytes;
+  } catch (error) {
+    throw codedError('CPUPROF_LIMIT', `${name}: ${messageOf(error)}`, error);
+  }
+}
+
 /** @param {Path | readonly Path[]} paths */
 function pathList(paths) {
   const list = [paths].flat().map(pathOf);
@@ -52,7 +65,8 @@ function pathList(paths) {
  */
 function analyze(input, options) {
   const { name, root, encoded, lookUp } = loadOptions(options);
-  const data = prepare(input, name);
+  const prepared = prepare(input, name);
+  const data = isUint8Array(prepared) ? unshared(prepared, name) : prepared;
   const handle = native((addon) =>
     isUint8Array(data) ? addon.loadBytes(data, encoded) : data.numbers.load(data.rest, encoded),
   );
@@ -76,7 +90,8 @@ async function analyzeAsync(input, options) {
   for (let start = 0; start < size; start += COPY_STEP) {
     if (start > 0) await require('node:timers/promises').setImmediate();
     if (data.length !== size) throw invalidArgument(`${name}: its buffer was transferred or resized while it was read`);
-    native(() => copy.append(data.subarray(start, start + COPY_STEP)));
+    const piece = unshared(data.subarray(start, start + COPY_STEP), name);
+    native(() => copy.append(piece));
   }
   return finish(await nativeAsync(() => copy.loadAsync(encoded)));
 }

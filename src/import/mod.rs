@@ -19,7 +19,7 @@ pub use options::{GcPlacement, Limits, Options};
 
 use crate::error::Result;
 use crate::jsonxl;
-use crate::model::Profile;
+use crate::model::{Profile, Unit};
 use crate::symbols::{
     Project, SourceMaps, apply_source_maps, hide_changed_files, name_app_packages, warn_of_hidden_loops,
 };
@@ -98,7 +98,7 @@ fn side_by_side(profiles: Vec<Result<Profile>>, limits: &Limits) -> Result<Profi
 
 /// Applies the options that do not depend on the format.
 pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
-    if let Some(longest) = options.max_sample_duration {
+    if let Some(longest) = options.max_sample_duration.filter(|_| profile.unit == Unit::Milliseconds) {
         let ticks = profile.unit.ticks_of(longest);
         profile = cut_long_samples(profile, ticks, ticks)?.0;
     }

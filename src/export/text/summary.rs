@@ -29,8 +29,9 @@ enum Place {
 
 pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String> {
     let top = options.top.unwrap_or(FUNCTIONS);
-    // The two idle frames are left out below.
-    let mut summary = analysis.summary(top.saturating_add(2))?;
+    // Idle functions are left out below, and must not take the places of others.
+    let idle = analysis.profile.functions.all().iter().filter(|function| function.category == Category::Idle);
+    let mut summary = analysis.summary(top.saturating_add(idle.count()))?;
     summary.functions.retain(|row| row.category != Category::Idle && row.own > 0.0);
     let mut text = Text { page: Page::new(options), analysis, summary: &summary };
     text.totals();
