@@ -5,6 +5,7 @@ const { descriptorOf, outputPath } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
 const { describe, describeFunction } = require('../profile/output.js');
 const { partsOf } = require('../profile/profile.js');
+const { writeWhole } = require('./interrupts.js');
 const { jsonText, note, noteWarnings } = require('./terminal.js');
 
 /**
@@ -49,20 +50,20 @@ function printSummary(profile, { json, markdown = false, top, function: search }
   process.stdout.write(`${text.trimEnd()}\n`);
 }
 
+/** @param {Options} options */
+const reportPathOf = (options) =>
+  resolve(options['output-dir'] ?? '.', options.filename ?? basename(outputPath(undefined, '.html')));
+
 /**
  * Writes the report, and opens it unless told not to.
  * @param {Profile} profile
+ * @param {string} path
  * @param {Options} options
- * @returns {string} Its path.
  */
-function deliverReport(profile, options) {
-  const filename = options.filename ?? basename(outputPath(undefined, '.html'));
+async function deliverReport(profile, path, options) {
   if (profile.summary({ top: 0 }).samples >= SAMPLES_OF_A_SLOW_REPORT) note('writing the report...');
-  const path = profile.writeReport(resolve(options['output-dir'] ?? '.', filename), {
-    sources: !options['no-sources'],
-  });
+  await writeWhole(path, () => profile.writeReport(path, { sources: !options['no-sources'] }));
   if (!options['no-open']) require('../output/open.js').openInBrowser(path);
-  return path;
 }
 
 /**
@@ -73,4 +74,4 @@ function printPath(path) {
   if (descriptorOf(path) !== 1) process.stdout.write(`${printable(path)}\n`);
 }
 
-module.exports = { deliverReport, printPath, printSummary };
+module.exports = { deliverReport, printPath, printSummary, reportPathOf };

@@ -1,8 +1,9 @@
 const fs = require('node:fs');
 const { promisify } = require('node:util');
 const { messageOf } = require('../errors.js');
-const { openDraft, outputPath, writeOutput } = require('./files.js');
+const { discard, openDraft, outputPath, writeOutput } = require('./files.js');
 const { notice } = require('./notice.js');
+const { writeError } = require('./write-error.js');
 
 /** @import { Pieces } from './files.js' */
 
@@ -34,13 +35,18 @@ process.prependListener('exit', finishWrites);
  */
 async function writeOutputAsync(path, extension, pieces) {
   const target = outputPath(path, extension);
-  const opened = Reflect.get(process, '_exiting') ? undefined : openDraft(target);
+  let opened;
+  try {
+    opened = Reflect.get(process, '_exiting') ? undefined : openDraft(target);
+  } catch (error) {
+    throw writeError(error, target);
+  }
   // What has gone down a pipe cannot be written again at exit.
   if (!opened) return writeOutput(target, extension, pieces());
 
   const { file, draft, final } = opened;
   const finish = () => {
-    fs.rmSync(draft, { force: true });
+    discard(draft);
     writeOutput(target, extension, pieces());
   };
   unfinished.add(finish);
@@ -53,8 +59,8 @@ async function writeOutputAsync(path, extension, pieces) {
     if (unfinished.has(finish)) fs.renameSync(draft, final);
     else fs.accessSync(final);
   } catch (error) {
-    fs.rmSync(draft, { force: true });
-    throw error;
+    discard(draft);
+    throw writeError(error, target);
   } finally {
     unfinished.delete(finish);
   }

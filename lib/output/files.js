@@ -4,6 +4,8 @@ const fs = require('node:fs');
 const { basename, dirname, join, resolve } = require('node:path');
 const { threadId } = require('node:worker_threads');
 const { pathOf } = require('../arguments.js');
+const { ownerOf, ownerSuffix } = require('./owner.js');
+const { writeError } = require('./write-error.js');
 
 /** @typedef {Iterable<string | Uint8Array>} Pieces */
 
@@ -49,6 +51,64 @@ function endOfLinks(path) {
 }
 
 /**
+ * The folder and those above it that do not exist, outermost first.
+ * @param {string} folder
+ */
+function missingFolders(folder) {
+  const missing = [];
+  for (let path = resolve(folder); !fs.existsSync(path) && path !== dirname(path); path = dirname(path)) {
+    missing.unshift(path);
+  }
+  return missing;
+}
+
+/**
+ * Node's recursive `mkdir` gives ENOENT for a read-only or full disk, and never returns below `/proc`.
+ * @param {string} folder
+ */
+function makeFolder(folder) {
+  for (const path of missingFolders(folder)) {
+    try {
+      fs.mkdirSync(path);
+    } catch (error) {
+      // Another process may have been quicker.
+      if (!fs.existsSync(path)) throw error;
+    }
+  }
+}
+
+/**
+ * A failure to clean up must not hide the error that led to it.
+ * @param {string} draft
+ */
+function discard(draft) {
+  try {
+    fs.unlinkSync(draft);
+  } catch {
+    // It is gone already, or the folder has become read-only.
+  }
+}
+
+/** @type {Set<string>} Folders are listed once, since a run can write thousands of files to one. */
+const swept = new Set();
+
+/**
+ * Removes the drafts of processes that were killed as they wrote.
+ * @param {string} folder
+ */
+function sweep(folder) {
+  if (swept.has(folder)) return;
+  swept.add(folder);
+  try {
+    for (const name of fs.readdirSync(folder)) {
+      if (name.endsWith('.tmp') && ownerOf(join(folder, name))?.isGone) discard(join(folder, name));
+    }
+  } catch {
+    // A folder can take files without letting itself be listed.
+  }
+}
+
+/**
  * Opens the draft, which is then renamed to `final`. A link is followed, and a device, a pipe or a redirected stream
  * gets no draft: a rename would replace them.
  * @param {string} target
@@ -58,8 +118,9 @@ function openDraft(target) {
   const existing = fs.statSync(target, { throwIfNoEntry: false });
   if (existing && (!existing.isFile() || descriptorOf(target) !== undefined)) return undefined;
   const final = existing ? fs.realpathSync(target) : endOfLinks(target);
-  fs.mkdirSync(dirname(final), { recursive: true });
-  const draft = join(dirname(final), `.${basename(final).slice(0, 40)}.${uniqueName()}.tmp`);
+  makeFolder(dirname(final));
+  sweep(dirname(final));
+  const draft = join(dirname(final), `.${basename(final).slice(0, 40)}.${uniqueName()}${ownerSuffix()}.tmp`);
   const file = fs.openSync(draft, 'wx', existing?.mode);
   try {
     // The umask has narrowed the mode.
@@ -86,19 +147,28 @@ function writeThrough(target, pieces) {
 }
 
 /**
- * @param {string | URL | undefined} path
- * @param {string} extension
- * @param {Pieces} pieces
- * @returns {string} The absolute path.
+ * Throws what a write would, as far as that can be known without making anything.
+ * @param {string} target
  */
-function writeOutput(path, extension, pieces) {
-  const target = outputPath(path, extension);
-  const opened = openDraft(target);
-  if (!opened) {
-    writeThrough(target, pieces);
-    return target;
+function checkWritable(target) {
+  try {
+    const existing = fs.statSync(target, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) fs.closeSync(fs.openSync(target, 'r+'));
+    if (existing && (!existing.isFile() || descriptorOf(target) !== undefined)) return;
+    const folder = dirname(existing ? fs.realpathSync(target) : endOfLinks(target));
+    const [outermost] = missingFolders(folder);
+    // The dot makes a file in a folder's place ENOTDIR.
+    fs.accessSync(`${outermost ? dirname(outermost) : folder}/.`, fs.constants.W_OK);
+  } catch (error) {
+    throw writeError(error, target);
   }
-  const { file, draft, final } = opened;
+}
+
+/**
+ * @param {{ file: number, draft: string, final: string }} opened
+ * @param {Pieces} pieces
+ */
+function writeDraft({ file, draft, final }, pieces) {
   try {
     try {
       for (const piece of pieces) fs.writeFileSync(file, piece);
@@ -107,10 +177,37 @@ function writeOutput(path, extension, pieces) {
     }
     fs.renameSync(draft, final);
   } catch (error) {
-    fs.rmSync(draft, { force: true });
+    discard(draft);
     throw error;
+  }
+}
+
+/**
+ * @param {string | URL | undefined} path
+ * @param {string} extension
+ * @param {Pieces} pieces
+ * @returns {string} The absolute path.
+ */
+function writeOutput(path, extension, pieces) {
+  const target = outputPath(path, extension);
+  try {
+    const opened = openDraft(target);
+    if (opened) writeDraft(opened, pieces);
+    else writeThrough(target, pieces);
+  } catch (error) {
+    throw writeError(error, target);
   }
   return target;
 }
 
-module.exports = { descriptorOf, openDraft, outputPath, temporaryPath, writeOutput };
+module.exports = {
+  checkWritable,
+  descriptorOf,
+  discard,
+  makeFolder,
+  missingFolders,
+  openDraft,
+  outputPath,
+  temporaryPath,
+  writeOutput,
+};

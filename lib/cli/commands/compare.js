@@ -1,7 +1,10 @@
+const { resolve } = require('node:path');
 const { compare } = require('../../../index.js');
 const { usesColor } = require('../../output/color.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
+const { writeWhole } = require('../interrupts.js');
+const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
 const { runsOf } = require('../runs.js');
 const { jsonText, note, noteWarnings } = require('../terminal.js');
@@ -48,10 +51,14 @@ module.exports = {
     if ([...base, ...head].filter((run) => run === '-').length > 1) throw usageError('stdin (-) can be read only once');
 
     const said = new Set();
-    const comparison = compare(await loadRuns(base, options, said), await loadRuns(head, options, said), { threshold });
+    const [before, after] = [await loadRuns(base, options, said), await loadRuns(head, options, said)];
+    const { report } = options;
+    if (report) refuseToOverwrite(resolve(report), [...base, ...head], options, before[0].unit);
+    const comparison = compare(before, after, { threshold });
     const words = () => (options.markdown ? comparison.toMarkdown() : comparison.toText({ color: usesColor() }));
     process.stdout.write(`${options.json ? jsonText(comparison) : words()}\n`);
-    if (options.report) note(`report: ${comparison.writeReport(options.report, { sources: !options['no-sources'] })}`);
+    const writeReport = () => comparison.writeReport(report, { sources: !options['no-sources'] });
+    if (report) note(`report: ${await writeWhole(report, writeReport)}`);
     // Last, so that a report that cannot be written is status 2.
     if (comparison.verdict === 'regression') process.exitCode = 1;
   },

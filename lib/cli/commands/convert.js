@@ -1,7 +1,10 @@
+const { resolve } = require('node:path');
 const { writeOutput } = require('../../output/files.js');
 const { EXPORT_FORMATS } = require('../../profile/export-formats.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
+const { writeWhole } = require('../interrupts.js');
+const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
 const { printPath } = require('../results.js');
 const { noteWarnings } = require('../terminal.js');
@@ -23,9 +26,10 @@ module.exports = {
       throw usageError(`${format} is not for a terminal: name a file with -f, or redirect stdout`);
     }
     const profile = await loadInputs(inputs, options);
+    if (filename) refuseToOverwrite(resolve(filename), inputs, options, profile.unit);
     const bytes = profile.export(format);
     noteWarnings(profile);
-    if (filename) printPath(writeOutput(filename, '', [bytes]));
+    if (filename) printPath(await writeWhole(filename, () => writeOutput(filename, '', [bytes])));
     else process.stdout.write(bytes);
   },
 };

@@ -1,6 +1,7 @@
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
-const { deliverReport, printPath } = require('../results.js');
+const { refuseToOverwrite } = require('../overwrite.js');
+const { deliverReport, printPath, reportPathOf } = require('../results.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {
@@ -10,6 +11,10 @@ module.exports = {
   flags: ['output-dir', 'filename', 'no-open', 'no-sources', ...SELECTING_FLAGS],
   examples: ['cpuprof report app.cpuprofile -n -f report.html'],
   async main(inputs, options) {
-    printPath(deliverReport(await loadInputs(inputs, options), options));
+    const profile = await loadInputs(inputs, options);
+    const path = reportPathOf(options);
+    refuseToOverwrite(path, inputs, options, profile.unit);
+    await deliverReport(profile, path, options);
+    printPath(path);
   },
 };

@@ -1,86 +1,42 @@
 const fs = require('node:fs');
-const { constants, tmpdir } = require('node:os');
+const { tmpdir } = require('node:os');
 const { basename, join, resolve } = require('node:path');
-const { codedError } = require('../../errors.js');
-const { outputPath } = require('../../output/files.js');
+const { codedError, messageOf } = require('../../errors.js');
+const { checkWritable, outputPath } = require('../../output/files.js');
+const { shellQuote } = require('../../output/quoting.js');
+const { writeError } = require('../../output/write-error.js');
 const { withWarning } = require('../../profile/profile.js');
 const { SELECTING_FLAGS } = require('../flags.js');
-const { commandFor, cutsRuns, filterOf, loadOptionsOf, loadRuns } = require('../input.js');
+const { commandFor, cutsRuns, filterOf, loadRuns } = require('../input.js');
+const { holdingInterrupts } = require('../interrupts.js');
+const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
-const { deliverReport, printSummary } = require('../results.js');
-const { clearRuns, keepRun, lostWarning, readRecordings } = require('../run/store.js');
-const { INTERRUPTS, supervise } = require('../run/supervise.js');
-const { shellQuote } = require('../../output/quoting.js');
-const { note, withProgress } = require('../terminal.js');
+const { deliverReport, printSummary, reportPathOf } = require('../results.js');
+const { lockFolder } = require('../run/lock.js');
+const { passOn, recordRuns } = require('../run/record.js');
+const { checkReplaceable, hasRuns, replaceRuns } = require('../run/replace.js');
+const { lostWarning } = require('../run/store.js');
+const { note } = require('../terminal.js');
 
 /**
  * @import { Options } from '../flags.js'
+ * @import { Places, Recorded } from '../run/record.js'
  *
- * @typedef {object} Kept
- * @property {{ folder: string, files: string[] }[]} runs Those with a recording that was read.
- * @property {string[]} lost Threads without a recording, of which no stored file tells.
- * @property {string[]} unread Threads whose recording is kept, but could not be read.
+ * @typedef {object} Job
+ * @property {string[]} command
+ * @property {string} title
+ * @property {string} folder
+ * @property {string} report
+ * @property {Options} options
  */
 
 const TITLE_LENGTH = 100;
 
 /**
- * Makes this process end as the command did, once the results are out.
- * @param {import('../run/supervise.js').Ending} ending
- */
-function passOn({ code, signal }) {
-  process.exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
-  // A shell stops a loop or a script only if its child died of the signal.
-  if (signal && INTERRUPTS.includes(signal) && process.platform !== 'win32') {
-    process.once('exit', () => process.kill(process.pid, signal));
-  }
-}
-
-/**
- * Stops after the first run that fails or has no recording that can be read.
- * @param {string[]} command
- * @param {string} folder
- * @param {Options} options
- */
-async function recordRuns(command, folder, options) {
-  const runs = options.runs ?? 1;
-  /** @type {Kept} */
-  const kept = { runs: [], lost: [], unread: [] };
-  for (let run = 1; run <= runs; run++) {
-    if (runs > 1) note(`run ${run} of ${runs}`);
-    const inbox = fs.mkdtempSync(resolve(tmpdir(), 'cpuprof-run-'));
-    try {
-      passOn(await supervise(command, inbox, { stdoutToStderr: Boolean(options.json) }));
-      const { recordings, untold } = await withProgress('reading the recordings', () =>
-        readRecordings(inbox, loadOptionsOf(options)),
-      );
-      kept.lost.push(...untold);
-      kept.unread.push(...recordings.filter(({ isRead }) => !isRead).map(({ name }) => name));
-      if (recordings.length > 0) {
-        // Only now, so that a mistyped command does not cost the earlier results.
-        if (run === 1) clearRuns(folder);
-        const runFolder = join(folder, `run-${run}`);
-        const files = keepRun(recordings, runFolder);
-        if (files.length > 0) kept.runs.push({ folder: runFolder, files });
-      }
-      if (kept.runs.length < run || process.exitCode) {
-        if (run < runs) note(`stopped after run ${run} of ${runs}`);
-        break;
-      }
-    } finally {
-      fs.rmSync(inbox, { recursive: true, force: true, maxRetries: 3 });
-    }
-  }
-  return kept;
-}
-
-/**
- * @param {Kept} kept
+ * @param {Recorded} recorded
  * @param {string} title
- * @param {string} folder
  */
-function whyNothing({ lost, unread }, title, folder) {
-  if (unread.length > 0) return `no recording could be read; they are kept in ${folder}, as they were written`;
+function whyNothing({ lost }, title) {
   if (lost.length > 0) return lostWarning(lost).message;
   const failed = process.exitCode ? `failed with status ${process.exitCode}, and ` : '';
   return `nothing was recorded: ${title} ${failed}started no Node.js process that could load the preload in NODE_OPTIONS`;
@@ -96,7 +52,117 @@ function whyNothing({ lost, unread }, title, folder) {
 function drillDownInputs(folder, runFolders, options) {
   if (runFolders.length === 1 || !cutsRuns(options)) return runFolders;
   const others = fs.readdirSync(folder).filter((name) => !runFolders.includes(join(folder, name)));
-  return others.every((name) => name.endsWith('.html')) ? [folder] : [runFolders[0]];
+  return others.every((name) => name.startsWith('.') || name.endsWith('.html')) ? [folder] : [runFolders[0]];
+}
+
+/**
+ * The frames of stored runs are mapped already.
+ * @param {Options} options
+ */
+const withoutMaps = ({ 'source-maps': _, ...selection }) => selection;
+
+/**
+ * Prints the summary of the runs where they lie.
+ * @param {Recorded} recorded
+ * @param {Job} job
+ * @param {string} folder
+ * @param {boolean} isStored If not, the folder is that of the inboxes.
+ */
+async function summarize(recorded, { title, options }, folder, isStored) {
+  const runs = recorded.runs.filter(({ raw }) => raw.length > 0);
+  if (runs.length === 0) {
+    const message = `no recording could be read; they are kept in ${folder}, as they were written`;
+    throw codedError('CPUPROF_NO_PROFILE', message);
+  }
+  const files = runs.map(({ name, staged, raw }) =>
+    isStored ? staged.map((file) => join(folder, name, basename(file))) : raw,
+  );
+  const selection = isStored ? withoutMaps(options) : options;
+  let profile = await loadRuns(files, title, selection);
+  const lost = isStored ? recorded.untold : recorded.lost;
+  if (lost.length > 0) profile = withWarning(profile, lostWarning(lost));
+  if (recorded.unread.length > 0)
+    profile = withWarning(profile, lostWarning(recorded.unread, 'kept, but not readable'));
+  const runFolders = runs.map(({ name }) => join(folder, name));
+  printSummary(profile, options, commandFor(drillDownInputs(folder, runFolders, options), selection));
+  return profile;
+}
+
+/**
+ * Throws if the new runs will give no summary, as under a `--thread` that they do not have.
+ * @param {Recorded} recorded
+ * @param {Job} job
+ */
+async function checkSelection(recorded, { title, options }) {
+  const files = recorded.runs.map(({ staged }) => staged).filter((staged) => staged.length > 0);
+  if (files.length === 0) throw codedError('CPUPROF_NO_PROFILE', 'no recording could be read');
+  if (cutsRuns(options) || filterOf(options)) (await loadRuns(files, title, withoutMaps(options))).dispose();
+}
+
+/**
+ * Stores the runs, or else leaves them in their inboxes and says so.
+ * @param {Recorded} recorded
+ * @param {Job} job
+ * @param {Places} places
+ */
+async function store(recorded, job, { inboxes, staging }) {
+  const { folder } = job;
+  const sayWhere = () => note(`nothing in ${folder} was replaced; the new recording is in ${inboxes}`);
+  try {
+    if (!recorded.failure && hasRuns(folder)) await checkSelection(recorded, job);
+  } catch (error) {
+    sayWhere();
+    throw error;
+  }
+  try {
+    if (recorded.failure) throw recorded.failure;
+    replaceRuns(folder, staging);
+  } catch (error) {
+    sayWhere();
+    await summarize(recorded, job, inboxes, false).catch((reason) => note(messageOf(reason)));
+    throw writeError(error, folder);
+  }
+  removeInboxes(inboxes);
+  note(`profiles: ${folder}`);
+}
+
+function makeInboxes() {
+  try {
+    return fs.mkdtempSync(resolve(tmpdir(), 'cpuprof-run-'));
+  } catch (error) {
+    throw writeError(error, tmpdir());
+  }
+}
+
+/** @param {string} inboxes */
+const removeInboxes = (inboxes) => fs.rmSync(inboxes, { recursive: true, force: true, maxRetries: 3 });
+
+/**
+ * @param {Job} job
+ * @param {() => Promise<unknown>} interrupted
+ */
+async function run(job, interrupted) {
+  const { command, folder, options } = job;
+  const { staging, release } = await lockFolder(folder);
+  try {
+    checkReplaceable(folder, options.runs ?? 1);
+    checkWritable(job.report);
+    if (await interrupted()) return;
+    const places = { inboxes: makeInboxes(), staging };
+    let recorded;
+    try {
+      recorded = await recordRuns(command, places, options, interrupted);
+      if (recorded.runs.length === 0) throw codedError('CPUPROF_NO_PROFILE', whyNothing(recorded, job.title));
+    } catch (error) {
+      removeInboxes(places.inboxes);
+      throw error;
+    }
+    await store(recorded, job, places);
+    await deliverReport(await summarize(recorded, job, folder, true), job.report, options);
+    note(`report: ${job.report}`);
+  } finally {
+    release();
+  }
 }
 
 /** @type {import('../cpuprof.js').Command} */
@@ -110,31 +176,14 @@ module.exports = {
   async main(command, options) {
     if (!command[0]) throw usageError('name a command to record, as in: cpuprof run -- node app.js');
     const folder = options['output-dir'] ?? basename(outputPath(undefined, ''));
-    // A wrong expression, or a folder that cannot be made, should fail before the command has run for an hour.
-    filterOf(options);
-    const isNew = fs.mkdirSync(folder, { recursive: true }) !== undefined;
-    const kept = await recordRuns(command, folder, options).finally(() => {
-      if (isNew && fs.existsSync(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
-    });
-
     const title = command.map(shellQuote).join(' ').slice(0, TITLE_LENGTH);
-    if (kept.runs.length === 0) throw codedError('CPUPROF_NO_PROFILE', whyNothing(kept, title, folder));
-    note(`profiles: ${folder}`);
-    // The stored frames are mapped already.
-    const { 'source-maps': _, ...selection } = options;
-    let profile = await loadRuns(
-      kept.runs.map((run) => run.files),
-      title,
-      selection,
+    const report = reportPathOf({ filename: 'report.html', ...options, 'output-dir': folder });
+    // What is wrong already should fail before the command has run for an hour.
+    filterOf(options);
+    if (options.filename) refuseToOverwrite(report, command, options);
+    await holdingInterrupts(
+      (interrupted) => run({ command, title, folder, report, options }, interrupted),
+      (signal) => process.exitCode || passOn({ code: null, signal }),
     );
-    if (kept.lost.length > 0) profile = withWarning(profile, lostWarning(kept.lost));
-    if (kept.unread.length > 0) profile = withWarning(profile, lostWarning(kept.unread, 'kept, but not readable'));
-    const inputs = drillDownInputs(
-      folder,
-      kept.runs.map((run) => run.folder),
-      options,
-    );
-    printSummary(profile, options, commandFor(inputs, selection));
-    note(`report: ${deliverReport(profile, { filename: 'report.html', ...options, 'output-dir': folder })}`);
   },
 };

@@ -7,7 +7,6 @@ const { json, native } = require('../../addon.js');
 const { messageOf } = require('../../errors.js');
 const { writeOutput } = require('../../output/files.js');
 const { partsOf, withWarning } = require('../../profile/profile.js');
-const { runFoldersIn } = require('../runs.js');
 const { note } = require('../terminal.js');
 const { announcedThreads } = require('../../record/inbox.js');
 
@@ -15,14 +14,12 @@ const { announcedThreads } = require('../../record/inbox.js');
  * @typedef {object} Recording
  * @property {number} pid
  * @property {string} name
+ * @property {string} file In the inbox.
  * @property {Buffer} bytes
  * @property {boolean} isRead If not, the bytes are as the thread wrote them.
  */
 
 const NAMES_SHOWN = 8;
-
-/** Only files named like this are ever deleted. */
-const OWN_FILE = /^thread-\d+\.pid-\d+\.cpuprofile$/;
 
 /**
  * @param {string[]} names
@@ -50,17 +47,13 @@ async function readRecordings(inbox, loadOptions) {
       // The samples are stored as they were recorded, so that a later load can choose its own repairs.
       const read = await analyzeFileAsync(file, { ...loadOptions, gc: 'root', repairProgram: false });
       const profile = untold.length > 0 ? withWarning(read, lostWarning(untold)) : read;
-      recordings.push({
-        pid,
-        name,
-        bytes: native(() => partsOf(profile).handle.export(json('recording'))),
-        isRead: true,
-      });
+      const bytes = native(() => partsOf(profile).handle.export(json('recording')));
+      recordings.push({ pid, name, file, bytes, isRead: true });
       untold = [];
       for (const used of new Set([read, profile])) used.dispose();
     } catch (error) {
       note(`${name}: ${messageOf(error)}`);
-      recordings.push({ pid, name, bytes: fs.readFileSync(file), isRead: false });
+      recordings.push({ pid, name, file, bytes: fs.readFileSync(file), isRead: false });
     }
   }
   return { recordings, untold };
@@ -81,19 +74,4 @@ function keepRun(recordings, runFolder) {
   return files.filter((_, index) => recordings[index].isRead);
 }
 
-/**
- * Removes what an earlier `run` kept here, which would be taken for part of this one.
- * @param {string} folder
- */
-function clearRuns(folder) {
-  for (const runFolder of runFoldersIn(folder)) {
-    const names = fs.readdirSync(runFolder);
-    const others = names.filter((name) => !OWN_FILE.test(name));
-    for (const name of names) if (OWN_FILE.test(name)) fs.rmSync(join(runFolder, name));
-    if (others.length > 0)
-      note(`${runFolder} holds files that cpuprof run did not write, such as ${others[0]}; they stay`);
-    else if (fs.lstatSync(runFolder).isDirectory()) fs.rmdirSync(runFolder);
-  }
-}
-
-module.exports = { clearRuns, keepRun, lostWarning, readRecordings };
+module.exports = { keepRun, lostWarning, readRecordings };
