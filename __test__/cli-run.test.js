@@ -131,7 +131,7 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     fs.writeFileSync(join(cwd, 'out/run-2/mine.txt'), '');
     const { status, stderr } = await cpuprof(cwd, [...RUN, '--runs', '2', 'node', '-e', 'process.exit(3)']);
     assert.equal(status, 3);
-    assert.match(stderr, /mine\.txt[\s\S]*stopped after run 1 of 2/);
+    assert.match(stderr, /stopped after run 1 of 2[\s\S]*mine\.txt/);
     assert.deepEqual(listing(cwd, 'out'), ['keep.txt', 'report.html', 'run-1', 'run-2']);
     assert.deepEqual([listing(cwd, 'out/run-1').length, listing(cwd, 'out/run-2')], [1, ['mine.txt']]);
   });
