@@ -285,7 +285,10 @@ export interface LineRow {
   self: number;
 }
 
-/** A busy stretch in which the event loop did not turn. Its rows have the times of this stretch alone. */
+/**
+ * A block of the event loop. In a file recorded without the loop's turns it is a busy stretch, which may hold several.
+ * Its rows have the times of this stretch alone.
+ */
 export interface LongTask {
   thread: number;
   start: number;
@@ -474,7 +477,7 @@ export interface Measurement<Value> extends Recording {
 export function profile(name?: string, options?: CaptureOptions): Capture;
 /** Ends a running capture. */
 export function profileEnd(name?: string): Recording;
-/** Names this moment in one capture. Without `profileName`: in the default capture, a preload's and any `measure`. */
+/** Names this moment in one capture. Without `profileName`: in every recording that runs on this thread, if any. */
 export function mark(name: string, profileName?: string): void;
 /** Records one call, until its promise settles if it returns one. What it throws is passed on. */
 export function measure<Value>(

@@ -55,6 +55,19 @@ describe('workers', { concurrency: 2 }, () => {
   });
 });
 
+test('a child or a worker with an environment of its own is recorded, unless that is empty', async () => {
+  const cwd = project({
+    'job.js': `${SPIN} function resize() { spin(50); } resize();`,
+    'main.js': `${THREADS} for (const env of [{ WORKER_ID: '1' }, {}]) {
+      require('child_process').fork('job.js', { env });
+      new Worker('./job.js', { env });
+    }`,
+  });
+  await cpuprof(cwd, RUN);
+  assertKept(cwd, 'resize');
+  assert.equal(analyzeFile(join(cwd, 'out/run-1')).threads.length, 3);
+});
+
 describe('signals', { skip: process.platform === 'win32', concurrency: 2 }, () => {
   test('a child that its parent ends with SIGTERM is kept, and dies of it', async () => {
     const cwd = project({

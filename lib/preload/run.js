@@ -6,6 +6,7 @@ const { isMainThread, threadId } = require('node:worker_threads');
 const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
+const { recordChildren } = require('../record/children.js');
 const { isHooksThread, saveAtEndings } = require('../record/endings.js');
 const { INBOX_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
@@ -56,6 +57,7 @@ function record(inbox) {
   // First, so that a worker that has announced itself can always be asked for its recording.
   saveAtEndings(save, { onSignals: true });
   watchTestRunners();
+  recordChildren(inbox);
   const path = announce(inbox, threadId, firstName);
   take = startTake({ isPreload: true });
 }

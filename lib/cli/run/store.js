@@ -25,7 +25,7 @@ const NAMES_SHOWN = 8;
  * @param {string[]} names
  * @param {string} [why]
  */
-function lostWarning(names, why = 'terminated, killed or still running') {
+function lostWarning(names, why = 'killed, blocked in native code or still running') {
   const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
   const message = `no recording from ${names.slice(0, NAMES_SHOWN).join(', ')}${more}: ${why}`;
   return { code: 'missing-recording', message, count: names.length };

@@ -5,7 +5,7 @@ const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
 const { note } = require('../terminal.js');
-const { INBOX_VARIABLE } = require('../../record/inbox.js');
+const { recordingVariables } = require('../../record/children.js');
 const { runningPids, signalAll } = require('./processes.js');
 const { startWitness } = require('./witness.js');
 
@@ -19,15 +19,6 @@ const ECHO_MS = 200;
 const HINT_AFTER_MS = 1000;
 /** How long processes that outlive the command get to write their recordings. */
 const GRACE_MS = { ended: 1000, interrupted: 10_000 };
-
-/** @param {string} inbox */
-function environmentFor(inbox) {
-  // NODE_OPTIONS has double quotes and backslashes, and no other quoting.
-  const preload = require.resolve('../../preload/run.js').replace(/["\\]/g, '\\$&');
-  // Ours comes first, so that the user's preloads are recorded too.
-  const NODE_OPTIONS = `--require "${preload}" ${process.env.NODE_OPTIONS ?? ''}`.trimEnd();
-  return { ...process.env, NODE_OPTIONS, [INBOX_VARIABLE]: inbox };
-}
 
 /**
  * @param {string[]} command
@@ -59,7 +50,8 @@ async function supervise([program, ...args], inbox, { stdoutToStderr }) {
 
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
   try {
-    child = spawn(program, args, { env: environmentFor(inbox), stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    const env = { ...process.env, ...recordingVariables(inbox, process.env.NODE_OPTIONS) };
+    child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
     const [code, signal] = await once(child, 'exit').catch((error) => {
       throw codedError(
         error.code,
