@@ -59,7 +59,7 @@ try {
   for (const [name, source] of Object.entries(PROGRAMS)) {
     const rounds = Array.from({ length: ROUNDS }, () => ({
       plain: run(['--cpu-prof'], source),
-      ours: run(['--require', require.resolve('../lib/preload/run.js')], source),
+      ours: run(['--require', require.resolve('../lib/preload/supervised.js')], source),
     }));
     const ratio = median(rounds.map(({ plain, ours }) => ours.time / plain.time));
     const added = median(rounds.map(({ plain, ours }) => Number(ours.stdout) - Number(plain.stdout))) / 2 ** 20;

@@ -1,4 +1,4 @@
-// Bundles the page's script and style into dist/viewer.json, which lib/report/page.js inlines.
+// Bundles the page's script and style into dist/viewer.json, which lib/output/html-report.js inlines.
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';

@@ -6,7 +6,7 @@ const { messageOf } = require('../errors.js');
 const { pathWord, shellQuote } = require('../output/quoting.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
-const { runsOf } = require('./runs.js');
+const { runsOf } = require('./run-folders.js');
 const { withProgress } = require('./terminal.js');
 
 /**

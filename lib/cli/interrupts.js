@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const { setImmediate } = require('node:timers/promises');
-const { INTERRUPTS } = require('./run/supervise.js');
+const { INTERRUPTS } = require('./supervisor/supervise.js');
 
 /**
  * Keeps signals from ending this process until the work is done.

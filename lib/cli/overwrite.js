@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const { basename, dirname } = require('node:path');
 const { analyzeFile } = require('../../index.js');
 const { usageError } = require('./parse.js');
-const { runFoldersIn } = require('./runs.js');
+const { runFoldersIn } = require('./run-folders.js');
 
 /** @param {string} path `-` is stdin. */
 function statOf(path) {

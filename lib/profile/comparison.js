@@ -1,7 +1,7 @@
 const { native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
 const { writeOutput } = require('../output/files.js');
-const { pageOf } = require('../report/page.js');
+const { pageOf } = require('../output/html-report.js');
 const { markdownStyle, plainStyle, textOptions } = require('./output.js');
 const { partsOf } = require('./profile.js');
 

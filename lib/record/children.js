@@ -10,7 +10,7 @@ const { INBOX_VARIABLE } = require('./inbox.js');
  */
 function recordingVariables(inbox, nodeOptions = '') {
   // NODE_OPTIONS has double quotes and backslashes, and no other quoting.
-  const preload = require.resolve('../preload/run.js').replace(/["\\]/g, '\\$&');
+  const preload = require.resolve('../preload/supervised.js').replace(/["\\]/g, '\\$&');
   return { NODE_OPTIONS: `--require "${preload}" ${nodeOptions}`.trimEnd(), [INBOX_VARIABLE]: inbox };
 }
 

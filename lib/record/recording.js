@@ -40,7 +40,7 @@ const reportOf = (analysed) => ({
   writeToFileAsync: (path, options) =>
     writeAsync(path, '.html', () => {
       const profile = analysed();
-      return require('../report/page.js').pageOf(
+      return require('../output/html-report.js').pageOf(
         profile.name,
         require('../profile/profile.js').partsOf(profile),
         options,

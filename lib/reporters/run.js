@@ -8,7 +8,7 @@ const { messageOf } = require('../errors.js');
 const { writeOutput } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
 const { textOptions } = require('../profile/output.js');
-const { pageOf } = require('../report/page.js');
+const { pageOf } = require('../output/html-report.js');
 
 /**
  * @import { NativeSuite } from '../../dist/addon.js'

@@ -5,7 +5,7 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** The unzipped payload, from the data blocks that lib/report/page.js puts in the page. */
+/** The unzipped payload, from the data blocks that lib/output/html-report.js puts in the page. */
 export async function readEmbedded(): Promise<Uint8Array> {
   const blocks = document.querySelectorAll('script[type="application/gzip"]');
   const zipped = new ReadableStream<BufferSource>({

@@ -6,7 +6,7 @@ const { loadInputs } = require('../input.js');
 const { writeWhole } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
-const { runsOf } = require('../runs.js');
+const { runsOf } = require('../run-folders.js');
 const { jsonText, note, noteWarnings } = require('../terminal.js');
 
 /** @param {string | undefined} text */

@@ -12,15 +12,15 @@ const { holdingInterrupts } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
 const { deliverReport, printSummary, reportPathOf } = require('../results.js');
-const { lockFolder } = require('../run/lock.js');
-const { passOn, recordRuns } = require('../run/record.js');
-const { checkReplaceable, hasRuns, replaceRuns } = require('../run/replace.js');
-const { lostWarning } = require('../run/store.js');
+const { lockFolder } = require('../supervisor/lock.js');
+const { passOn, recordRuns } = require('../supervisor/record.js');
+const { checkReplaceable, hasRuns, replaceRuns } = require('../supervisor/replace.js');
+const { lostWarning } = require('../supervisor/store.js');
 const { note } = require('../terminal.js');
 
 /**
  * @import { Options } from '../flags.js'
- * @import { Places, Recorded } from '../run/record.js'
+ * @import { Places, Recorded } from '../supervisor/record.js'
  *
  * @typedef {object} Job
  * @property {string[]} command
@@ -141,7 +141,7 @@ const removeInboxes = (inboxes) => fs.rmSync(inboxes, { recursive: true, force: 
  * @param {Job} job
  * @param {() => Promise<unknown>} interrupted
  */
-async function run(job, interrupted) {
+async function recordAndReport(job, interrupted) {
   const { command, folder, options } = job;
   const { staging, release } = await lockFolder(folder);
   try {
@@ -182,7 +182,7 @@ module.exports = {
     filterOf(options);
     if (options.filename) refuseToOverwrite(report, command, options);
     await holdingInterrupts(
-      (interrupted) => run({ command, title, folder, report, options }, interrupted),
+      (interrupted) => recordAndReport({ command, title, folder, report, options }, interrupted),
       (signal) => process.exitCode || passOn({ code: null, signal }),
     );
   },

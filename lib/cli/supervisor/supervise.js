@@ -7,7 +7,7 @@ const { codedError } = require('../../errors.js');
 const { note } = require('../terminal.js');
 const { recordingVariables } = require('../../record/children.js');
 const { runningPids, signalAll } = require('./processes.js');
-const { startWitness } = require('./witness.js');
+const { startSignalProbe } = require('./signal-probe.js');
 
 /** @typedef {{ code: number | null, signal: NodeJS.Signals | null }} Ending */
 
@@ -33,12 +33,12 @@ async function supervise([program, ...args], inbox, { stdoutToStderr }) {
   let hint;
   /** @type {import('node:child_process').ChildProcess} */
   let child;
-  const witness = startWitness();
+  const probe = startSignalProbe();
 
   /** @param {NodeJS.Signals} signal */
   async function onSignal(signal) {
     if (!interrupt) {
-      interrupt = { signal, at: performance.now(), reachedAll: witness.groupWasSignalled() };
+      interrupt = { signal, at: performance.now(), reachedAll: probe.groupWasSignalled() };
       hint = setTimeout(note, HINT_AFTER_MS, 'waiting for the command to end; Ctrl-C again kills it');
       if (!(await interrupt.reachedAll)) child.kill(signal);
     } else if (performance.now() - interrupt.at > ECHO_MS) {
@@ -70,7 +70,7 @@ async function supervise([program, ...args], inbox, { stdoutToStderr }) {
   } finally {
     for (const signal of INTERRUPTS) process.off(signal, onSignal);
     clearTimeout(hint);
-    witness.dismiss();
+    probe.close();
   }
 }
 

@@ -3,11 +3,11 @@ const { spawn } = require('node:child_process');
 /**
  * Ctrl-C reaches the whole process group, and `kill` only this process. Forwarding the first would give the command
  * two signals, and Node does not say who sent one. So a `cat` waits in the group: if it still echoes, it was spared.
- * A witness answers once.
+ * A probe can be asked only once.
  */
-function startWitness() {
+function startSignalProbe() {
   // A Windows console gives Ctrl-C to all its processes, and nothing else raises a signal there.
-  if (process.platform === 'win32') return { groupWasSignalled: async () => true, dismiss() {} };
+  if (process.platform === 'win32') return { groupWasSignalled: async () => true, close() {} };
 
   const cat = spawn('cat', [], { stdio: ['pipe', 'pipe', 'ignore'] });
   /** @type {Promise<boolean>} */
@@ -22,8 +22,8 @@ function startWitness() {
       cat.stdin.write('\n');
       return answer;
     },
-    dismiss: () => void cat.stdin.destroy(),
+    close: () => void cat.stdin.destroy(),
   };
 }
 
-module.exports = { startWitness };
+module.exports = { startSignalProbe };

@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const { basename, join } = require('node:path');
 const { writeError } = require('../../output/write-error.js');
-const { runFoldersIn } = require('../runs.js');
+const { runFoldersIn } = require('../run-folders.js');
 const { note } = require('../terminal.js');
 
 /** Only files named like this are ever deleted. Readers pass over the hidden form, which one has on its way out. */
