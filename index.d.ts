@@ -20,6 +20,8 @@ export type SourceMapLookUp = (file: string) => object | string | null | undefin
 export interface LoadOptions {
   /** Names the profile, and the input in errors. */
   name?: string;
+  /** One of the input's {@link Profile.metrics}. Default: `'time'` where it has that, else its format's own. */
+  metric?: string;
   /** Where garbage collection stands: on the stack that set it off (the default), or on its own. */
   gc?: 'caller' | 'root';
   /** Whether a lone `(program)` sample inside a call takes the stack before it. Default `true`. */
@@ -338,6 +340,10 @@ export type ExportFormat = 'cpuprofile' | 'speedscope' | 'folded' | 'pprof' | 'j
 export interface Profile extends Disposable {
   readonly name: string;
   readonly unit: Unit;
+  /** What its figures measure, such as `'time'`. */
+  readonly metric: string;
+  /** All that its input holds. */
+  readonly metrics: readonly string[];
   readonly threads: readonly Readonly<Thread>[];
   readonly marks: readonly Readonly<Mark>[];
   readonly warnings: readonly Readonly<Warning>[];

@@ -1,7 +1,7 @@
 //! The engine of `cpuprof-native`.
 //!
-//! Each module uses only those before it: `model`, `store`, `symbols`, `transform`, `import`, `analysis`, `suite`, `export`,
-//! `binding`. Only `binding` knows Node.
+//! Each module uses only those before it: `model`, `store`, `symbols`, `transform`, `formats`, `load`,
+//! `analysis`, `suite`, `export`, `binding`. Only `binding` knows Node.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
 #![cfg_attr(any(test, not(feature = "binding")), allow(dead_code, unused_imports))]
@@ -11,9 +11,11 @@ mod analysis;
 mod binding;
 mod error;
 mod export;
-mod import;
+mod formats;
+mod gzip;
 mod json;
 mod jsonxl;
+mod load;
 mod memory;
 mod model;
 mod parallel;
@@ -30,7 +32,7 @@ pub mod fuzzing {
     pub use crate::analysis::Analysis;
     pub use crate::error::Code;
     pub use crate::export::text::{TextOptions, function_text, hot_paths, summary_text};
-    pub use crate::export::{Format, export};
-    pub use crate::import::{Limits, Options, assert_scanner_agrees, load_bytes};
+    pub use crate::formats::{FORMATS, Limits, Options, assert_scanner_agrees, write};
+    pub use crate::load::load_bytes;
     pub use crate::symbols::SourceMaps;
 }

@@ -1,7 +1,7 @@
 //! What every fuzz target asserts.
 
 use cpuprof::fuzzing::{
-    Analysis, Code, Format, Limits, Options, TextOptions, export, hot_paths, load_bytes, summary_text,
+    Analysis, Code, FORMATS, Limits, Options, TextOptions, hot_paths, load_bytes, summary_text, write,
 };
 
 /// Past this, doubles lose microseconds, and the readers may refuse a time.
@@ -30,6 +30,7 @@ pub fn text_options() -> TextOptions {
 
 /// Its figures are finite, each writer takes it or says why not, and what can be read back has the same figures.
 pub fn check_analysis(analysis: &Analysis) {
+    analysis.profile.check().unwrap();
     let summary = analysis.summary(5).unwrap();
     for figure in [summary.duration, summary.total, summary.busy, summary.idle, summary.interval] {
         assert!(figure.is_finite() && figure >= 0.0, "{summary:?}");
@@ -37,14 +38,14 @@ pub fn check_analysis(analysis: &Analysis) {
     hot_paths(analysis, 1.0).unwrap();
     summary_text(analysis, &text_options()).unwrap();
 
-    let (profile, end) = (&analysis.profile, analysis.profile.span().unwrap_or_default().1);
+    let (profile, end) = (&analysis.profile, analysis.profile.extent().unwrap_or_default().1);
     let is_exact = [profile.clock.unwrap_or(0.0), end].iter().all(|&ticks| profile.value(ticks).abs() < LARGEST_EXACT);
     // In V8's timeline, an entry is always one sample.
-    let has_counts = profile.threads.iter().any(|thread| thread.has_timeline && thread.samples.repeats.is_some());
-    for format in [Format::Cpuprofile, Format::Jsonxl, Format::Speedscope, Format::Folded, Format::Pprof] {
-        match export(analysis, format) {
+    let has_counts = profile.threads.iter().any(|thread| thread.has_timeline() && thread.samples.repeats.is_some());
+    for format in FORMATS.iter().filter(|format| format.writer.is_some()).map(|format| format.name) {
+        match write(profile, format) {
             Err(error) => assert!(matches!(error.code, Code::Limit | Code::InvalidArgument), "{error:?}"),
-            Ok(_) if !is_exact || matches!(format, Format::Folded | Format::Pprof) => {}
+            Ok(_) if !is_exact || matches!(format, "folded" | "pprof") => {}
             Ok(written) => {
                 let again = Analysis::new(load_bytes(&written, &Options::default()).unwrap());
                 let again = again.summary(0).unwrap();

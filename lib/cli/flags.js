@@ -30,6 +30,7 @@ const FLAGS = {
   filename: { short: 'f', value: 'FILE', help: 'The name of the file to write' },
   'no-open': { short: 'n', help: 'Do not open the report in a browser' },
   'no-sources': { help: 'Keep source code out of the report' },
+  metric: { value: 'NAME', selects: true, help: 'What to measure, where the input holds more than time' },
   thread: { value: 'THREAD', selects: true, help: 'One thread, by its name or its index from 0' },
   from: { value: 'TIME', selects: true, help: "Start at a time (250, 250ms, 1.5s) or at a mark's name" },
   to: { value: 'TIME', selects: true, help: "End at a time or at a mark's name" },

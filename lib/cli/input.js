@@ -19,6 +19,7 @@ const MILLISECONDS_IN = { us: 0.001, µs: 0.001, ms: 1, s: 1000, min: 60_000 };
 
 /** @param {Options} options */
 const loadOptionsOf = (options) => ({
+  metric: options.metric,
   root: options.root,
   sourceMaps: !options['no-source-maps'] && (options['source-maps'] ?? true),
 });

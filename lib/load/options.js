@@ -4,6 +4,7 @@ const { checkOptions, is, pathOf, rule } = require('../arguments.js');
 
 const LOAD_RULES = {
   name: is.string,
+  metric: is.string,
   gc: is.oneOf('caller', 'root'),
   repairProgram: is.boolean,
   maxSampleDuration: is.positive,

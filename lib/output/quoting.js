@@ -13,14 +13,7 @@ const printable = (text) => text.replace(UNPRINTABLE, escaped);
  * One word of a command that the user may paste into a shell.
  * @param {string} word
  */
-function shellQuote(word) {
-  if (/^[\w@+=:,./-]+$/.test(word)) return word;
-  if (process.platform === 'win32') return `"${printable(word).replaceAll('"', '""')}"`;
-  if (printable(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
-  /** @param {string} character */
-  const asBytes = (character) => Buffer.from(character).toString('hex').replace(/../g, '\\x$&');
-  return `$'${word.replace(/['\\]/g, '\\$&').replace(UNPRINTABLE, asBytes)}'`;
-}
+const shellQuote = (word) => require('../addon.js').native((addon) => addon.shellWord(word));
 
 /**
  * A path as an operand of `cpuprof`, where a bare word could be taken for a command, and a leading dash for a flag.

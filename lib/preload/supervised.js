@@ -11,7 +11,7 @@ const { isHooksThread, saveAtEndings } = require('../record/endings.js');
 const { INBOX_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
 const { ownWork } = require('../record/own-work.js');
-const { startTake } = require('../record/take.js');
+const { startThreadRecorder } = require('../record/thread-recorder.js');
 
 function threadName() {
   const evaluates = isMainThread && process.execArgv.some((arg) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(arg));
@@ -35,15 +35,15 @@ function attempt(action) {
 /** @param {string} inbox */
 function record(inbox) {
   const firstName = threadName();
-  /** @type {ReturnType<typeof startTake> | undefined} */
-  let take;
+  /** @type {ReturnType<typeof startThreadRecorder> | undefined} */
+  let recorder;
 
   /** @param {boolean} isEnd */
   function write(isEnd) {
     // With the inbox gone, `run` has stopped waiting for this process.
-    if (!take || !existsSync(dirname(path))) return;
-    const running = take;
-    if (isEnd) take = undefined;
+    if (!recorder || !existsSync(dirname(path))) return;
+    const running = recorder;
+    if (isEnd) recorder = undefined;
     else setOpen(path, true);
     const data = isEnd ? running.end(true) : running.snapshot();
     // A worker learns its script only after the preloads have run.
@@ -59,7 +59,7 @@ function record(inbox) {
   watchTestRunners();
   recordChildren(inbox);
   const path = announce(inbox, threadId, firstName);
-  take = startTake({ isPreload: true });
+  recorder = startThreadRecorder({ isPreload: true });
 }
 
 const inbox = process.env[INBOX_VARIABLE];

@@ -6,6 +6,7 @@ const { invalidArgument } = require('../errors.js');
  * @import { NativeProfile } from '../../dist/addon.js'
  * @import * as api from '../../index.js'
  * @typedef {{ root: string, paths?: string[] }} Origin The project's folder, and the files that hold just these samples.
+ * @typedef {Pick<api.Profile, 'name' | 'unit' | 'metric' | 'metrics' | 'threads' | 'marks' | 'warnings'>} Overview
  * @typedef {{ handle: NativeProfile, origin: Origin }} Parts
  */
 
@@ -41,7 +42,7 @@ let partsOf;
 class Profile {
   #handle;
   #origin;
-  /** @type {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'> | undefined} */
+  /** @type {Overview | undefined} */
   #knownOverview;
   /** @type {import('./function-table.js').FunctionTable | undefined} */
   #knownTable;
@@ -74,6 +75,14 @@ class Profile {
 
   get unit() {
     return this.#overview().unit;
+  }
+
+  get metric() {
+    return this.#overview().metric;
+  }
+
+  get metrics() {
+    return this.#overview().metrics;
   }
 
   get threads() {
@@ -266,7 +275,7 @@ class Profile {
   /** @param {api.ExportFormat} format */
   export(format) {
     check('format', format, is.oneOf(...require('./export-formats.js').EXPORT_FORMATS));
-    return native(() => this.#handle.export(json(format)));
+    return native(() => this.#handle.export(format));
   }
 
   dispose() {
@@ -284,7 +293,7 @@ class Profile {
     return new Profile(native(make), { root: this.#origin.root });
   }
 
-  /** @returns {Pick<api.Profile, 'name' | 'unit' | 'threads' | 'marks' | 'warnings'>} */
+  /** @returns {Overview} */
   #overview() {
     const overview = this.#knownOverview ?? parseFrozen(native(() => this.#handle.overview()));
     this.#knownOverview = overview;

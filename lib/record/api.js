@@ -70,9 +70,11 @@ function mark(name, profileName) {
  */
 function measure(fn, options) {
   check('fn', fn, is.function);
-  const take = ownWork(() => startRecording(typeof fn.name === 'string' ? fn.name : DEFAULT, captureOptions(options)));
+  const recorder = ownWork(() =>
+    startRecording(typeof fn.name === 'string' ? fn.name : DEFAULT, captureOptions(options)),
+  );
   /** @param {unknown} [value] */
-  const end = (value) => ownWork(() => take.end({ extra: { value } }));
+  const end = (value) => ownWork(() => recorder.end({ extra: { value } }));
   /** @param {unknown} error */
   const fail = (error) => {
     end();

@@ -38,7 +38,7 @@ function saveCaptures(isEnd) {
  */
 function startCapture(name, options, release) {
   saveAtEndings(saveCaptures, { onSignals: false });
-  const take = startRecording(name, options);
+  const recorder = startRecording(name, options);
   /** @type {Action[]} */
   const actions = [];
   /** @type {api.Recording | undefined} */
@@ -49,7 +49,7 @@ function startCapture(name, options, release) {
    * @param {boolean} [isLast]
    */
   function end(onFailure, isLast) {
-    recording ??= ownWork(() => take.end({ isLast }));
+    recording ??= ownWork(() => recorder.end({ isLast }));
     // Taken off one by one: if an action exits the process, the exit handler runs the rest.
     for (let action = actions.shift(); action; action = actions.shift()) {
       try {
@@ -94,7 +94,7 @@ function startCapture(name, options, release) {
     onEnd,
     mark(name) {
       const text = nameOf(name);
-      if (!recording) take.mark(text);
+      if (!recording) recorder.mark(text);
       return capture;
     },
     writeToFile: (path) => writeOnEnd(path, '.cpuprofile', (ended, target) => ended.writeToFile(target)),

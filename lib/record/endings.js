@@ -2,6 +2,7 @@
 // The addon interrupts a thread that is busy. Without the addon only signals are seen, and only by a loop that turns.
 
 const { Worker, isMainThread, parentPort, threadId } = require('node:worker_threads');
+const { withAddon } = require('./optional-addon.js');
 const { isInOwnWork, ownWork } = require('./own-work.js');
 const { perThread } = require('./thread-state.js');
 
@@ -20,18 +21,6 @@ const saves = perThread('saves', () => new Set());
 const children = perThread('children', () => new Set());
 /** @type {Map<number, () => void>} What each signal that is still watched does. */
 const onSignal = perThread('signal handlers', () => new Map());
-
-/**
- * @template T
- * @param {(addon: import('../addon.js').Addon) => T} use
- */
-function withAddon(use) {
-  try {
-    return require('../addon.js').native(use);
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * @param {number} reason

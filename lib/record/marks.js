@@ -1,9 +1,10 @@
-// Gathers a recording's marks: its own, those of `mark()` in any copy of the package, and those of `performance`.
+// Gathers a recording's marks and spans: its own, those of `mark()` in any copy of the package, and those of
+// `performance`.
 
 const { clock } = require('./clock.js');
 const { perThread } = require('./thread-state.js');
 
-/** @typedef {{ name: string, time: number }} Mark */
+/** @typedef {{ name: string, time: number, end?: number }} Mark One with an end is a span. */
 
 /** @type {Set<Mark[]>} */
 const running = perThread('marks', () => new Set());
@@ -18,15 +19,14 @@ function collectMarks() {
   /** @type {Mark[]} */
   const marks = [];
   running.add(marks);
-  // Through the prototype, since fake timers replace the method of the object.
+  // It is called through the prototype, since fake timers replace the method of the object.
   const origin = clock() - Object.getPrototypeOf(performance).now.call(performance) * 1000;
 
   /** @param {import('node:perf_hooks').PerformanceEntry[]} entries */
   function addEntries(entries) {
     for (const { entryType, name, startTime, duration } of entries) {
       const time = origin + startTime * 1000;
-      if (entryType === 'mark') marks.push({ name, time });
-      else marks.push({ name: `${name} start`, time }, { name: `${name} end`, time: time + duration * 1000 });
+      marks.push({ name, time, end: entryType === 'measure' ? time + duration * 1000 : undefined });
     }
   }
   const observer = new PerformanceObserver((list) => addEntries(list.getEntries()));
@@ -36,11 +36,12 @@ function collectMarks() {
   return {
     /** @param {string} name */
     add: (name) => void marks.push({ name, time: clock() }),
-    /** In order of time. The program chooses the times of its entries, so some may lie outside the recording. */
-    list() {
+    /** Gives those since the last call. The program chooses the times of its entries, and some lie outside. */
+    take() {
       addEntries(observer.takeRecords());
       const until = clock();
-      return marks.filter(({ time }) => time >= since && time <= until).sort((a, b) => a.time - b.time);
+      const inside = marks.splice(0).filter(({ time, end = time }) => end >= since && time <= until);
+      return inside.sort((a, b) => a.time - b.time);
     },
     stop() {
       running.delete(marks);

@@ -1,53 +1,45 @@
+// Hands a recording to Rust to learn which samples are the recorder's own, and edits V8's object to match.
+
+const { withAddon } = require('./optional-addon.js');
+
 /** @import { RawProfile } from '../../index.js' */
 
-/**
- * Points the samples taken during our own work at a top-level `(profiler)` node. No sample goes or moves in time.
- * @param {RawProfile} data
- * @param {number[]} spans Starts and ends by turns, ascending, on the profile's clock.
- */
-function chargeToProfiler(data, spans) {
-  const { nodes, samples, timeDeltas } = data;
-  const id = nodes.reduce((highest, node) => Math.max(highest, node.id), 0) + 1;
-  const kept = new Uint8Array(id);
-  const moved = new Uint32Array(id);
-  let hitCount = 0;
-  let time = data.startTime;
-  let passed = 0;
-  for (let at = 0; at < samples.length; at++) {
-    time += timeDeltas[at];
-    while (spans[passed] <= time) passed++;
-    // Samples can be slightly out of order.
-    while (spans[passed - 1] > time) passed--;
-    if (passed % 2 === 0) {
-      kept[samples[at]] = 1;
-    } else {
-      moved[samples[at]]++;
-      samples[at] = id;
-      hitCount++;
-    }
-  }
-  if (hitCount === 0) return;
+const PROFILER = { functionName: '(profiler)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 };
 
-  // V8 lists parents first, so going backwards meets every child before its parent.
-  const emptied = new Uint8Array(id);
-  for (let at = nodes.length - 1; at > 0; at--) {
-    const node = nodes[at];
-    let touched = moved[node.id] > 0;
-    if (touched) node.hitCount = kept[node.id] ? Math.max(0, (node.hitCount ?? 0) - moved[node.id]) : 0;
-    if (touched && node.hitCount === 0) delete node.positionTicks;
-    if (node.children?.some((child) => emptied[child])) {
-      node.children = node.children.filter((child) => !emptied[child]);
-      touched = true;
-    }
-    if (touched && !kept[node.id] && !node.children?.length) emptied[node.id] = 1;
+/**
+ * Points the samples taken during our own work at a top-level `(profiler)` node.
+ * @param {RawProfile} data
+ * @param {number[]} bounds Starts and ends by turns, ascending, on the profile's clock.
+ */
+function chargeToProfiler(data, bounds) {
+  const { nodes } = data;
+  const newId = nodes.reduce((highest, node) => Math.max(highest, node.id), 0) + 1;
+  const indexOf = new Uint32Array(newId);
+  for (const [index, { id }] of nodes.entries()) indexOf[id] = index;
+  const [parents, hitCounts] = [new Uint32Array(nodes.length), new Uint32Array(nodes.length)];
+  for (const [index, { children = [], hitCount = 0 }] of nodes.entries()) {
+    hitCounts[index] = hitCount;
+    for (const child of children) parents[indexOf[child]] = index;
   }
-  nodes[0].children = [...(nodes[0].children ?? []).filter((child) => !emptied[child]), id];
-  data.nodes = nodes.filter((node) => !emptied[node.id]);
-  data.nodes.push({
-    id,
-    callFrame: { functionName: '(profiler)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 },
-    hitCount,
-  });
+  const samples = new Uint32Array(data.samples).map((id) => indexOf[id]);
+  const sinceStart = new Float64Array(bounds).map((time) => time - data.startTime);
+  const charged = withAddon((addon) =>
+    addon.chargeOwnWork(parents, hitCounts, samples, new Float64Array(data.timeDeltas), sinceStart),
+  );
+  if (!charged?.samples.length) return;
+
+  const isKept = (/** @type {number} */ id) => charged.hitCounts[indexOf[id]] >= 0;
+  for (const [index, hitCount] of charged.hitCounts.entries()) {
+    const [node, parent] = [nodes[index], nodes[parents[index]]];
+    if (hitCount === hitCounts[index]) continue;
+    if (hitCount < 0) parent.children = parent.children?.filter(isKept);
+    if (hitCount === 0) delete node.positionTicks;
+    node.hitCount = hitCount;
+  }
+  for (const index of charged.samples) data.samples[index] = newId;
+  nodes[0].children = [...(nodes[0].children ?? []), newId];
+  data.nodes = nodes.filter(({ id }) => isKept(id));
+  data.nodes.push({ id: newId, callFrame: { ...PROFILER }, hitCount: charged.samples.length });
 }
 
 module.exports = { chargeToProfiler };

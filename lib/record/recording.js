@@ -2,7 +2,7 @@
 
 const { basename } = require('node:path');
 const { ownWork } = require('./own-work.js');
-const { startTake } = require('./take.js');
+const { startThreadRecorder } = require('./thread-recorder.js');
 
 /**
  * @import * as api from '../../index.js'
@@ -96,22 +96,22 @@ function recordingOf(data, root, extra) {
 }
 
 /**
- * A take that ends in a Recording.
+ * A recorder that ends in a Recording.
  * @param {string} name
- * @param {Parameters<typeof startTake>[0]} [options]
+ * @param {Parameters<typeof startThreadRecorder>[0]} [options]
  */
 function startRecording(name, options) {
   const root = process.cwd();
-  const take = startTake(options);
+  const recorder = startThreadRecorder(options);
   return {
-    mark: take.mark,
+    mark: recorder.mark,
     /**
      * @template {object} Extra
      * @param {{ isLast?: boolean, extra?: Extra }} [options]
      */
     end({ isLast, extra } = {}) {
       const title = name || basename(process.argv[1] ?? '') || 'node';
-      return recordingOf({ ...take.end(isLast), title }, root, extra);
+      return recordingOf({ ...recorder.end(isLast), title }, root, extra);
     },
   };
 }

@@ -13,7 +13,7 @@ const idleTime = () => nodeTiming.idleTime * 1000;
 function watchTurns() {
   /** @type {number[]} For each turn its time, and how long the loop had waited in all by then. */
   const turns = [];
-  const idleAtStart = idleTime();
+  let idleAtStart = idleTime();
   let [noted, previous, previousIdle] = [clock(), 0, 0];
 
   function onTurn() {
@@ -32,13 +32,14 @@ function watchTurns() {
 
   return {
     /**
-     * The turns so far as they are stored: for each, the time since the one before, and how long the loop waited.
+     * The turns since the last call as they are stored: for each, the time since the one before, and how long the loop waited.
      * @param {number} startTime
      * @param {(time: number) => number} align
      */
-    list(startTime, align) {
-      const all = [...turns, ...(previous > noted ? [previous, previousIdle] : []), clock(), idleTime()];
+    take(startTime, align) {
+      const all = [...turns.splice(0), ...(previous > noted ? [previous, previousIdle] : []), clock(), idleTime()];
       const before = [startTime, Math.round(idleAtStart)];
+      [noted, idleAtStart] = all.slice(-2);
       return all.map((value, index) => {
         const rounded = index % 2 === 0 ? align(value) : Math.round(value);
         const step = rounded - before[index % 2];

@@ -59,13 +59,13 @@ impl CallWalker {
         let Some(thread) = profile.threads.get(self.thread) else { return Ok(false) };
         let samples = match self.samples {
             Some(ref samples) => samples,
-            None if self.order == Order::Weight || !thread.has_timeline => {
+            None if self.order == Order::Weight || !thread.has_timeline() => {
                 self.samples.insert(left_heavy(profile, thread)?)
             }
-            None => self.samples.insert(thread.samples.clone()),
+            None => self.samples.insert(thread.samples.end_to_end()?),
         };
         let tree = &profile.tree;
-        let (node, time) = (samples.nodes.get(self.next).copied(), samples.times.at(self.next));
+        let (node, time) = (samples.nodes.get(self.next).copied(), samples.time(self.next));
         let call = |open: &OpenCall| Call {
             function: tree.function[open.node],
             thread: self.thread as u32,
@@ -90,7 +90,7 @@ impl CallWalker {
         self.open[staying..].reverse();
         self.open[staying..].iter().try_for_each(|open| emit(CallEvent::Open(call(open))))?;
         if let Some(innermost) = self.open.last_mut() {
-            innermost.own += samples.times.duration(self.next);
+            innermost.own += samples.weights.get(self.next);
         }
         self.next += 1;
         Ok(true)

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
-use crate::model::{NodeId, Profile, Samples, Thread, Times};
+use crate::model::{NodeId, Profile, Samples, Thread, Weights};
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, Default)]
@@ -44,7 +44,7 @@ pub fn left_heavy(profile: &Profile, thread: &Thread) -> Result<Samples> {
     });
 
     let first_child = |parent: NodeId| nodes.partition_point(|&(node, _)| tree.parent[node] < parent);
-    let mut time = thread.samples.times.at(thread.samples.kept().start);
+    let mut time = thread.samples.time(thread.samples.kept().start);
     let (mut order, mut times) = (Vec::new(), vec![time]);
     let mut open = vec![(NodeId::ROOT, 0.0, 0)];
     while let Some((parent, own, next)) = open.last_mut() {
@@ -60,5 +60,5 @@ pub fn left_heavy(profile: &Profile, thread: &Thread) -> Result<Samples> {
         }
         open.pop();
     }
-    Ok(Samples::new(order, Times::Listed(times)))
+    Ok(Samples::new(order, Weights::Listed(times)))
 }

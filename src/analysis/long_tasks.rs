@@ -1,7 +1,7 @@
 //! The longest blocks of the event loop, and what ran in each.
 
 use super::blocks::Blocks;
-use super::weigher::{Weigher, Weight};
+use super::range_costs::{RangeCosts, Weight};
 use super::{Analysis, FunctionRow};
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
@@ -37,32 +37,32 @@ impl Analysis {
         let blocks = Blocks::of(profile)?;
         let mut stretches = Vec::new();
         for (index, thread) in profile.threads.iter().enumerate() {
-            if thread.has_timeline && profile.unit == Unit::Milliseconds {
+            if thread.samples.is_end_to_end() && profile.unit() == Unit::Milliseconds {
                 blocks.each_in(thread, |range, ticks| {
                     if profile.value(ticks) >= threshold { stretches.try_push((ticks, index, range)) } else { Ok(()) }
                 })?;
             }
         }
         stretches.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut weigher = Weigher::new(profile)?;
+        let mut ranges = RangeCosts::new(profile)?;
         // A summary or a report asks for a few, and must not fail for their sake.
         let is_unbounded = top == usize::MAX;
         let tasks = stretches.into_iter().take(top).map(|(_, thread, range)| {
-            if is_unbounded && weigher.steps > MOST_STEPS {
+            if is_unbounded && ranges.steps > MOST_STEPS {
                 return Err(Error::limit(format_args!(
                     "the tasks hold more than {MOST_STEPS} frames; raise threshold, or take a slice"
                 )));
             }
-            self.task(thread, range, &mut weigher)
+            self.task(thread, range, &mut ranges)
         });
         tasks.collect()
     }
 
-    fn task(&self, thread: usize, range: Range<usize>, weigher: &mut Weigher) -> Result<LongTask<'_>> {
+    fn task(&self, thread: usize, range: Range<usize>, ranges: &mut RangeCosts) -> Result<LongTask<'_>> {
         let profile = &self.profile;
         let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
-        let (start, end) = (samples.times.at(range.start), samples.times.at(range.end));
-        let costs = weigher.costs(profile, samples, range)?;
+        let (start, end) = (samples.time(range.start), samples.time(range.end));
+        let costs = ranges.costs(profile, samples, range)?;
         let holders = |category| {
             let mut held: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == category).collect();
             let largest = held.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);

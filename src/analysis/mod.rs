@@ -7,13 +7,13 @@ mod left_heavy;
 mod lines;
 mod long_tasks;
 mod outermost;
+mod range_costs;
 mod rows;
 mod sample;
 mod search;
 mod summary;
 mod timings;
 mod tree_view;
-mod weigher;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, Verdict};

@@ -1,6 +1,6 @@
 //! The tables of functions, files, packages and categories.
 
-use super::weigher::Weigher;
+use super::range_costs::RangeCosts;
 use super::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::collected;
@@ -63,9 +63,9 @@ impl Analysis {
 
     /// For each thread, which must have no gaps, the functions with the most self time in it alone.
     pub fn hottest_by_thread(&self, top: usize) -> Result<Vec<Vec<(FunctionId, Cost)>>> {
-        let mut weigher = Weigher::new(&self.profile)?;
+        let mut ranges = RangeCosts::new(&self.profile)?;
         let rows = self.profile.threads.iter().map(|thread| {
-            let costs = weigher.costs(&self.profile, &thread.samples, 0..thread.samples.count())?;
+            let costs = ranges.costs(&self.profile, &thread.samples, 0..thread.samples.count())?;
             let hottest = costs.iter().take_while(|(_, weight)| weight.cost.own > 0.0).take(top);
             Ok(hottest.map(|(id, weight)| (*id, weight.cost)).collect())
         });

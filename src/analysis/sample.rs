@@ -40,13 +40,13 @@ impl Analysis {
         });
 
         let (profile, samples) = (&self.profile, &thread.samples);
-        let duration = samples.times.duration(entry) / f64::from(samples.repeat(entry));
+        let duration = samples.weights.get(entry) / f64::from(samples.repeat(entry));
         let mut stack: Vec<_> =
             profile.tree.stack(samples.nodes[entry]).map(|node| profile.tree.function[node]).collect();
         stack.reverse();
         Ok(Sample {
             thread: thread_index,
-            time: profile.value(thread.offset + samples.times.at(entry) + in_entry as f64 * duration),
+            time: profile.value(thread.offset + samples.time(entry) + in_entry as f64 * duration),
             duration: profile.value(duration),
             stack,
             line: samples.position(entry).known_line(),

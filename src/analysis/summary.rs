@@ -2,7 +2,7 @@
 
 use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
 use crate::error::Result;
-use crate::model::{Category, Unit, Warnings, median_duration};
+use crate::model::{Category, Unit, Warnings, median_weight};
 use serde::Serialize;
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -21,7 +21,7 @@ pub struct Summary<'a> {
     pub files: Vec<GroupRow<'a>>,
     pub packages: Vec<GroupRow<'a>>,
     pub categories: Vec<GroupRow<'a>>,
-    pub warnings: &'a Warnings,
+    pub warnings: Warnings,
 }
 
 /// The properties of a profile in JavaScript.
@@ -29,9 +29,11 @@ pub struct Summary<'a> {
 pub struct Overview<'a> {
     pub name: &'a str,
     pub unit: Unit,
+    pub metric: &'a str,
+    pub metrics: &'a [String],
     pub threads: Vec<ThreadRow<'a>>,
-    pub marks: Vec<MarkRow<'a>>,
-    pub warnings: &'a Warnings,
+    pub marks: Vec<MarkRow>,
+    pub warnings: Warnings,
 }
 
 #[derive(Serialize)]
@@ -45,8 +47,8 @@ pub struct ThreadRow<'a> {
 }
 
 #[derive(Serialize)]
-pub struct MarkRow<'a> {
-    pub name: &'a str,
+pub struct MarkRow {
+    pub name: String,
     pub time: f64,
 }
 
@@ -57,10 +59,10 @@ impl Analysis {
         let categories = rows(Grouping::Categories, usize::MAX)?;
         let own =
             |category: Category| categories.iter().find(|row| row.name == category.name()).map_or(0.0, |row| row.own);
-        let (start, end) = profile.span().unwrap_or_default();
+        let (start, end) = profile.extent().unwrap_or_default();
         Ok(Summary {
-            name: profile.label(),
-            unit: profile.unit,
+            name: profile.title(),
+            unit: profile.unit(),
             duration: profile.value(end - start),
             total: profile.value(timings.total()),
             busy: profile.value(timings.busy()),
@@ -73,33 +75,35 @@ impl Analysis {
             files: rows(Grouping::Files, top)?,
             packages: rows(Grouping::Packages, top)?,
             categories,
-            warnings: &profile.warnings,
+            warnings: profile.all_warnings(),
         })
     }
 
     /// The median sample duration, in the profile's unit.
     pub fn interval(&self) -> Result<f64> {
         let samples: Vec<_> = self.profile.threads.iter().map(|thread| &thread.samples).collect();
-        Ok(self.profile.value(median_duration(&samples)?))
+        Ok(self.profile.value(median_weight(&samples)?))
     }
 
     pub fn overview(&self) -> Result<Overview<'_>> {
         let profile = &self.profile;
         let threads = profile.threads.iter().zip(&self.timings()?.threads).map(|(thread, times)| ThreadRow {
-            name: thread.label(),
+            name: thread.title(),
             pid: thread.pid,
             tid: thread.tid,
-            start: profile.value(thread.span().map_or(thread.offset + thread.samples.times.at(0), |span| span.0)),
+            start: profile.value(thread.extent().map_or(thread.offset + thread.samples.time(0), |span| span.0)),
             total: profile.value(times.total),
             busy: profile.value(times.busy),
         });
-        let marks = profile.marks.iter().map(|mark| MarkRow { name: &mark.name, time: profile.value(mark.time) });
+        let marks = profile.marks().into_iter().map(|mark| MarkRow { name: mark.name, time: profile.value(mark.time) });
         Ok(Overview {
-            name: profile.label(),
-            unit: profile.unit,
+            name: profile.title(),
+            unit: profile.unit(),
+            metric: &profile.metric.name,
+            metrics: &profile.metrics,
             threads: threads.collect(),
             marks: marks.collect(),
-            warnings: &profile.warnings,
+            warnings: profile.all_warnings(),
         })
     }
 }

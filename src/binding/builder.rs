@@ -4,8 +4,9 @@ use super::from_json;
 use super::held::Held;
 use super::profile::NativeProfile;
 use crate::error::{Code, Error, Result};
-use crate::import::builder::{Builder, GivenUnit, Stack};
-use crate::import::{self, Options};
+use crate::formats::Options;
+use crate::formats::builder::{Builder, GivenUnit, Stack};
+use crate::load;
 use crate::model::{FunctionId, Position};
 use napi::Env;
 use napi::bindgen_prelude::This;
@@ -58,6 +59,6 @@ impl NativeBuilder {
     pub fn build(&self, env: &Env) -> napi::Result<NativeProfile> {
         let profile = blame_caller(self.builder.get()?.clone().finish(self.unit.unit()))?;
         self.builder.set_size(profile.size());
-        Ok(NativeProfile::of(env, import::finish(profile, &self.options)?))
+        Ok(NativeProfile::of(env, load::finish(profile, &self.options)?))
     }
 }

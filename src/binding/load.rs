@@ -4,8 +4,9 @@ use super::from_json;
 use super::profile::NativeProfile;
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
-use crate::import::v8::Packed;
-use crate::import::{self, Options};
+use crate::formats::Options;
+use crate::formats::v8::Packed;
+use crate::load;
 use crate::memory::with_room;
 use crate::model::Profile;
 use crate::parallel::append_shared;
@@ -46,12 +47,12 @@ impl PackedProfile {
             fractional_deltas: self.fractional_deltas.as_deref(),
             timestamps: self.timestamps.as_deref(),
         };
-        import::load_packed(packed, options).map_err(|error| named(error, options))
+        load::load_packed(packed, options).map_err(|error| named(error, options))
     }
 }
 
 fn load_named_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
-    import::load_bytes(bytes, options).map_err(|error| named(error, options))
+    load::load_bytes(bytes, options).map_err(|error| named(error, options))
 }
 
 fn named(error: Error, options: &Options) -> Error {
@@ -59,7 +60,7 @@ fn named(error: Error, options: &Options) -> Error {
 }
 
 fn load_paths(paths: Vec<String>, options: &Options) -> Result<Profile> {
-    import::load_files(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), options)
+    load::load_files(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), options)
 }
 
 #[napi(catch_unwind)]
@@ -85,13 +86,13 @@ pub fn scripts_to_map(loaded: &NativeProfile) -> napi::Result<Vec<String>> {
 
 #[napi(catch_unwind)]
 pub fn load_mapped(env: &Env, loaded: &NativeProfile, options: String) -> napi::Result<NativeProfile> {
-    Ok(NativeProfile::of(env, import::finish(loaded.analysis()?.profile.clone(), &from_json(&options)?)?))
+    Ok(NativeProfile::of(env, load::finish(loaded.analysis()?.profile.clone(), &from_json(&options)?)?))
 }
 
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
 pub fn load_mapped_async(loaded: &NativeProfile, options: String) -> napi::Result<AsyncTask<Loading>> {
     let profile = loaded.analysis()?.profile.clone();
-    Loading::start(&options, move |options| import::finish(profile, options))
+    Loading::start(&options, move |options| load::finish(profile, options))
 }
 
 /// The long columns of a profile object, which come a part at a time.

@@ -12,6 +12,7 @@ mod held;
 mod interrupts;
 mod load;
 mod profile;
+mod recording;
 #[cfg(unix)]
 mod signals;
 mod suite;
@@ -19,6 +20,7 @@ mod walks;
 
 use crate::error::Error;
 use crate::export;
+use crate::formats::{FORMATS, Reader};
 use crate::memory::Output;
 use napi::Env;
 use napi::bindgen_prelude::BufferSlice;
@@ -63,6 +65,19 @@ impl io::Write for BoundedText {
 #[napi(catch_unwind)]
 pub fn format_value(value: f64, unit: String) -> napi::Result<String> {
     Ok(export::text::format_value(value, from_json(&unit)?))
+}
+
+#[napi(catch_unwind)]
+pub fn shell_word(word: String) -> String {
+    export::text::shell_word(&word)
+}
+
+/// For tests: the name and title of each format, and whether it is read and written.
+#[napi(catch_unwind)]
+pub fn formats() -> napi::Result<String> {
+    let rows =
+        FORMATS.iter().map(|it| (it.name, it.title, !matches!(it.reader, Reader::Refused(_)), it.writer.is_some()));
+    to_json(&rows.collect::<Vec<_>>())
 }
 
 #[napi(catch_unwind)]

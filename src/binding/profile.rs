@@ -4,9 +4,9 @@ use super::columns::{FlameColumns, FunctionColumns};
 use super::held::Held;
 use super::{from_json, to_json};
 use crate::analysis::{Analysis, FlameChart};
-use crate::export;
 use crate::model::{FunctionId, Position, Profile};
 use crate::transform::{self, Moment};
+use crate::{export, formats};
 use napi::Env;
 use napi::bindgen_prelude::{BufferSlice, This, Uint32ArraySlice};
 use napi_derive::napi;
@@ -152,7 +152,19 @@ impl NativeProfile {
 
     #[napi(catch_unwind)]
     pub fn export<'env>(&self, env: &'env Env, format: String) -> napi::Result<BufferSlice<'env>> {
-        BufferSlice::copy_from(env, export::export(&*self.analysis()?, from_json(&format)?)?)
+        BufferSlice::copy_from(env, formats::write(&*self.profile()?, &format)?)
+    }
+
+    /// What `cpuprof run` stores, for a profile that was loaded with no repair.
+    #[napi(catch_unwind)]
+    pub fn export_recording<'env>(&self, env: &'env Env) -> napi::Result<BufferSlice<'env>> {
+        BufferSlice::copy_from(env, formats::v8::write_unrepaired(&*self.profile()?)?)
+    }
+
+    /// For tests: throws if the profile breaks an invariant of the model.
+    #[napi(catch_unwind)]
+    pub fn check(&self) -> napi::Result<()> {
+        Ok(self.profile()?.check()?)
     }
 
     #[napi(catch_unwind)]

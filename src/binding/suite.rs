@@ -4,7 +4,8 @@ use super::from_json;
 use super::profile::NativeProfile;
 use crate::error::Error;
 use crate::export::{self, text::suite_text};
-use crate::import::{self, Options};
+use crate::formats::Options;
+use crate::load;
 use crate::suite::{self, Baseline, MeasuredFile, Suite};
 use crate::symbols::recorded_scripts;
 use napi::Env;
@@ -36,7 +37,7 @@ impl NativeMeasuredFile {
 
     #[napi(catch_unwind)]
     pub fn pack(&mut self, options: String) -> napi::Result<String> {
-        self.0.profile = import::finish(self.0.profile.clone(), &from_json::<Options>(&options)?)?;
+        self.0.profile = load::finish(self.0.profile.clone(), &from_json::<Options>(&options)?)?;
         Ok(self.0.pack()?)
     }
 }

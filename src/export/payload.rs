@@ -3,12 +3,11 @@
 //! It is gzip of: the header's length, the header as JSON, the tree, and each thread's samples.
 //! It carries samples, not boxes: boxes can number samples × depth.
 
-use super::gzip;
 use super::listings::listings;
 use crate::analysis::{Analysis, Comparison, LONG_TASK};
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, Function, Profile, Samples, Tree};
+use crate::model::{Category, Function, Profile, Samples, Thread, TimeAxis, Tree};
 use crate::suite::{Suite, TestResult};
 use crate::symbols::is_module_loader;
 use crate::varint::push_varint;
@@ -27,11 +26,14 @@ pub struct ReportOptions {
 }
 
 pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
+    let relaid = end_to_end(&analysis.profile)?;
+    let analysis = relaid.as_ref().unwrap_or(analysis);
     payload(&analysis.profile, &header(analysis, options)?)
 }
 
 pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> Result<Vec<u8>> {
     let head = Analysis::new(comparison.merged_head()?);
+    let head = end_to_end(&head.profile)?.unwrap_or(head);
     let mut header = header(&head, options)?;
     let mut figures = json!(comparison);
     figures["baseRuns"] = comparison.base_count.into();
@@ -53,6 +55,16 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
     payload(&suite.analysis.profile, &header)
 }
 
+/// The page knows only samples that lie end to end. This is `None` where they do already.
+fn end_to_end(profile: &Profile) -> Result<Option<Analysis>> {
+    if profile.threads.iter().all(|thread| !matches!(thread.samples.time_axis, Some(TimeAxis::Starts(_)))) {
+        return Ok(None);
+    }
+    let relaid = |thread: &Thread| Ok(Thread { samples: thread.samples.end_to_end()?, ..thread.clone() });
+    let threads = profile.threads.iter().map(relaid).collect::<Result<_>>()?;
+    Ok(Some(Analysis::new(Profile { threads, ..profile.clone() })))
+}
+
 fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
     let header = header.to_string();
     let mut out = Vec::new();
@@ -62,22 +74,24 @@ fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
     for thread in &profile.threads {
         write_samples(&mut out, &thread.samples)?;
     }
-    gzip(&out)
+    crate::gzip::compress(&out)
 }
 
 fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
-    let Profile { functions, threads, tree, unit, warnings, .. } = &analysis.profile;
+    let profile @ Profile { functions, threads, tree, .. } = &analysis.profile;
+    let (unit, warnings) = (profile.unit(), profile.all_warnings());
     let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
     let threads = threads.iter().map(|thread| {
+        let name = thread.title();
         json!({
-            "name": thread.label(),
+            "name": profile.run_of(thread).map_or_else(|| name.into(), |run| format!("run {run}: {name}")),
             "pid": thread.pid,
             "tid": thread.tid,
-            "start": thread.offset + thread.samples.times.at(0),
+            "start": thread.offset + thread.samples.time(0),
             "count": thread.samples.count(),
-            "timeline": thread.has_timeline,
+            "timeline": thread.has_timeline(),
             "mapped": !thread.scripts.is_untouched(),
-        "turns": thread.turns.is_some(),
+            "turns": thread.turns.is_some(),
             "wholeTicks": has_whole_ticks(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
         })
@@ -87,7 +101,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first() })
     });
     Ok(json!({
-        "name": analysis.profile.label(),
+        "name": analysis.profile.title(),
         "unit": unit,
         "scale": unit.ticks(),
         "interval": analysis.interval()?,

@@ -41,11 +41,16 @@ macro_rules! typed_index {
     };
 }
 
-typed_index!(NodeId, FunctionId, FileId, PackageId);
+typed_index!(NodeId, FunctionId, FileId, PackageId, LabelSetId);
 
 impl NodeId {
     /// The top of the tree. As a sample it is a gap: time that a filter dropped.
     pub const ROOT: Self = Self(0);
+}
+
+impl LabelSetId {
+    /// The set without labels.
+    pub const NONE: Self = Self(0);
 }
 
 impl FunctionId {

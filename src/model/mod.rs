@@ -1,24 +1,32 @@
-//! The one shape that every format becomes: functions, a call tree, and samples for each thread.
+//! The one shape that every format becomes: functions, a call tree, and a table of samples for each thread.
 
 mod chains;
-mod durations;
+mod check;
+mod distribution;
 mod functions;
 mod index;
+mod labels;
+mod metric;
 mod ordered;
 mod profile;
 mod samples;
 mod scripts;
 mod sums;
-mod times;
+mod thread;
 mod tree;
 mod warning;
+mod weights;
 
-pub use durations::{Durations, median_duration};
+pub use distribution::{Distribution, Histogram, Run, median_weight};
 pub use functions::{Category, Function, Functions, Position};
-pub use index::{FileId, FunctionId, NodeId, PackageId};
-pub use profile::{LineTicks, Mark, Profile, Sources, Thread, Turn, Unit, whole_if_near};
-pub use samples::Samples;
+pub use index::{FileId, FunctionId, LabelSetId, NodeId, PackageId};
+pub use labels::{LabelCount, LabelRuns, LabelSet, LabelSets, RUN_LABEL};
+pub use metric::{Metric, Unit, whole_if_near};
+pub use profile::{Profile, Sources};
+pub use samples::{Samples, TimeAxis};
 pub use scripts::{MapFault, MapSearch, Scripts};
-pub use times::{SummedDeltas, Times};
+pub use sums::{NodeSum, SAMPLES_WORTH_SUMS, joined_sums};
+pub use thread::{LineTicks, Mark, Span, Thread, Turn};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
 pub use warning::Warnings;
+pub use weights::{BLOCK, Weights, sum_of};

@@ -76,7 +76,7 @@ fn move_in<T: Copy>(column: &mut [T], leaves: &[Leaf], value_of: impl Fn(&Leaf) 
 }
 
 /// Whether any two siblings share a function.
-pub fn has_twins(tree: &Tree, function_count: usize) -> Result<bool> {
+pub fn has_duplicate_siblings(tree: &Tree, function_count: usize) -> Result<bool> {
     let mut last_caller = filled(function_count, Draft::UNREACHED)?;
     // Every child but the first starts a chain, so each fork is found once, by its second child.
     let starts = tree.chains.iter().skip(1).map(|chain| NodeId::at(chain.start));

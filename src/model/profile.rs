@@ -1,120 +1,13 @@
 //! A profile: threads of samples over one shared tree.
 
-use super::{Function, FunctionId, Functions, NodeId, Samples, Scripts, Tree, Warnings};
+use super::{
+    Function, FunctionId, Functions, LabelSets, Mark, Metric, NodeId, RUN_LABEL, Thread, Tree, Unit, Warnings,
+};
 use crate::error::Result;
 use crate::memory::{collected, filled};
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    Milliseconds,
-    Bytes,
-    None,
-}
-
-impl Unit {
-    /// Time is kept in microseconds, V8's own whole numbers, so that sums are exact in any order.
-    pub fn ticks(self) -> f64 {
-        if self == Self::Milliseconds { 1000.0 } else { 1.0 }
-    }
-
-    pub fn ticks_of(self, value: f64) -> f64 {
-        if self == Self::Milliseconds { whole_if_near(value * self.ticks()) } else { value }
-    }
-
-    pub fn name(self) -> &'static str {
-        ["milliseconds", "bytes", "none"][self as usize]
-    }
-}
-
-/// 1.001 ms is 1001 µs, though the product of the doubles falls just short.
-pub fn whole_if_near(ticks: f64) -> f64 {
-    if (ticks - ticks.round()).abs() <= ticks.abs() * f64::EPSILON { ticks.round() } else { ticks }
-}
-
-/// A named moment, in ticks on the profile's axis.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mark {
-    pub name: String,
-    pub time: f64,
-}
-
-/// How often the sampler found a node on one line. Line 0 is unknown.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LineTicks {
-    pub node: NodeId,
-    pub line: u32,
-    pub ticks: u32,
-}
-
-/// A moment at which the event loop began to run its immediates, in ticks on the axis of the thread's samples.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Turn {
-    pub time: f64,
-    /// How long the loop waited for events since the turn before.
-    pub waited: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Thread {
-    /// `None` until a format, a file name or the default gives one.
-    pub name: Option<String>,
-    pub pid: Option<i64>,
-    pub tid: Option<i64>,
-    /// What to add to the samples' times to put them on the profile's axis.
-    pub offset: f64,
-    /// False where the order of the samples means nothing.
-    pub has_timeline: bool,
-    pub samples: Samples,
-    pub line_ticks: Arc<Vec<LineTicks>>,
-    /// In the order of their times. `None` where the recorder did not watch the event loop.
-    pub turns: Option<Arc<Vec<Turn>>>,
-    pub scripts: Arc<Scripts>,
-    /// The program had been running before V8's profiler was.
-    pub started_late: bool,
-    /// When the file that it was read from was written.
-    pub written: Option<SystemTime>,
-}
-
-impl Thread {
-    pub fn new(samples: Samples) -> Self {
-        Self {
-            name: None,
-            pid: None,
-            tid: None,
-            offset: 0.0,
-            has_timeline: true,
-            samples,
-            line_ticks: Arc::default(),
-            turns: None,
-            scripts: Arc::default(),
-            started_late: false,
-            written: None,
-        }
-    }
-
-    pub fn label(&self) -> &str {
-        self.name.as_deref().unwrap_or("main")
-    }
-
-    /// From the first sample to the end of the last, on the profile's axis.
-    pub fn span(&self) -> Option<(f64, f64)> {
-        let kept = self.samples.kept();
-        let time = |index: usize| self.offset + self.samples.times.at(index);
-        (!kept.is_empty()).then(|| (time(kept.start), time(kept.end)))
-    }
-
-    /// The same thread over a rebuilt tree.
-    pub fn with_nodes_mapped(&self, node_of: &[NodeId]) -> Result<Self> {
-        let line_ticks = collected(self.line_ticks.iter().map(|&t| LineTicks { node: node_of[t.node], ..t }))?;
-        Ok(Self { samples: self.samples.with_nodes_mapped(node_of)?, line_ticks: Arc::new(line_ticks), ..self.clone() })
-    }
-}
 
 /// Where the text of the functions' files can be had.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -130,46 +23,78 @@ pub struct Sources {
 pub struct Profile {
     /// `None` until the caller, a format or a file name gives one.
     pub name: Option<String>,
-    pub unit: Unit,
+    pub metric: Metric,
+    /// The names of all the metrics that its input holds, its own among them.
+    pub metrics: Vec<String>,
     /// Time 0 on the recorder's clock, which lines up the threads of a merge.
     pub clock: Option<f64>,
     pub functions: Arc<Functions>,
     pub tree: Arc<Tree>,
     pub threads: Vec<Thread>,
-    pub marks: Vec<Mark>,
+    pub label_sets: Arc<LabelSets>,
+    /// The marks of threads that were left out, on the profile's axis. A slice can still start or end at one.
+    pub other_marks: Vec<Mark>,
+    /// Those that concern the input as a whole, and no one thread.
     pub warnings: Warnings,
     pub sources: Arc<Sources>,
 }
 
 impl Profile {
-    pub fn new(unit: Unit, functions: Functions, tree: Tree, threads: Vec<Thread>) -> Self {
-        let (functions, tree) = (Arc::new(functions), Arc::new(tree));
+    pub fn new(metric: impl Into<Metric>, functions: Functions, tree: Tree, threads: Vec<Thread>) -> Self {
+        let (metric, functions, tree) = (metric.into(), Arc::new(functions), Arc::new(tree));
         Self {
             name: None,
-            unit,
+            metrics: vec![metric.name.clone()],
+            metric,
             clock: None,
             functions,
             tree,
             threads,
-            marks: Vec::new(),
+            label_sets: Arc::default(),
+            other_marks: Vec::new(),
             warnings: Warnings::default(),
             sources: Arc::default(),
         }
     }
 
-    pub fn label(&self) -> &str {
+    #[inline]
+    pub fn unit(&self) -> Unit {
+        self.metric.unit
+    }
+
+    /// Every moment that has a name, on the profile's axis.
+    pub fn marks(&self) -> Vec<Mark> {
+        let mut marks: Vec<_> = self.threads.iter().flat_map(Thread::moments).chain(self.other_marks.clone()).collect();
+        marks.sort_by(|a, b| a.time.total_cmp(&b.time));
+        marks
+    }
+
+    /// Those of the threads, and then those of the input as a whole.
+    pub fn all_warnings(&self) -> Warnings {
+        let mut all = Warnings::default();
+        self.threads.iter().map(|thread| &thread.warnings).chain([&self.warnings]).for_each(|part| all.add_all(part));
+        all
+    }
+
+    /// The run that a thread belongs to, in a profile of several.
+    pub fn run_of(&self, thread: &Thread) -> Option<&str> {
+        self.label_sets.value(thread.samples.label_runs().next()?.1, RUN_LABEL)
+    }
+
+    /// The name to show.
+    pub fn title(&self) -> &str {
         self.name.as_deref().unwrap_or("profile")
     }
 
     /// From the first sample of any thread to the end of the last.
-    pub fn span(&self) -> Option<(f64, f64)> {
-        self.threads.iter().filter_map(Thread::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    pub fn extent(&self) -> Option<(f64, f64)> {
+        self.threads.iter().filter_map(Thread::extent).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     /// Turns ticks into the profile's unit.
     #[inline]
     pub fn value(&self, ticks: f64) -> f64 {
-        ticks / self.unit.ticks()
+        ticks / self.unit().ticks()
     }
 
     #[inline]

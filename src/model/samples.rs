@@ -1,41 +1,82 @@
-//! One thread's samples, as columns that narrowed profiles share.
+//! One thread's samples: a table whose columns are shared by the profiles that are narrowed from it.
 
-use super::sums::Tally;
-use super::{NodeId, Position, Times};
+use super::{LabelRuns, LabelSetId, NodeId, NodeSum, Position, Run, Weights};
 use crate::error::Result;
-use crate::memory::collected;
+use crate::memory::{TryGrow, collected};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-/// Sample `i` has the stack `nodes[i]` and lasts from `times.at(i)` to `times.at(i + 1)`.
-/// A sample of the root is a gap, which counts nowhere.
+/// Every column has one entry for each sample. A column that is absent costs nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
+    /// The stack of each sample. A sample of the root is a gap, which keeps its place on the axis and counts nowhere.
     pub nodes: Arc<Vec<NodeId>>,
-    pub times: Arc<Times>,
+    pub weights: Arc<Weights>,
+    /// This is `None` where the order of the samples means nothing, as in a heap profile or folded stacks.
+    pub time_axis: Option<TimeAxis>,
+    pub labels: Option<Arc<LabelRuns>>,
     /// Where in its function each sample fell, if the format says.
     pub positions: Option<Arc<Vec<Position>>>,
     /// How many equal samples each entry stands for, in formats that only count them.
     pub repeats: Option<Arc<Vec<u32>>>,
-    /// The median duration, if it was found while the samples were read.
-    pub known_median: Option<f64>,
-    pub tally: Option<Arc<Tally>>,
+    pub cache: Arc<Cache>,
+}
+
+/// When each sample starts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TimeAxis {
+    /// Each sample lasts until the next, as V8's do. The times are then the running totals of the weights.
+    EndToEnd,
+    /// A sample's weight is its period, whenever the next one comes. After the starts stands the end of the last.
+    Starts(Arc<Vec<f64>>),
+}
+
+/// Results of passes over the nodes and weights, so that each is made once. A reader may fill them in as it goes.
+#[derive(Debug, Default)]
+pub struct Cache {
+    /// The sums by node of the samples in [`Weights::whole`].
+    pub whole_sums: OnceLock<Vec<NodeSum>>,
+    /// The distinct weights of the same samples.
+    pub whole_runs: OnceLock<Vec<Run>>,
+    pub median: OnceLock<f64>,
+}
+
+/// A cache says nothing that the columns do not.
+impl PartialEq for Cache {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Samples {
-    pub fn new(nodes: Vec<NodeId>, times: Times) -> Self {
+    /// The samples lie end to end in time.
+    pub fn new(nodes: Vec<NodeId>, weights: Weights) -> Self {
         Self {
             nodes: Arc::new(nodes),
-            times: Arc::new(times),
+            weights: Arc::new(weights),
+            time_axis: Some(TimeAxis::EndToEnd),
+            labels: None,
             positions: None,
             repeats: None,
-            known_median: None,
-            tally: None,
+            cache: Arc::default(),
         }
     }
 
     pub fn count(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn is_end_to_end(&self) -> bool {
+        self.time_axis == Some(TimeAxis::EndToEnd)
+    }
+
+    /// When sample `index` starts, or the last one ends. Without an axis, the samples are laid end to end.
+    #[inline]
+    pub fn time(&self, index: usize) -> f64 {
+        match &self.time_axis {
+            Some(TimeAxis::Starts(starts)) => starts[index],
+            _ => self.weights.total_before(index),
+        }
     }
 
     #[inline]
@@ -47,13 +88,23 @@ impl Samples {
         self.positions.as_ref().map_or_else(Position::default, |positions| positions[index])
     }
 
-    /// Each entry's node and duration, gaps included.
+    pub fn label_set(&self, index: usize) -> LabelSetId {
+        self.labels.as_ref().map_or(LabelSetId::NONE, |labels| labels.at(index))
+    }
+
+    /// All the samples, in runs that share a label set.
+    pub fn label_runs(&self) -> impl Iterator<Item = (Range<usize>, LabelSetId)> {
+        let unlabelled = self.labels.is_none().then(|| (0..self.count(), LabelSetId::NONE));
+        self.labels.iter().flat_map(|labels| labels.iter()).chain(unlabelled)
+    }
+
+    /// Each entry's node and weight, gaps included.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (NodeId, f64)> + Clone {
         self.entries_in(0..self.count())
     }
 
     pub fn entries_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (NodeId, f64)> + Clone {
-        range.map(|index| (self.nodes[index], self.times.duration(index)))
+        range.map(|index| (self.nodes[index], self.weights.get(index)))
     }
 
     /// The first entry that starts at or after `time`.
@@ -61,7 +112,7 @@ impl Samples {
         let (mut low, mut high) = (0, self.count());
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if self.times.at(middle) < time { (middle + 1, high) } else { (low, middle) };
+            (low, high) = if self.time(middle) < time { (middle + 1, high) } else { (low, middle) };
         }
         low
     }
@@ -73,27 +124,45 @@ impl Samples {
         first..self.nodes.iter().rposition(is_kept).map_or(0, |last| last + 1)
     }
 
-    pub fn with_nodes_mapped(&self, node_of: &[NodeId]) -> Result<Self> {
-        Ok(Self {
-            nodes: Arc::new(collected(self.nodes.iter().map(|&node| node_of[node]))?),
-            known_median: None,
-            tally: None,
-            ..self.clone()
-        })
+    pub fn with_nodes(&self, nodes: Vec<NodeId>) -> Self {
+        Self { nodes: Arc::new(nodes), cache: Arc::default(), ..self.clone() }
     }
 
-    /// The given entries, in the given order, on new times.
-    pub fn select(&self, indexes: impl ExactSizeIterator<Item = usize> + Clone, times: Vec<f64>) -> Result<Self> {
+    pub fn with_nodes_mapped(&self, node_of: &[NodeId]) -> Result<Self> {
+        Ok(self.with_nodes(collected(self.nodes.iter().map(|&node| node_of[node]))?))
+    }
+
+    /// The given entries in the given order, end to end. `totals` are the running totals of their new weights.
+    pub fn select(&self, indexes: impl ExactSizeIterator<Item = usize> + Clone, totals: Vec<f64>) -> Result<Self> {
         fn pick<T: Copy>(column: &[T], indexes: impl ExactSizeIterator<Item = usize>) -> Result<Arc<Vec<T>>> {
             collected(indexes.map(|index| column[index])).map(Arc::new)
         }
+        let labels = self.labels.as_ref().map(|labels| LabelRuns::of(indexes.clone().map(|index| labels.at(index))));
         Ok(Self {
             nodes: pick(&self.nodes, indexes.clone())?,
-            times: Arc::new(Times::Listed(times)),
+            weights: Arc::new(Weights::Listed(totals)),
+            time_axis: self.time_axis.as_ref().map(|_| TimeAxis::EndToEnd),
+            labels: labels.transpose()?.map(Arc::new),
             positions: self.positions.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
             repeats: self.repeats.as_ref().map(|column| pick(column, indexes)).transpose()?,
-            known_median: None,
-            tally: None,
+            cache: Arc::default(),
         })
+    }
+
+    /// For views and formats that know only samples end to end. Weights stay exact, and a gap fills each pause that
+    /// is longer than the sample after it. Shorter ones are the sampler's jitter, and would cut calls into pieces.
+    pub fn end_to_end(&self) -> Result<Self> {
+        let Some(TimeAxis::Starts(starts)) = &self.time_axis else { return Ok(self.clone()) };
+        let (mut indexes, mut nodes, mut totals) = (Vec::new(), Vec::new(), vec![starts[0]]);
+        for (index, (node, weight)) in self.entries().enumerate() {
+            let end = totals[totals.len() - 1];
+            let gap = (starts[index] - end > weight).then_some((NodeId::ROOT, starts[index]));
+            for (node, end) in gap.into_iter().chain([(node, gap.map_or(end, |gap| gap.1) + weight)]) {
+                indexes.try_push(index)?;
+                nodes.try_push(node)?;
+                totals.try_push(end)?;
+            }
+        }
+        Ok(self.select(indexes.into_iter(), totals)?.with_nodes(nodes))
     }
 }

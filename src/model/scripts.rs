@@ -49,6 +49,13 @@ impl Scripts {
         Self { search: MapSearch::Closed, ..Self::default() }
     }
 
+    /// Adds what is known of another recording of the same thread.
+    pub fn add_all(&mut self, other: &Self) {
+        self.maps.extend(other.maps.clone());
+        self.mapped.extend(other.mapped.clone());
+        self.faults.extend(other.faults.clone());
+    }
+
     /// Whether every frame is known to be as it was recorded, and open to any map.
     pub fn is_untouched(&self) -> bool {
         self.search == MapSearch::Pending && self.mapped.is_empty()

@@ -1,7 +1,7 @@
 //! The call tree, and the one way to build it.
 
 use super::chains::Chains;
-use super::ordered::{Ordered, has_twins};
+use super::ordered::{Ordered, has_duplicate_siblings};
 use super::{FunctionId, NodeId, Thread};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
@@ -104,7 +104,7 @@ impl Draft {
     pub fn build(self, function_count: usize) -> Result<(Tree, Vec<NodeId>)> {
         let Some(ordered) = Ordered::of(&self)? else { return self.sort(function_count) };
         let (tree, mut node_of) = ordered.into_tree(self)?;
-        if !has_twins(&tree, function_count)? {
+        if !has_duplicate_siblings(&tree, function_count)? {
             return Ok((tree, node_of));
         }
         let (merged, merged_of) = Self::of(&tree, |node| tree.function[node])?.sort(function_count)?;

@@ -3,7 +3,7 @@
 use super::frames::{Activity, Runner, read_stacks};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Draft, FunctionId, Functions, LineTicks, NodeId, Profile, Samples, Thread, Times, Unit};
+use crate::model::{Draft, FunctionId, Functions, LineTicks, NodeId, Profile, Samples, Thread, Unit, Weights};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -97,7 +97,7 @@ fn sums_during(recording: &Profile, spans: &[Span]) -> Sums {
         let (mut from, to) = (span.from - clock, span.to - clock);
         let inside = samples.first_from(from)..samples.first_from(to);
         for index in inside.clone() {
-            let end = if index + 1 == inside.end { to } else { samples.times.at(index + 1) };
+            let end = if index + 1 == inside.end { to } else { samples.time(index + 1) };
             let sum = sums.entry(samples.nodes[index]).or_default();
             (*sum, from) = ((sum.0 + end - from, sum.1 + 1), end);
         }
@@ -165,8 +165,9 @@ pub(super) fn summed_thread(entries: &[(NodeId, f64, u32)], line_ticks: Vec<Line
     let mut times = vec![0.0];
     entries.iter().try_for_each(|entry| times.try_push(times[times.len() - 1] + entry.1))?;
     let samples = Samples {
+        time_axis: None,
         repeats: Some(Arc::new(collected(entries.iter().map(|entry| entry.2))?)),
-        ..Samples::new(collected(entries.iter().map(|entry| entry.0))?, Times::Listed(times))
+        ..Samples::new(collected(entries.iter().map(|entry| entry.0))?, Weights::Listed(times))
     };
-    Ok(Thread { has_timeline: false, line_ticks: Arc::new(line_ticks), ..Thread::new(samples) })
+    Ok(Thread { line_ticks: Arc::new(line_ticks), ..Thread::new(samples) })
 }

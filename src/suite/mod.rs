@@ -20,7 +20,7 @@ pub use results::TestResult;
 use crate::analysis::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
-use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, Thread, Times, Unit};
+use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, Thread, Unit, Weights};
 use crate::symbols::{Project, file_of_path, name_app_packages};
 use crate::transform::merge;
 use std::path::Path;
@@ -54,7 +54,7 @@ impl Suite {
         }
         let mut profile = merge(&profiles)?;
         drop(profiles);
-        let unmeasured = Thread::new(Samples::new(Vec::new(), Times::Listed(vec![0.0])));
+        let unmeasured = Thread::new(Samples::new(Vec::new(), Weights::Listed(vec![0.0])));
         profile.threads = collected(outcomes.iter().map(|test| Thread {
             name: Some(test.name.clone()),
             ..test.measured.map_or(&unmeasured, |index| &profile.threads[index]).clone()

@@ -44,7 +44,7 @@ fn long_stays(samples: &Samples) -> Vec<NodeId> {
     let (mut nodes, mut start) = (Vec::new(), 0);
     for run in samples.nodes.chunk_by(|a, b| a == b) {
         // One long sample is a thread that was not running.
-        let is_long = run.len() > 2 && samples.times.at(start + run.len() - 1) - samples.times.at(start) >= LONG_STAY;
+        let is_long = run.len() > 2 && samples.time(start + run.len() - 1) - samples.time(start) >= LONG_STAY;
         if is_long && nodes.len() < MOST_CHECKED && !nodes.contains(&run[0]) {
             nodes.push(run[0]);
         }

@@ -18,7 +18,7 @@ pub use names::{
     unbind_number,
 };
 pub use origin::{category_without_file, installed_part, is_module_loader};
-pub use paths::{base_name, file_of_path, file_of_url, path_from, relative_to};
+pub use paths::{base_name, file_of_path, file_of_url, path_from, place, relative_to};
 pub use project::Project;
 pub use source_maps::{SourceMaps, apply_recorded_maps, apply_source_maps, recorded_scripts};
 pub use sources::{hide_changed_files, source_lines, source_text};

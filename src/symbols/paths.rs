@@ -37,6 +37,11 @@ pub fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// `file:line:column`, as far as they are known.
+pub fn place(file: &str, line: Option<u32>, column: Option<u32>) -> String {
+    [line, column].into_iter().map_while(|at| at).fold(file.into(), |place, at| format!("{place}:{at}"))
+}
+
 fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// Each sample over `longest` ticks keeps `kept` of them. Also returns how many were cut.
 pub fn cut_long_samples(mut profile: Profile, longest: f64, kept: f64) -> Result<(Profile, usize)> {
     let is_long = |(node, duration): (NodeId, f64)| duration > longest && node != NodeId::ROOT;
-    let timed = profile.threads.iter().filter(|thread| thread.has_timeline);
+    let timed = profile.threads.iter().filter(|thread| thread.samples.is_end_to_end());
     let count = timed.flat_map(|thread| thread.samples.entries()).filter(|&entry| is_long(entry)).count();
     if count == 0 {
         return Ok((profile, 0));
@@ -22,17 +22,17 @@ pub fn cut_long_samples(mut profile: Profile, longest: f64, kept: f64) -> Result
 
     for thread in &mut profile.threads {
         *thread = thread.with_nodes_mapped(&node_of)?;
-        if !thread.has_timeline {
+        if !thread.samples.is_end_to_end() {
             continue;
         }
-        let (mut sources, mut fillers, mut times) = (Vec::new(), Vec::new(), vec![thread.samples.times.at(0)]);
+        let (mut sources, mut fillers, mut times) = (Vec::new(), Vec::new(), vec![thread.samples.time(0)]);
         for (index, entry) in thread.samples.entries().enumerate() {
-            let end = thread.samples.times.at(index + 1);
+            let end = thread.samples.time(index + 1);
             sources.try_push(index)?;
             if is_long(entry) {
                 fillers.try_push(sources.len())?;
                 sources.try_push(index)?;
-                times.try_push(end.min(thread.samples.times.at(index) + kept))?;
+                times.try_push(end.min(thread.samples.time(index) + kept))?;
             }
             times.try_push(end)?;
         }

@@ -71,7 +71,7 @@ fn without_lines(thread: &Thread, is_hidden: impl Fn(NodeId) -> bool) -> Result<
     }
     let mut ticks = collected(thread.line_ticks.iter().copied())?;
     ticks.retain(|ticks| !is_hidden(ticks.node));
-    if thread.has_timeline {
+    if thread.has_timeline() {
         // Ticks count the whole recording, so only a mark on each sample stays true in a slice.
         let position = |index| if is_hidden(nodes[index]) { Position::IN_CALLEE } else { samples.position(index) };
         thread.samples.positions = Some(Arc::new(collected((0..nodes.len()).map(position))?));

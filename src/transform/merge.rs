@@ -1,5 +1,6 @@
 //! Puts the threads of several profiles side by side.
 
+use super::labels::with_sets_mapped;
 use crate::error::{Error, Result};
 use crate::memory::collected;
 use crate::model::{Draft, Functions, Mark, Profile, Thread};
@@ -29,32 +30,35 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
     let (tree, node_of) = draft.build(functions.count())?;
 
     let clock = profiles.iter().filter_map(|profile| profile.clock).reduce(f64::min);
-    let mut merged = Profile { clock, ..Profile::new(first.unit, functions, tree, Vec::new()) };
+    let mut merged = Profile { clock, ..Profile::new(first.metric.clone(), functions, tree, Vec::new()) };
     merged.name = first.name.clone().filter(|_| profiles.iter().all(|profile| profile.name == first.name));
     for (profile, first_frame) in profiles.iter().zip(first_frames) {
         let shift = profile.clock.zip(clock).map_or(0.0, |(own, earliest)| own - earliest);
+        let label_sets = Arc::make_mut(&mut merged.label_sets);
+        let same_set = collected(profile.label_sets.iter().map(|set| label_sets.add(set.clone())))?;
         for thread in &profile.threads {
             let name = thread.name.clone().or_else(|| profile.name.clone());
             merged.threads.push(Thread {
                 name,
                 offset: thread.offset + shift,
-                ..thread.with_nodes_mapped(&node_of[first_frame..])?
+                ..with_sets_mapped(thread, &same_set)?.with_nodes_mapped(&node_of[first_frame..])?
             });
         }
-        merged
-            .marks
-            .extend(collected(profile.marks.iter().map(|mark| Mark { time: mark.time + shift, ..mark.clone() }))?);
+        let marks = profile.other_marks.iter().map(|mark| Mark { time: mark.time + shift, ..mark.clone() });
+        merged.other_marks.extend(marks);
+        for name in &profile.metrics {
+            merged.metrics.extend((!merged.metrics.contains(name)).then(|| name.clone()));
+        }
         let sources = Arc::make_mut(&mut merged.sources);
         sources.root = sources.root.take().or_else(|| profile.sources.root.clone());
         sources.embedded.extend(profile.sources.embedded.clone());
         merged.warnings.add_all(&profile.warnings);
     }
-    merged.marks.sort_by(|a, b| a.time.total_cmp(&b.time));
     Ok(merged)
 }
 
 pub fn check_units<'a>(first: &Profile, others: impl IntoIterator<Item = &'a Profile>) -> Result<()> {
-    let Some(other) = others.into_iter().find(|other| other.unit != first.unit) else { return Ok(()) };
-    let (a, b) = (first.unit.name(), other.unit.name());
-    Err(Error::invalid_argument(format_args!("{} is in {a} and {} in {b}", first.label(), other.label())))
+    let Some(other) = others.into_iter().find(|other| other.unit() != first.unit()) else { return Ok(()) };
+    let (a, b) = (first.unit().name(), other.unit().name());
+    Err(Error::invalid_argument(format_args!("{} is in {a} and {} in {b}", first.title(), other.title())))
 }

@@ -2,6 +2,8 @@
 
 mod cut;
 mod filter;
+mod join;
+mod labels;
 mod matcher;
 mod merge;
 mod slice;
@@ -9,6 +11,8 @@ mod thread;
 
 pub use cut::cut_long_samples;
 pub use filter::filter;
+pub use join::join;
+pub use labels::{split_by_label, with_label};
 pub use merge::{check_units, merge};
 pub use slice::{Moment, slice};
 pub use thread::thread;

@@ -14,14 +14,18 @@ pub enum ThreadChoice {
 pub fn thread(profile: &Profile, choice: &ThreadChoice) -> Result<Profile> {
     let is_chosen = |&(index, thread): &(usize, &Thread)| match choice {
         ThreadChoice::Index(wanted) => index == *wanted,
-        ThreadChoice::Name(wanted) => thread.label() == wanted,
+        ThreadChoice::Name(wanted) => thread.title() == wanted,
     };
     let list = |threads: &mut dyn Iterator<Item = (usize, &Thread)>| {
-        threads.take(20).map(|(index, thread)| format!("{index} {:?}", thread.label())).collect::<Vec<_>>().join(", ")
+        threads.take(20).map(|(index, thread)| format!("{index} {:?}", thread.title())).collect::<Vec<_>>().join(", ")
     };
     let all = profile.threads.iter().enumerate();
     match all.clone().filter(is_chosen).collect::<Vec<_>>()[..] {
-        [(_, thread)] => Ok(Profile { threads: vec![thread.clone()], ..profile.clone() }),
+        [(chosen, thread)] => {
+            let others = all.filter(|&(index, _)| index != chosen).flat_map(|(_, other)| other.moments());
+            let other_marks = others.chain(profile.other_marks.clone()).collect();
+            Ok(Profile { threads: vec![thread.clone()], other_marks, ..profile.clone() })
+        }
         [] => Err(Error::invalid_argument(format_args!(
             "there is no such thread; the threads are {}",
             list(&mut all.clone())

@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { analyzeFileAsync } = require('../../../index.js');
-const { json, native } = require('../../addon.js');
+const { native } = require('../../addon.js');
 const { messageOf } = require('../../errors.js');
 const { writeOutput } = require('../../output/files.js');
 const { partsOf, withWarning } = require('../../profile/profile.js');
@@ -47,7 +47,7 @@ async function readRecordings(inbox, loadOptions) {
       // The samples are stored as they were recorded, so that a later load can choose its own repairs.
       const read = await analyzeFileAsync(file, { ...loadOptions, gc: 'root', repairProgram: false });
       const profile = untold.length > 0 ? withWarning(read, lostWarning(untold)) : read;
-      const bytes = native(() => partsOf(profile).handle.export(json('recording')));
+      const bytes = native(() => partsOf(profile).handle.exportRecording());
       recordings.push({ pid, name, file, bytes, isRead: true });
       untold = [];
       for (const used of new Set([read, profile])) used.dispose();

@@ -8,8 +8,8 @@ mod statistics;
 use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Durations, Functions, NodeId, Profile, Unit};
-use crate::transform::{check_units, merge};
+use crate::model::{Distribution, Functions, NodeId, Profile, RUN_LABEL, Unit};
+use crate::transform::{check_units, merge, with_label};
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
 use serde::Serialize;
@@ -20,8 +20,8 @@ const TOTAL_ALLOWANCE: f64 = 0.01;
 const FUNCTIONS_ALLOWANCE: f64 = 0.02;
 const ADVISED_RUNS: usize = 5;
 /// A run's speed is read from at least this many functions, each of at least this many samples.
-const FEWEST_WITNESSES: usize = 5;
-const WITNESS_SAMPLES: f64 = 10.0;
+const FEWEST_REFERENCES: usize = 5;
+const REFERENCE_SAMPLES: f64 = 10.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -92,7 +92,7 @@ impl Comparison {
 
         let total = judge.weigh(&busy, TOTAL_ALLOWANCE, true);
         let mut findings = weigh_functions(&judge, &own)?;
-        doubt_inlining(&judge, &runs, &matching, &own, &mut findings)?;
+        discount_inlining(&judge, &runs, &matching, &own, &mut findings)?;
         let all = || findings.iter().chain([&total]);
         let more_runs = match judge.fewest_runs {
             1 => ADVISED_RUNS - 1,
@@ -115,15 +115,12 @@ impl Comparison {
         })
     }
 
-    /// The head's runs side by side, each thread named after its run.
+    /// The head's runs side by side, each from its own start and with its number as the label `run`.
     pub fn merged_head(&self) -> Result<Profile> {
-        let mut runs = collected(self.runs[self.base_count..].iter().map(|run| run.profile.clone()))?;
-        for (index, run) in runs.iter_mut().enumerate() {
-            run.clock = None;
-            run.threads
-                .iter_mut()
-                .for_each(|thread| thread.name = Some(format!("run {}: {}", index + 1, thread.label())));
-        }
+        let labelled = |(number, run): (usize, &Analysis)| {
+            Ok(Profile { clock: None, ..with_label(&run.profile, RUN_LABEL, &number.to_string())? })
+        };
+        let runs = (1..).zip(&self.runs[self.base_count..]).map(labelled).collect::<Result<Vec<_>>>()?;
         Ok(Profile { name: Some("Comparison".into()), ..merge(&runs)? })
     }
 
@@ -147,7 +144,7 @@ impl Comparison {
     }
 
     pub fn unit(&self) -> Unit {
-        self.runs[0].profile.unit
+        self.runs[0].profile.unit()
     }
 }
 
@@ -191,8 +188,8 @@ fn sample_weight(runs: &[Analysis]) -> Result<f64> {
     let interval = median(&mut intervals);
     for profile in runs.iter().map(|run| &run.profile).filter(|profile| profile.clock.is_none()) {
         for thread in &profile.threads {
-            let durations = Durations::of(&thread.samples)?;
-            if durations.runs().iter().any(|run| (profile.value(run.duration) / interval - 1.0).abs() > 1e-6) {
+            let durations = Distribution::of(&thread.samples)?;
+            if durations.runs().iter().any(|run| (profile.value(run.weight) / interval - 1.0).abs() > 1e-6) {
                 return Ok(interval.min(1.0));
             }
         }
@@ -202,16 +199,16 @@ fn sample_weight(runs: &[Analysis]) -> Result<f64> {
 
 /// By run: how much longer than usual its typical function took, as a logarithm.
 fn slowness(judge: &Judge, own: &[&[f64]], run_count: usize) -> Result<Option<Vec<f64>>> {
-    let mut witnesses = Vec::new();
+    let mut references = Vec::new();
     for times in own.iter().filter(|times| times.iter().all(|&time| time > 0.0)) {
-        if Spread::of(times.iter().copied()).mean >= WITNESS_SAMPLES * judge.sample {
-            witnesses.try_push((times, Spread::of(times.iter().map(|&time| judge.log(time))).mean))?;
+        if Spread::of(times.iter().copied()).mean >= REFERENCE_SAMPLES * judge.sample {
+            references.try_push((times, Spread::of(times.iter().map(|&time| judge.log(time))).mean))?;
         }
     }
-    if witnesses.len() < FEWEST_WITNESSES {
+    if references.len() < FEWEST_REFERENCES {
         return Ok(None);
     }
-    let ratios = |run: usize| collected(witnesses.iter().map(|(times, usual)| judge.log(times[run]) - usual));
+    let ratios = |run: usize| collected(references.iter().map(|(times, usual)| judge.log(times[run]) - usual));
     (0..run_count).map(|run| Ok(median(&mut ratios(run)?))).collect::<Result<_>>().map(Some)
 }
 
@@ -227,7 +224,7 @@ fn weigh_functions(judge: &Judge, own: &[&[f64]]) -> Result<Vec<Finding>> {
 }
 
 /// V8 inlines differently in each run, which moves self time between a caller and its callee.
-fn doubt_inlining(
+fn discount_inlining(
     judge: &Judge,
     runs: &[Analysis],
     matching: &Matching,

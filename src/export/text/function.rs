@@ -1,12 +1,12 @@
 //! One function: its callers, its callees, and its hot lines with their source.
 
-use super::labels::{place, printable, shortened};
+use super::labels::{printable, shortened};
 use super::page::{Cell, Page, TextOptions};
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};
 use crate::error::Result;
 use crate::model::FunctionId;
-use crate::symbols::{relative_to, source_lines, source_text};
+use crate::symbols::{place, relative_to, source_lines, source_text};
 
 const ROWS: usize = 10;
 const LONGEST_SOURCE_LINE: usize = 120;
@@ -14,7 +14,7 @@ const LONGEST_SOURCE_LINE: usize = 120;
 pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -> Result<String> {
     let found = analysis.search(search)?;
     let (row, top) = (analysis.function_row(found[0])?, options.top.unwrap_or(ROWS));
-    let value = |value: f64| format_value(value, analysis.profile.unit);
+    let value = |value: f64| format_value(value, analysis.profile.unit());
     let busy = analysis.profile.value(analysis.timings()?.busy());
     let mut page = Page::new(options);
 
@@ -77,7 +77,7 @@ fn hot_lines(analysis: &Analysis, row: &FunctionRow, top: usize) -> Result<Vec<S
     let source = row.file.filter(|_| !lines.is_empty()).and_then(|file| source_text(&analysis.profile.sources, file));
     let texts: Vec<&str> = source.iter().flat_map(|source| source_lines(source)).collect();
     let shown = lines.iter().map(|line| {
-        let (value, share) = (format_value(line.own, analysis.profile.unit), percent(line.own, row.own));
+        let (value, share) = (format_value(line.own, analysis.profile.unit()), percent(line.own, row.own));
         let Some(number) = line.line else { return format!("{value:>9} {share:5.1}%  (on no line of its own)") };
         let text = texts
             .get(number as usize - 1)

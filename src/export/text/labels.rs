@@ -3,11 +3,15 @@
 use crate::model::{FunctionId, Functions};
 use crate::symbols::{ANONYMOUS, base_name};
 
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Escapes whatever a terminal would act on or reorder.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_unprintable(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
@@ -35,19 +39,4 @@ pub fn function_label(functions: &Functions, id: FunctionId) -> String {
         Some(line) => format!("(anonymous {file}:{line})"),
         None => format!("(anonymous {file})"),
     }
-}
-
-/// One word for a POSIX shell.
-pub fn shell_word(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_./:@+-".contains(&byte);
-    if !text.is_empty() && text.bytes().all(is_plain) {
-        text.into()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
-}
-
-/// `file:line:column`, as far as they are known.
-pub fn place(file: &str, line: Option<u32>, column: Option<u32>) -> String {
-    [line, column].into_iter().map_while(|at| at).fold(file.into(), |place, at| format!("{place}:{at}"))
 }

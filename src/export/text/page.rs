@@ -1,7 +1,7 @@
 //! Lays out headings, tables and blocks as plain text or Markdown, within a budget of bytes.
 
-use super::labels::{place, printable, shortened};
-use crate::symbols::{ANONYMOUS, relative_to};
+use super::labels::{printable, shortened};
+use crate::symbols::{ANONYMOUS, place, relative_to};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -96,7 +96,7 @@ impl<'a> Paths<'a> {
             _ => chain.iter().map(name).collect(),
         };
         let total = self.total[chain[0]];
-        let value = format_value(self.profile.value(total), self.profile.unit);
+        let value = format_value(self.profile.value(total), self.profile.unit());
         let indent = "  ".repeat(level.min(DEEPEST_INDENT));
         let number = if level > DEEPEST_INDENT { format!("[{level}] ") } else { String::new() };
         let label = shortened(&links.join(" › "), longest_label);

@@ -1,14 +1,15 @@
 //! A profile on one screen.
 
-use super::labels::{function_label, place, printable, shell_word, shortened};
+use super::labels::{function_label, printable, shortened};
 use super::outline::outline;
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
+use super::shell::shell_word;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Summary};
 use crate::error::Result;
 use crate::model::{Category, Unit};
-use crate::symbols::{ANONYMOUS, base_name};
+use crate::symbols::{ANONYMOUS, base_name, place};
 
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;

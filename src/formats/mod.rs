@@ -1,0 +1,99 @@
+//! Reads and writes the formats of profilers. Each is a module, with one entry in [`table::FORMATS`].
+
+pub mod builder;
+mod detect;
+mod folded;
+mod json_members;
+mod macos_sample;
+mod options;
+mod pprof;
+mod quality;
+mod refused;
+mod source;
+mod speedscope;
+mod stacks;
+mod table;
+mod tick_log;
+mod trace;
+pub mod v8;
+
+pub use options::{GcPlacement, Limits, Options};
+pub use source::{Source, read_all};
+pub use table::{FORMATS, Reader, write};
+
+use crate::error::{Error, Result};
+use crate::gzip;
+use crate::model::Profile;
+use crate::transform::merge;
+use source::Input;
+use table::Format;
+
+/// Far past any real time or total, and far from where sums would overflow.
+const MOST_TICKS: f64 = 1e24;
+
+/// Enough of a file to tell text from other data, and which data.
+const START: usize = 4096;
+
+/// The content decides the format. An input that lacks the metric of the options is read in its default one.
+pub fn read(source: Source, options: &Options) -> Result<Profile> {
+    let (limits, stored_size) = (&options.limits, source.size());
+    if source.view(0, START, &mut Vec::new())?.starts_with(gzip::MAGIC) {
+        limits.check_bytes(stored_size)?;
+        let inflated = gzip::inflate(&source.whole(limits)?, |size| limits.check_expansion(stored_size, size))?;
+        return read_plain(Input { source: Source::Bytes(&inflated), stored_size }, options);
+    }
+    read_plain(Input { source, stored_size }, options)
+}
+
+fn read_plain(input: Input, options: &Options) -> Result<Profile> {
+    let (source, limits, mut buffer) = (input.source, &options.limits, Vec::new());
+    let start = source.view(0, START, &mut buffer)?;
+    if detect::is_binary(start) {
+        return read_as(detect::format_of_binary(start)?, input, "", options);
+    }
+    limits.check_bytes(source.size())?;
+    // Most inputs are V8's own bytes. Its scanner reads those in pieces, and gives up on anything else.
+    if let Some(raw) = v8::scan(&source, limits)? {
+        return raw.into_profile(options);
+    }
+    let bytes = source.whole(limits)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.len() != bytes.len()
+        && let Some(raw) = v8::scan(&Source::Bytes(text.as_bytes()), limits)?
+    {
+        return raw.into_profile(options);
+    }
+    read_as(detect::format_of_text(&text)?, input, &text, options)
+}
+
+fn read_as(format: &Format, input: Input, text: &str, options: &Options) -> Result<Profile> {
+    match format.reader {
+        Reader::Bytes(read) => read(input, options),
+        Reader::Text(read) => read(text, options),
+        Reader::Refused(ending) => Err(Error::unknown_format(format_args!("it is {}{ending}", format.title))),
+    }
+}
+
+/// Merges the profiles of one input, whose limits hold for them together.
+pub fn side_by_side(profiles: &[Profile], limits: &Limits) -> Result<Profile> {
+    if profiles.len() > 1 {
+        limits.check_nodes(profiles.iter().map(|profile| profile.tree.count()).sum())?;
+        limits.check_samples(
+            profiles.iter().flat_map(|profile| &profile.threads).map(|thread| thread.samples.count()).sum(),
+        )?;
+    }
+    merge(profiles)
+}
+
+/// Panics if the scanner, cutting `bytes` into pieces of this size, reads what serde_json would not.
+#[cfg(any(test, fuzzing))]
+pub fn assert_scanner_agrees(bytes: &[u8], piece_size: usize) {
+    let options = Options::default();
+    let Ok(Some(raw)) = v8::scan_in_pieces(&Source::Bytes(bytes), &options.limits, v8::PieceSize(piece_size)) else {
+        return;
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let format = detect::format_of_text(&text).map(|format| format.name);
+    assert_eq!(format, Ok(v8::CPUPROFILE.name), "only the scanner takes it");
+    assert_eq!(raw.into_profile(&options), v8::read(&text, &options));
+}

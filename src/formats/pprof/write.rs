@@ -1,0 +1,227 @@
+//! pprof's `profile.proto`, gzipped: a sample for each stack of each thread.
+
+use crate::error::{Error, Result};
+use crate::formats::stacks::{checked_size, sampled_functions};
+use crate::memory::{Output, TryGrow, filled, with_room};
+use crate::model::{FunctionId, Functions, NodeId, Profile, Thread, Unit};
+use crate::symbols::{ANONYMOUS, place};
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use prost::Message;
+use std::borrow::Cow;
+use std::io::Write;
+
+/// Messages in a row read as one, so the profile is written in parts and never held whole.
+#[derive(Message)]
+struct Part {
+    #[prost(message, repeated, tag = "1")]
+    sample_types: Vec<ValueType>,
+    #[prost(message, optional, tag = "2")]
+    sample: Option<Sample>,
+    #[prost(message, optional, tag = "3")]
+    mapping: Option<Mapping>,
+    #[prost(message, optional, tag = "4")]
+    location: Option<Location>,
+    #[prost(message, optional, tag = "5")]
+    function: Option<Function>,
+    #[prost(string, optional, tag = "6")]
+    string: Option<String>,
+    #[prost(int64, tag = "10")]
+    duration_nanos: i64,
+    #[prost(message, optional, tag = "11")]
+    period_type: Option<ValueType>,
+}
+
+#[derive(Clone, Message)]
+struct ValueType {
+    #[prost(int64, tag = "1")]
+    kind: i64,
+    #[prost(int64, tag = "2")]
+    unit: i64,
+}
+
+#[derive(Message)]
+struct Sample {
+    /// Innermost first.
+    #[prost(uint64, repeated, tag = "1")]
+    locations: Vec<u64>,
+    #[prost(int64, repeated, tag = "2")]
+    values: Vec<i64>,
+    #[prost(message, repeated, tag = "3")]
+    labels: Vec<Label>,
+}
+
+#[derive(Clone, Message)]
+struct Label {
+    #[prost(int64, tag = "1")]
+    key: i64,
+    #[prost(int64, tag = "2")]
+    text: i64,
+}
+
+#[derive(Message)]
+struct Mapping {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    /// Keeps a reader from looking for a binary to take symbols from.
+    #[prost(bool, tag = "7")]
+    has_functions: bool,
+}
+
+#[derive(Message)]
+struct Location {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(uint64, tag = "2")]
+    mapping: u64,
+    #[prost(message, optional, tag = "4")]
+    line: Option<Line>,
+}
+
+#[derive(Message)]
+struct Line {
+    #[prost(uint64, tag = "1")]
+    function: u64,
+    #[prost(int64, tag = "2")]
+    line: i64,
+    #[prost(int64, tag = "3")]
+    column: i64,
+}
+
+#[derive(Message)]
+struct Function {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(int64, tag = "2")]
+    name: i64,
+    #[prost(int64, tag = "4")]
+    file: i64,
+    #[prost(int64, tag = "5")]
+    start_line: i64,
+}
+
+const MAPPING: u64 = 1;
+
+#[derive(Default)]
+struct Writer<'a> {
+    out: Output,
+    strings: IndexSet<Cow<'a, str>, RandomState>,
+}
+
+impl<'a> Writer<'a> {
+    fn write(&mut self, part: Part) -> Result<()> {
+        Ok(self.out.write_all(&part.encode_to_vec())?)
+    }
+
+    /// Its index in the table of strings.
+    fn string(&mut self, text: impl Into<Cow<'a, str>>) -> Result<i64> {
+        self.strings.try_reserve(1).map_err(|_| Error::limit("there is not enough memory for the names"))?;
+        let (index, is_new) = self.strings.insert_full(text.into());
+        if is_new {
+            self.write(Part { string: Some(self.strings[index].to_string()), ..Part::default() })?;
+        }
+        Ok(index as i64)
+    }
+
+    fn labels(&mut self, thread: &'a Thread) -> Result<Vec<Label>> {
+        let mut labels = vec![Label { key: self.string("thread")?, text: self.string(thread.title())? }];
+        for (key, id) in [("pid", thread.pid), ("tid", thread.tid)] {
+            // As text, since readers drop a numeric label of 0.
+            if let Some(id) = id {
+                labels.push(Label { key: self.string(key)?, text: self.string(id.to_string())? });
+            }
+        }
+        Ok(labels)
+    }
+}
+
+pub fn write(profile: &Profile) -> Result<Vec<u8>> {
+    let tree = &profile.tree;
+    let (sampled, places) = sampled_functions(profile)?;
+    let id_of = |function| u64::from(places[function]) + 1;
+    let totals = totals_by_thread(profile)?;
+    let stacks = totals.iter().flatten().map(|total| total.node);
+    let size = checked_size(tree, stacks, |function| prost::length_delimiter_len(id_of(function) as usize))?;
+
+    let mut writer = Writer { out: Output(with_room(size)?), ..Writer::default() };
+    writer.string("")?;
+    // V8 samples by the clock, whether or not the thread runs.
+    let (kind, unit, scale) = match profile.unit() {
+        Unit::Milliseconds => ("wall", "nanoseconds", 1000.0),
+        Unit::Bytes => ("space", "bytes", 1.0),
+        Unit::None => ("weight", "count", 1.0),
+    };
+    let count = ValueType { kind: writer.string("samples")?, unit: writer.string("count")? };
+    let weight = ValueType { kind: writer.string(kind)?, unit: writer.string(unit)? };
+    let (start, end) = profile.extent().filter(|_| profile.unit() == Unit::Milliseconds).unwrap_or_default();
+    writer.write(Part {
+        sample_types: vec![count, weight.clone()],
+        period_type: Some(weight),
+        mapping: Some(Mapping { id: MAPPING, has_functions: true }),
+        duration_nanos: whole((end - start) * scale)?,
+        ..Part::default()
+    })?;
+    for &function in &sampled {
+        let (id, position) = (id_of(function), profile.functions[function].position);
+        let name = writer.string(name_of(&profile.functions, function))?;
+        let file = writer.string(profile.functions.file_of(function).unwrap_or_default())?;
+        let line = Line { function: id, line: position.line.into(), column: position.column.into() };
+        writer.write(Part {
+            function: Some(Function { id, name, file, start_line: line.line }),
+            location: Some(Location { id, mapping: MAPPING, line: Some(line) }),
+            ..Part::default()
+        })?;
+    }
+    for (thread, totals) in profile.threads.iter().zip(totals) {
+        let labels = writer.labels(thread)?;
+        for Total { node, count, ticks } in totals {
+            let mut locations = with_room(tree.depth[node] as usize)?;
+            locations.extend(tree.stack(node).map(|frame| id_of(tree.function[frame])));
+            let sample = Sample { locations, values: vec![count, whole(ticks * scale)?], labels: labels.clone() };
+            writer.write(Part { sample: Some(sample), ..Part::default() })?;
+        }
+    }
+    crate::gzip::compress(&writer.out.0)
+}
+
+/// `go tool pprof` adds up the functions of one name, so an anonymous one is named by its place.
+fn name_of(functions: &Functions, id: FunctionId) -> Cow<'_, str> {
+    let (name, position, file) = (&*functions[id].name, functions[id].position, functions.file_of(id));
+    if name != ANONYMOUS || (file.is_none() && position.known_line().is_none()) {
+        return name.into();
+    }
+    format!("(anonymous {})", place(file.unwrap_or_default(), position.known_line(), position.known_column())).into()
+}
+
+fn whole(value: f64) -> Result<i64> {
+    if value < i64::MAX as f64 {
+        return Ok(value.round() as i64);
+    }
+    Err(Error::limit(format_args!("pprof holds 64-bit whole numbers, and {value} is too large: use speedscope")))
+}
+
+struct Total {
+    node: NodeId,
+    count: i64,
+    ticks: f64,
+}
+
+/// The threads share one table of places, so each costs its own samples and not the whole tree.
+fn totals_by_thread(profile: &Profile) -> Result<Vec<Vec<Total>>> {
+    let mut places = filled(profile.tree.count(), 0u32)?;
+    let mut by_thread = with_room(profile.threads.len())?;
+    for samples in profile.threads.iter().map(|thread| &thread.samples) {
+        let mut totals: Vec<Total> = Vec::new();
+        for (index, (node, ticks)) in samples.entries().enumerate().filter(|(_, (node, _))| *node != NodeId::ROOT) {
+            if totals.get(places[node] as usize).is_none_or(|total| total.node != node) {
+                places[node] = totals.len() as u32;
+                totals.try_push(Total { node, count: 0, ticks: 0.0 })?;
+            }
+            let total = &mut totals[places[node] as usize];
+            total.count += i64::from(samples.repeat(index));
+            total.ticks += ticks;
+        }
+        by_thread.push(totals);
+    }
+    Ok(by_thread)
+}

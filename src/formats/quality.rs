@@ -1,0 +1,61 @@
+//! Warnings about a sampler's recording that is well-formed but may mislead. Each looks at one thread's profile.
+
+use crate::error::Result;
+use crate::model::{Category, DEEPEST_WALK, NodeId, Profile};
+use crate::parallel::{both, map_parts};
+use crate::vectors::any;
+
+pub fn note_truncated_stacks_and_long_gaps(profile: &mut Profile) -> Result<()> {
+    let (gaps, truncated) = both(profile.tree.count(), || long_gaps(profile), || truncated_stacks(profile));
+    let message = "Some stacks reach V8's limit of 255 frames, so their outer callers are lost.";
+    profile.threads[0].warnings.add("truncated-stacks", message, truncated);
+    warn_of_long_gaps(profile, gaps?);
+    Ok(())
+}
+
+pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
+    warn_of_long_gaps(profile, long_gaps(profile)?);
+    Ok(())
+}
+
+fn truncated_stacks(profile: &Profile) -> usize {
+    let depth = &profile.tree.depth;
+    if !any(depth, |depth| depth >= DEEPEST_WALK) {
+        return 0;
+    }
+    let is_cut = |node: NodeId| {
+        depth[node] > DEEPEST_WALK
+            || (depth[node] == DEEPEST_WALK && profile.function_at(node).category != Category::Gc)
+    };
+    let samples = &profile.threads[0].samples;
+    (0..samples.count()).filter(|&index| is_cut(samples.nodes[index])).map(|index| samples.repeat(index) as usize).sum()
+}
+
+fn warn_of_long_gaps(profile: &mut Profile, count: usize) {
+    let message = "Over a quarter of the busy time lies in long gaps between samples: \
+                   the machine was busy or the thread was blocked.";
+    profile.threads[0].warnings.add("long-gaps", message, count);
+}
+
+/// How many busy samples last over three intervals, or 0 unless they hold over a quarter of the busy time.
+fn long_gaps(profile: &Profile) -> Result<usize> {
+    let samples = &profile.threads[0].samples;
+    if !samples.is_end_to_end() {
+        return Ok(0);
+    }
+    let (distribution, median) = samples.distribution()?;
+    let is_busy = |node: NodeId| node != NodeId::ROOT && profile.function_at(node).category != Category::Idle;
+    let mut busy = 0.0;
+    samples.each_sum(profile.tree.count(), |node, ticks, _| busy += if is_busy(node) { ticks } else { 0.0 })?;
+    let long = distribution.runs().iter().filter(|run| run.weight > 3.0 * median);
+    if long.map(|run| run.weight * f64::from(run.count)).sum::<f64>() <= busy / 4.0 {
+        return Ok(0);
+    }
+    // Only now is it worth telling the busy gaps from the idle ones.
+    let parts = map_parts(samples.count(), |range| {
+        let gaps = range.filter(|&index| samples.weights.get(index) > 3.0 * median && is_busy(samples.nodes[index]));
+        gaps.fold((0.0, 0), |(ticks, count), index| (ticks + samples.weights.get(index), count + 1))
+    });
+    let (ticks, count) = parts.iter().fold((0.0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+    Ok(if ticks > busy / 4.0 { count } else { 0 })
+}

@@ -1,0 +1,49 @@
+//! Files that people bring and that are not read. Naming them is more help than "unknown format".
+
+use super::table::{Format, Reader, Signature};
+use crate::json::Cursor;
+
+const NOT_A_PROFILE: &str = ", not a CPU profile";
+pub const NOT_READ: &str = ", which is not read";
+
+const fn refused(title: &'static str, ending: &'static str, signatures: &'static [Signature]) -> Format {
+    Format { name: "", title, signatures, reader: Reader::Refused(ending), writer: None }
+}
+
+pub const HEAP_PROFILE: Format = refused(
+    "a sampling heap profile",
+    NOT_A_PROFILE,
+    &[Signature::Member(|key, value| key == "head" && starts_with_key(value, &["callFrame", "selfSize"]))],
+);
+
+pub const HEAP_SNAPSHOT: Format = refused(
+    "a heap snapshot",
+    NOT_A_PROFILE,
+    &[Signature::Member(|key, mut value| key == "snapshot" && value.peek() == Some(b'{'))],
+);
+
+pub const SOURCE_MAP: Format = refused(
+    "a source map",
+    NOT_A_PROFILE,
+    &[Signature::Member(|key, mut value| {
+        matches!((key, value.peek()), ("mappings", Some(b'"')) | ("sections", Some(b'[')))
+    })],
+);
+
+pub const FIREFOX: Format = refused(
+    "a Firefox Profiler file",
+    NOT_READ,
+    &[Signature::Member(|key, mut value| matches!((key, value.peek()), ("libs" | "threads", Some(b'['))))],
+);
+
+pub const PERF_DATA: Format =
+    refused("a perf.data file", NOT_READ, &[Signature::Binary(|start| start.starts_with(b"PERFILE2"))]);
+
+pub const ZIP: Format =
+    refused("a zip archive", "; unpack it first", &[Signature::Binary(|start| start.starts_with(b"PK"))]);
+
+/// Whether the value is an object whose first key is one of these.
+pub fn starts_with_key(mut value: Cursor, keys: &[&str]) -> bool {
+    let first = value.enter_object().and_then(|()| value.next_key());
+    first.is_ok_and(|key| key.is_some_and(|key| keys.contains(&&*key)))
+}

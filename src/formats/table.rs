@@ -1,0 +1,63 @@
+//! Every format that is read, written or refused by name. docs/architecture.md shows how to add one.
+
+use super::source::Input;
+use super::{Options, folded, macos_sample, pprof, refused, speedscope, tick_log, trace, v8};
+use crate::error::{Error, Result};
+use crate::json::Cursor;
+use crate::model::Profile;
+
+/// Where several formats recognise an input by the same kind of signature, the earliest wins.
+pub const FORMATS: &[Format] = &[
+    refused::HEAP_PROFILE,
+    v8::CPUPROFILE,
+    v8::JSONXL,
+    trace::FORMAT,
+    speedscope::FORMAT,
+    tick_log::FORMAT,
+    macos_sample::FORMAT,
+    folded::FORMAT,
+    refused::PERF_DATA,
+    refused::ZIP,
+    pprof::FORMAT,
+    refused::HEAP_SNAPSHOT,
+    refused::SOURCE_MAP,
+    refused::FIREFOX,
+];
+
+pub struct Format {
+    /// What `export` and `--format` call it.
+    pub name: &'static str,
+    /// What messages and docs/formats.md call it.
+    pub title: &'static str,
+    /// Any one of these recognises it.
+    pub signatures: &'static [Signature],
+    pub reader: Reader,
+    pub writer: Option<Writer>,
+}
+
+/// Each kind is tried only on inputs of that kind, after gzip is undone.
+pub enum Signature {
+    /// Tests the first bytes of an input that is not text.
+    Binary(fn(&[u8]) -> bool),
+    /// Tests each member of a JSON object in turn, by its key and a cursor at its value.
+    Member(fn(&str, Cursor) -> bool),
+    /// Tests a text that is a JSON array.
+    Array(fn(&str) -> bool),
+    /// Tests any other text.
+    Text(fn(&str) -> bool),
+}
+
+pub enum Reader {
+    Bytes(fn(Input, &Options) -> Result<Profile>),
+    /// It is given the whole text, decoded and without a byte order mark.
+    Text(fn(&str, &Options) -> Result<Profile>),
+    /// The end of the message that begins with "it is" and the format's title.
+    Refused(&'static str),
+}
+
+pub type Writer = fn(&Profile) -> Result<Vec<u8>>;
+
+pub fn write(profile: &Profile, name: &str) -> Result<Vec<u8>> {
+    let writer = FORMATS.iter().find(|format| format.name == name).and_then(|format| format.writer);
+    writer.ok_or_else(|| Error::invalid_argument(format_args!("the format {name:?} is not written")))?(profile)
+}

@@ -1,0 +1,63 @@
+//! Adds what a V8 profile says beside its samples: its names, its marks and all that is in the store.
+
+use super::idle_gaps::fill_idle_gaps;
+use super::members::Members;
+use crate::error::{Error, Result};
+use crate::formats::Options;
+use crate::formats::quality::note_truncated_stacks_and_long_gaps;
+use crate::model::{Mark, Profile, Scripts};
+use crate::store::StoredWarning;
+use crate::symbols::apply_recorded_maps;
+use crate::transform::join;
+use serde_json::value::RawValue;
+use std::sync::Arc;
+
+/// V8 counts from the machine's start, and Bun from 1970.
+const EPOCH_TIMES: f64 = 1e15;
+
+/// `clock` is the time of the first sample on the recorder's clock.
+pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Options) -> Result<Profile> {
+    let (start_time, stored) = (members.start_time.unwrap_or(clock), members.stored);
+    let (start, is_from_bun) = (start_time - clock, start_time > EPOCH_TIMES);
+    let is_as_recorded = !stored.repaired && stored.warnings.is_none();
+    let thread = &mut profile.threads[0];
+    profile.name = members.title;
+    profile.clock = (thread.samples.count() > 0 && members.start_time.is_some()).then_some(clock);
+    (thread.name, thread.pid, thread.tid) = (members.thread_name, members.pid, members.tid);
+    thread.marks =
+        Arc::new(members.marks.into_iter().map(|it| Mark { name: it.name, time: it.timestamp - clock }).collect());
+    thread.spans = Arc::new(stored.spans_from(start));
+    thread.turns = stored.turns_from(start)?.map(Arc::new);
+    thread.scripts = Arc::new(Scripts { has_v8_positions: !stored.repaired && !is_from_bun, ..stored.scripts });
+    thread.started_late = stored.started_late;
+    if let Some(labels) = stored.labels {
+        profile.label_sets = Arc::new(labels.apply(thread, start)?);
+    }
+    for StoredWarning { code, message, count } in stored.warnings.into_iter().flatten() {
+        // A lost thread has no file of its own, and its loss concerns the whole run.
+        let owner = if code == "missing-recording" { &mut profile.warnings } else { &mut thread.warnings };
+        owner.add(&code, message, count.min(u32::MAX.into()) as usize);
+    }
+    if is_as_recorded {
+        if is_from_bun {
+            profile = fill_idle_gaps(profile)?;
+        }
+        note_truncated_stacks_and_long_gaps(&mut profile)?;
+    }
+    if let Some(root) = &options.root {
+        apply_recorded_maps(&mut profile, &options.source_maps, root)?;
+    }
+    if stored.earlier.is_empty() {
+        return Ok(profile);
+    }
+    let parts = stored.earlier.iter().map(|part| read_part(part, options)).chain([Ok(profile)]);
+    join(&parts.collect::<Result<Vec<_>>>()?)
+}
+
+fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {
+    let raw = super::parse(part.get().as_bytes(), 0, &options.limits)?;
+    if !raw.members.stored.earlier.is_empty() {
+        return Err(Error::malformed("an earlier part of it has parts of its own"));
+    }
+    raw.into_profile(options)
+}

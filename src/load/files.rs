@@ -1,0 +1,89 @@
+//! Profiles from files and folders, a thread for each.
+
+use super::finish;
+use super::metrics::of_one_metric;
+use crate::error::{Code, Error, Result};
+use crate::formats::{Options, Source, read, read_all, side_by_side};
+use crate::model::{Profile, Unit};
+use rayon::prelude::*;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
+    let profiles =
+        in_parallel(paths, |path| if path.is_dir() { read_folder(path, options) } else { read_file(path, options) });
+    let profiles = profiles.into_iter().collect::<Result<Vec<_>>>()?;
+    // Every path was named, so none is left out unless the caller has chosen a metric.
+    let profiles = if options.metric.is_some() { of_one_metric(profiles, options) } else { profiles };
+    finish(side_by_side(&profiles, &options.limits)?, options)
+}
+
+/// One file needs no thread pool.
+fn in_parallel<R: Send>(paths: &[PathBuf], read: impl Fn(&Path) -> R + Sync) -> Vec<R> {
+    if let [path] = paths { vec![read(path)] } else { paths.par_iter().map(|path| read(path)).collect() }
+}
+
+fn read_file(path: &Path, options: &Options) -> Result<Profile> {
+    let open_and_read = || {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() {
+            let mut profile = read(Source::File(&file, metadata.len()), options)?;
+            profile.threads.iter_mut().for_each(|thread| thread.written = metadata.modified().ok());
+            Ok(profile)
+        } else {
+            read(Source::Bytes(&read_all(&file, 0, &options.limits)?), options)
+        }
+    };
+    let profile = open_and_read().map_err(|error| error.within(path.display()))?;
+    Ok(Profile { name: profile.name.or_else(|| name_of(path)), ..profile })
+}
+
+/// Reads the folder's own files, in the order of their names, and passes over those that are no profiles.
+fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
+    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
+    let mut paths = list().map_err(|error| error.within(folder.display()))?;
+    // A hidden file may be one that is still being written.
+    paths.retain(|path| name_of(path).is_some_and(|name| !name.starts_with('.')) && path.is_file());
+    paths.sort_by_cached_key(|path| numbers_padded(&path.to_string_lossy()));
+
+    let profiles = in_parallel(&paths, |path| match read_file(path, options) {
+        Err(error) if is_other_file(path, &error) => None,
+        result => Some(result),
+    });
+    let mut profiles = profiles.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+    // Any line that ends in a number passes for folded stacks.
+    let is_bare_count = |profile: &Profile| profile.metric == Unit::None.into();
+    if !profiles.iter().all(is_bare_count) {
+        profiles.retain(|profile| !is_bare_count(profile));
+    }
+    if profiles.is_empty() {
+        let advice = "Record some with `cpuprof run` or `node --cpu-prof`";
+        return Err(Error::new(
+            Code::NoProfile,
+            format_args!("{}: the folder holds no CPU profile. {advice}", folder.display()),
+        ));
+    }
+    let mut profile = side_by_side(&of_one_metric(profiles, options), &options.limits)?;
+    for thread in &mut profile.threads {
+        thread.name = thread.name.take().or_else(|| profile.name.clone());
+    }
+    Ok(Profile { name: name_of(folder), ..profile })
+}
+
+fn is_other_file(path: &Path, error: &Error) -> bool {
+    let claims_to_be_ours =
+        path.extension().is_some_and(|extension| extension == "cpuprofile" || extension == "jsonxl");
+    matches!(error.code, Code::UnknownFormat | Code::NoProfile) && !claims_to_be_ours
+}
+
+fn name_of(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_string_lossy().into_owned())
+}
+
+/// So that `thread-2` sorts before `thread-10`.
+fn numbers_padded(name: &str) -> Vec<u8> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let padding = |run: &[u8]| if run[0].is_ascii_digit() { 20usize.saturating_sub(run.len()) } else { 0 };
+    runs.flat_map(|run| std::iter::repeat_n(b'0', padding(run)).chain(run.iter().copied())).collect()
+}

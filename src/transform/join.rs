@@ -1,0 +1,66 @@
+//! Makes one thread of the recordings that were taken of it one after another.
+
+use super::merge;
+use crate::error::{Error, Result};
+use crate::memory::TryGrow;
+use crate::model::{LabelRuns, Mark, NodeId, Profile, Samples, Span, Thread, Turn, Weights};
+use std::sync::Arc;
+
+/// The parts come oldest first. Where two overlap the later one counts, and where they do not meet there is a gap.
+pub fn join(parts: &[Profile]) -> Result<Profile> {
+    let mut profile = merge(parts)?;
+    let last = profile.threads.len() - 1;
+    let mut joined =
+        Thread { offset: 0.0, samples: joined_samples(&profile.threads)?, ..profile.threads[last].clone() };
+    let parts = || profile.threads.iter();
+    joined.line_ticks = Arc::new(parts().flat_map(|part| part.line_ticks.iter().copied()).collect());
+    let marks = parts().flat_map(|part| part.marks.iter().map(|it| Mark { time: it.time + part.offset, ..it.clone() }));
+    joined.marks = Arc::new(marks.collect());
+    let shifted = |span: &Span, by: f64| Span { start: span.start + by, end: span.end + by, name: span.name.clone() };
+    joined.spans = Arc::new(parts().flat_map(|part| part.spans.iter().map(|it| shifted(it, part.offset))).collect());
+    joined.turns = parts().all(|part| part.turns.is_some()).then(|| Arc::new(joined_turns(&profile.threads)));
+    let counts: Vec<_> = parts().flat_map(|part| part.label_counts.iter().flat_map(|it| it.iter().cloned())).collect();
+    joined.label_counts = (!counts.is_empty()).then(|| Arc::new(counts));
+    for earlier in &profile.threads[..last] {
+        joined.warnings.add_all(&earlier.warnings);
+        Arc::make_mut(&mut joined.scripts).add_all(&earlier.scripts);
+    }
+    joined.started_late = profile.threads[0].started_late;
+    profile.threads = vec![joined];
+    Ok(profile)
+}
+
+fn joined_turns(parts: &[Thread]) -> Vec<Turn> {
+    let shifted = |part: &Thread| {
+        let turns = part.turns.iter().flat_map(|turns| turns.iter());
+        turns.map(|turn| Turn { time: turn.time + part.offset, ..*turn }).collect::<Vec<_>>()
+    };
+    let mut turns: Vec<_> = parts.iter().flat_map(shifted).collect();
+    turns.sort_by(|a, b| a.time.total_cmp(&b.time));
+    turns
+}
+
+fn joined_samples(parts: &[Thread]) -> Result<Samples> {
+    let sampled: Vec<_> = parts.iter().filter(|part| part.samples.count() > 0).collect();
+    let starts: Vec<_> = sampled.iter().map(|part| part.offset + part.samples.time(0)).collect();
+    if !starts.is_sorted() || sampled.iter().any(|part| !part.samples.is_end_to_end()) {
+        return Err(Error::malformed("its parts do not follow one another in time"));
+    }
+    let (mut nodes, mut totals, mut labels) =
+        (Vec::new(), vec![starts.first().copied().unwrap_or(0.0)], LabelRuns::default());
+    for (place, part) in sampled.iter().enumerate() {
+        let (samples, until) = (&part.samples, starts.get(place + 1).copied().unwrap_or(f64::INFINITY));
+        for index in 0..samples.first_from(until - part.offset) {
+            nodes.try_push(samples.nodes[index])?;
+            totals.try_push(until.min(part.offset + samples.time(index + 1)))?;
+            labels.push(samples.label_set(index), 1)?;
+        }
+        if until.is_finite() && totals[totals.len() - 1] < until {
+            nodes.try_push(NodeId::ROOT)?;
+            totals.try_push(until)?;
+            labels.push(Default::default(), 1)?;
+        }
+    }
+    let labels = sampled.iter().any(|part| part.samples.labels.is_some()).then(|| Arc::new(labels));
+    Ok(Samples { labels, ..Samples::new(nodes, Weights::Listed(totals)) })
+}
