@@ -144,7 +144,7 @@ test('wrong options are named', async () => {
   for (const [option, message] of [
     ['buget=1', /unknown option buget/],
     ['budget=fast', /budget must be a number above 0, not 'fast'/],
-    ['budgets.(=1', /budgets: Invalid regular expression/],
+    ['maxGrowth=0.5', /maxGrowth must be a number, 1 or more/],
   ]) {
     const run = await mocha(folder, [option]);
     assert.deepEqual([run.status, message.test(run.output)], [1, true], run.output);

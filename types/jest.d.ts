@@ -1,7 +1,7 @@
-import type { ReporterOptions } from '../index.js';
+import type { Options } from './reporter-options.js';
 
 /** Name it in Jest's `reporters`. */
 declare class JestReporter {
-  constructor(globalConfig: object, options?: ReporterOptions);
+  constructor(globalConfig: object, options?: Options);
 }
 export = JestReporter;

@@ -1,7 +1,7 @@
-const { checkOptions, is } = require('../arguments.js');
-const { invalidArgument, messageOf } = require('../errors.js');
+const { checkOptions, is, rule } = require('../arguments.js');
+const { invalidArgument } = require('../errors.js');
 
-/** @import { ReporterOptions } from '../../index.js' */
+/** @import { Options } from '../../types/reporter-options.js' */
 
 const RULES = {
   outputDir: is.path,
@@ -10,24 +10,18 @@ const RULES = {
   budget: is.positive,
   budgets: is.object,
   baseline: is.path,
+  maxGrowth: rule('a number, 1 or more', (value) => typeof value === 'number' && value >= 1),
   sources: is.boolean,
 };
 
 /**
  * @typedef {ReturnType<typeof reporterOptions>} Settings
- * @param {ReporterOptions} [given]
+ * @param {Options} [given]
  */
 function reporterOptions(given) {
   const { outputDir = 'cpuprof', top = 10, budgets = {}, ...rest } = checkOptions(given, RULES);
   checkOptions(budgets, Object.fromEntries(Object.keys(budgets).map((key) => [key, is.positive])), 'budgets: ');
-  const patterns = Object.entries(budgets).map(([pattern, budget]) => {
-    try {
-      return { pattern: new RegExp(pattern), budget };
-    } catch (error) {
-      throw invalidArgument(`budgets: ${messageOf(error)}`);
-    }
-  });
-  return { ...rest, outputDir, top, patterns };
+  return { ...rest, outputDir, top, budgets: { ...budgets } };
 }
 
 /**

@@ -9,6 +9,7 @@ const { writeOutput } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
 const { textOptions } = require('../profile/output.js');
 const { pageOf } = require('../output/html-report.js');
+const { assignBudgets } = require('./budgets.js');
 
 /**
  * @import { NativeSuite } from '../../dist/addon.js'
@@ -79,10 +80,10 @@ class TestRun {
     });
   }
 
-  /** What to print, and whether the run must fail. */
+  /** What to print, and why the run must fail, if it must. */
   finish() {
     const { root, color, shard, watchesJson } = this.#context;
-    const { top, outputDir, sources } = this.#settings;
+    const { top, outputDir, sources, maxGrowth } = this.#settings;
     this.#readBaseline();
     const verdict = this.#attempt('the tests were not judged', () => {
       const [text, markdown] = [{ color }, { markdown: true }].map((style) =>
@@ -91,6 +92,9 @@ class TestRun {
       const outcomes = json(this.#joined());
       return native(() => this.#suite().finish(outcomes, root, text, markdown));
     });
+    if (maxGrowth !== undefined && verdict && !verdict.isCompared) {
+      this.#warnings.add('maxGrowth guards nothing: no test of this run has a time in the baseline');
+    }
     const lines = verdict ? ['', verdict.text, ''] : [];
     /** @type {(name: string, extension: string, pieces: () => (string | Buffer)[]) => void} */
     const write = (name, extension, pieces) =>
@@ -105,7 +109,11 @@ class TestRun {
       if (summary) this.#attempt('no step summary', () => fs.appendFileSync(summary, `\n${verdict.markdown}\n`));
     }
     for (const warning of this.#warnings) lines.push(`cpuprof: warning: ${printable(warning)}`);
-    return { text: `${lines.join('\n')}\n`, failed: Boolean(verdict?.overBudget) };
+    const failures = [
+      verdict?.overBudget && 'a test is over its CPU budget',
+      verdict?.overGrowth && 'a test has grown by maxGrowth or more',
+    ];
+    return { text: `${lines.join('\n')}\n`, failure: failures.filter(Boolean).join(', and ') || undefined };
   }
 
   #suite() {
@@ -115,7 +123,6 @@ class TestRun {
 
   /** Namesakes pair in their order. A test that a helper defines may be reported under the helper's file. */
   #joined() {
-    const { patterns, budget } = this.#settings;
     /** @type {(test: Outcome, inAnyFile: boolean) => { file: string, index: number } | undefined} */
     const claim = ({ file, project, name, key = name, status, ran = status !== 'skipped' }, inAnyFile) => {
       const namesakes = (ran && this.#measured.get(json([project, key]))) || [];
@@ -126,15 +133,17 @@ class TestRun {
     const tests = this.#outcomes.map((test, at) => {
       const measured = claims[at] ?? claim(test, true);
       const file = relative(this.#context.root, measured?.file || test.file).replaceAll(sep, '/');
-      const own = patterns.find(({ pattern }) => pattern.test(`${file} ${test.name}`))?.budget ?? budget;
-      return { ...test, file, budget: own, measured: test.status === 'skipped' ? undefined : measured?.index };
+      const { maxGrowth } = this.#settings;
+      return { ...test, file, maxGrowth, measured: test.status === 'skipped' ? undefined : measured?.index };
     });
     const missed = tests.filter(({ status, measured }) => status === 'passed' && measured === undefined).length;
     if (missed > 0) {
       this.#warnings.add(`${missed} of ${tests.length} tests were not measured or judged. ${this.#context.advice}`);
     }
+    const { budgeted, warnings } = assignBudgets(tests, this.#settings);
+    for (const warning of warnings) this.#warnings.add(warning);
     // Files end in another order each time.
-    return tests.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+    return budgeted.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
   }
 
   #readBaseline() {

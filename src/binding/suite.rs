@@ -45,6 +45,8 @@ impl NativeMeasuredFile {
 #[napi(object, object_from_js = false)]
 pub struct SuiteVerdict {
     pub over_budget: u32,
+    pub over_growth: u32,
+    pub is_compared: bool,
     pub text: String,
     pub markdown: String,
     pub results: String,
@@ -90,8 +92,10 @@ impl NativeSuite {
         let results = suite.results()?;
         Ok(SuiteVerdict {
             over_budget: results.iter().filter(|test| test.over_budget).count() as u32,
-            text: suite_text(&results, &from_json(&text)?),
-            markdown: suite_text(&results, &from_json(&markdown)?),
+            over_growth: results.iter().filter(|test| test.reached_growth.is_some()).count() as u32,
+            is_compared: suite.is_compared(),
+            text: suite_text(&results, suite.noise, &from_json(&text)?),
+            markdown: suite_text(&results, suite.noise, &from_json(&markdown)?),
             results: suite.results_json(&results)?,
         })
     }

@@ -1,14 +1,11 @@
-//! An earlier run's `results.json`, and what has grown since.
+//! An earlier run's `results.json`.
 
+use super::noise::Earlier;
 use super::outcome::{Outcome, Status, VERSION};
 use crate::error::{Error, Result};
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::collections::VecDeque;
-
-/// One run's CPU time varies with the compiler and the caches. Growth counts past this share and these milliseconds.
-pub const GROWTH_MARGIN: f64 = 0.3;
-pub const GROWTH_FLOOR: f64 = 10.0;
 
 #[derive(Deserialize)]
 struct Stamp {
@@ -29,12 +26,14 @@ struct StoredTest {
     wall: Option<f64>,
     cpu: f64,
     #[serde(default)]
+    gc: f64,
+    #[serde(default)]
     overlapping: bool,
 }
 
 /// By project, file and name; namesakes in their order. A test that cannot be compared has no time.
 #[derive(Default)]
-pub struct Baseline(HashMap<(Option<String>, String, String), VecDeque<Option<f64>>>);
+pub struct Baseline(HashMap<(Option<String>, String, String), VecDeque<Option<Earlier>>>);
 
 impl Baseline {
     pub fn add(&mut self, bytes: &[u8]) -> Result<()> {
@@ -48,16 +47,15 @@ impl Baseline {
         }
         for test in serde_json::from_str::<Stored>(&text).map_err(unreadable)?.tests {
             // A test that was not measured has no wall time.
-            let cpu =
-                (test.status == Status::Passed && !test.overlapping && test.wall != Some(0.0)).then_some(test.cpu);
-            self.0.entry((test.project, test.file.replace('\\', "/"), test.name)).or_default().push_back(cpu);
+            let is_sound = test.status == Status::Passed && !test.overlapping && test.wall != Some(0.0);
+            let earlier = is_sound.then_some(Earlier { cpu: test.cpu, gc: test.gc });
+            self.0.entry((test.project, test.file.replace('\\', "/"), test.name)).or_default().push_back(earlier);
         }
         Ok(())
     }
 
-    /// The test's earlier CPU time, if `cpu` is beyond its margin.
-    pub(super) fn outgrown_by(&mut self, test: &Outcome, cpu: f64) -> Option<f64> {
-        let before = self.0.get_mut(&(test.project.clone(), test.file.clone(), test.name.clone()))?.pop_front()??;
-        (cpu - before > (before * GROWTH_MARGIN).max(GROWTH_FLOOR)).then_some(before)
+    /// Each call takes the next of the test's namesakes.
+    pub(super) fn take(&mut self, test: &Outcome) -> Option<Earlier> {
+        self.0.get_mut(&(test.project.clone(), test.file.clone(), test.name.clone()))?.pop_front()?
     }
 }

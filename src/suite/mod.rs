@@ -7,13 +7,15 @@ mod baseline;
 mod clock;
 mod frames;
 mod measuring;
+mod noise;
 mod outcome;
 mod packing;
 mod results;
 
-pub use baseline::{Baseline, GROWTH_FLOOR, GROWTH_MARGIN};
+pub use baseline::Baseline;
 pub use clock::thread_cpu_time;
 pub use measuring::{Figures, MeasuredFile};
+pub use noise::{NOISE_FLOOR, Noise};
 pub use outcome::{Outcome, Status};
 pub use results::TestResult;
 
@@ -23,6 +25,7 @@ use crate::memory::{TryGrow, collected};
 use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, Thread, Unit, Weights};
 use crate::symbols::{Project, file_of_path, name_app_packages};
 use crate::transform::merge;
+use noise::Earlier;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,13 +35,14 @@ struct Test {
     outcome: Outcome,
     figures: Figures,
     hottest: Vec<(FunctionId, Cost)>,
-    /// Its CPU time in the baseline, if it has grown since.
-    grew_from: Option<f64>,
+    /// None unless both runs measured it alone.
+    earlier: Option<Earlier>,
 }
 
 pub struct Suite {
     /// Thread `i` is test `i`.
     pub analysis: Analysis,
+    pub noise: Noise,
     tests: Vec<Test>,
     root: String,
 }
@@ -66,8 +70,15 @@ impl Suite {
         let hottest = analysis.hottest_by_thread(FUNCTIONS_PER_TEST)?;
         let tests = collected(outcomes.into_iter().zip(hottest).map(|(outcome, hottest)| {
             let figures = outcome.measured.map_or_else(Figures::default, |index| figures[index]);
-            Test { grew_from: baseline.outgrown_by(&outcome, figures.cpu), outcome, figures, hottest }
+            let earlier = baseline.take(&outcome).filter(|_| outcome.measured.is_some() && !figures.overlapping);
+            Test { outcome, figures, hottest, earlier }
         }))?;
-        Ok(Self { analysis, tests, root: file_of_path(root) })
+        let noise = Noise::of(tests.iter().filter_map(|test| Some((test.earlier?.cpu, test.figures.cpu))))?;
+        Ok(Self { analysis, noise, tests, root: file_of_path(root) })
+    }
+
+    /// Whether any test could be held against the baseline.
+    pub fn is_compared(&self) -> bool {
+        self.tests.iter().any(|test| test.earlier.is_some())
     }
 }

@@ -15,6 +15,7 @@ pub enum Status {
 
 /// A test as its runner reported it.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Outcome {
     /// Relative to the project.
     pub file: String,
@@ -22,6 +23,8 @@ pub struct Outcome {
     pub name: String,
     pub status: Status,
     pub budget: Option<f64>,
+    /// How many times its CPU time in the baseline fails it.
+    pub max_growth: Option<f64>,
     /// Its place among the tests of all measured files.
     pub measured: Option<usize>,
 }

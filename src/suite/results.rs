@@ -21,15 +21,19 @@ pub struct TestResult<'a> {
     pub over_budget: bool,
     #[serde(skip)]
     pub functions: Vec<FunctionRow<'a>>,
-    /// Its CPU time in the baseline, if it has grown since.
+    /// Its CPU time in the baseline, if it has grown beyond the noise since.
     #[serde(skip)]
     pub grew_from: Option<f64>,
+    /// The `maxGrowth` that it has reached.
+    #[serde(skip)]
+    pub reached_growth: Option<f64>,
 }
 
 impl Suite {
     pub fn results(&self) -> Result<Vec<TestResult<'_>>> {
-        collected(self.tests.iter().map(|Test { outcome: test, figures, hottest, grew_from }| {
+        collected(self.tests.iter().map(|Test { outcome: test, figures, hottest, earlier }| {
             let is_judged = !figures.overlapping && test.status != Status::Skipped;
+            let grew_from = earlier.filter(|&it| is_judged && self.noise.is_exceeded(it, figures.cpu)).map(|it| it.cpu);
             TestResult {
                 file: &test.file,
                 project: test.project.as_deref(),
@@ -39,7 +43,10 @@ impl Suite {
                 budget: test.budget,
                 over_budget: is_judged && test.budget.is_some_and(|budget| figures.cpu > budget),
                 functions: hottest.iter().map(|&(id, cost)| self.analysis.row_with(id, cost)).collect(),
-                grew_from: grew_from.filter(|_| is_judged),
+                grew_from,
+                reached_growth: test
+                    .max_growth
+                    .filter(|most| grew_from.is_some_and(|before| figures.cpu >= before * most)),
             }
         }))
     }

@@ -1,3 +1,4 @@
+const { relative } = require('node:path');
 const { usesColor } = require('../../output/color.js');
 const { reporterOptions } = require('../options.js');
 const { TestRun } = require('../run.js');
@@ -16,15 +17,19 @@ const statusOf = (status) => (status === 'passed' || status === 'failed' ? statu
 class JestReporter {
   #interval;
   #run;
-  #failed = false;
+  #showsFailures;
+  /** @type {string | undefined} */
+  #failure;
 
   /**
    * @param {Config.GlobalConfig} globalConfig
    * @param {import('../../../index.js').ReporterOptions} [options]
    */
-  constructor({ rootDir, shard, watch, watchAll }, options) {
+  constructor({ reporters, rootDir, shard, watch, watchAll }, options) {
     const settings = reporterOptions(options);
     this.#interval = settings.interval;
+    // Naming any reporter turns Jest's own off.
+    this.#showsFailures = !reporters?.some(([name]) => name === 'default' || name === 'agent');
     const color = usesColor(process.stderr);
     this.#run = new TestRun(settings, {
       root: rootDir,
@@ -51,6 +56,9 @@ class JestReporter {
    * @param {TestResult & { cpuprof?: import('../recorder.js').Part }} result
    */
   onTestFileResult({ context, path }, result) {
+    if (this.#showsFailures && result.failureMessage) {
+      process.stderr.write(`FAIL ${relative('.', path)}\n${result.failureMessage}\n`);
+    }
     const project = context.config.displayName?.name;
     if (result.cpuprof) this.#run.addParts([result.cpuprof], project);
     // Jest keeps each result to the end.
@@ -61,13 +69,13 @@ class JestReporter {
   }
 
   onRunComplete() {
-    const { text, failed } = this.#run.finish();
-    this.#failed = failed;
+    const { text, failure } = this.#run.finish();
+    this.#failure = failure;
     process.stderr.write(text);
   }
 
   getLastError() {
-    return this.#failed ? new Error('A test is over its CPU budget') : undefined;
+    return this.#failure ? new Error(this.#failure) : undefined;
   }
 }
 

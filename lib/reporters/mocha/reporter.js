@@ -57,9 +57,9 @@ class MochaReporter extends Mocha.reporters.Spec {
    */
   done(failures, exit) {
     this.#collect();
-    const { text, failed } = this.#run.finish();
+    const { text, failure } = this.#run.finish();
     process.stdout.write(text);
-    exit?.(failures || Number(failed));
+    exit?.(failures || (failure ? 1 : 0));
   }
 }
 

@@ -4,15 +4,19 @@ const { isMainThread } = require('node:worker_threads');
 const { pathOf } = require('../../arguments.js');
 const { mailboxOf, send } = require('../mailbox.js');
 const { optionsFromEnvironment } = require('../options.js');
-const { TAKEN, flagValues, inProcess } = require('./process.js');
+const { flagValues, isTestRunner } = require('./flags.js');
+const { TAKEN, inProcess } = require('./process.js');
 
 const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
 const isolation = [...flagValues('--test-isolation'), ...flagValues('--experimental-test-isolation')];
-const runsTests = isChild || !process.execArgv.includes('--test') || isolation.includes('none');
+const runsTests = !isTestRunner || isolation.at(-1) === 'none';
 
-// A process that a test forks inherits the preload, and a root hook would make it print a report.
-if (runsTests && isMainThread && !process.env[TAKEN]) {
-  process.env[TAKEN] = '1';
+// A process that a test forks inherits the preload, and a root hook would make it print a report. The children of a
+// script that calls `run()` inherit it too, and they are the ones with the tests.
+const isTaken = isChild ? process.env[TAKEN] === 'child' : Boolean(process.env[TAKEN]);
+
+if (runsTests && isMainThread && !isTaken) {
+  process.env[TAKEN] = isChild ? 'child' : 'main';
   const { interval, outputDir } = optionsFromEnvironment();
   const finish = require('./watch.js').watchTests(interval);
   if (isChild) {

@@ -4,10 +4,13 @@ const { spec } = require('node:test/reporters');
 const { fileURLToPath } = require('node:url');
 const { pathOf } = require('../../arguments.js');
 const { usesColor } = require('../../output/color.js');
+const { notice } = require('../../output/notice.js');
 const { openMailbox, receive } = require('../mailbox.js');
 const { optionsFromEnvironment } = require('../options.js');
 const { TestRun } = require('../run.js');
-const { flagValues, inProcess } = require('./process.js');
+const { destination, isConsole, othersShowFailures } = require('./destinations.js');
+const { flagValues } = require('./flags.js');
+const { inProcess } = require('./process.js');
 
 /** @import { TestEvent } from 'node:test/reporters' */
 
@@ -19,7 +22,7 @@ const context = {
   root: process.cwd(),
   shard: flagValues('--test-shard').at(-1)?.split('/')[0],
   advice: ADVICE,
-  color: usesColor(),
+  color: isConsole(destination) && usesColor(destination === 'stderr' ? process.stderr : process.stdout),
 };
 const mailbox = openMailbox(pathOf(settings.outputDir));
 
@@ -28,10 +31,12 @@ function startRun() {
   const run = new TestRun(settings, context);
   /** @type {string[]} */
   const names = [];
+  let hasFailures = false;
   return {
     /** @param {TestEvent} event */
     follow({ type, data }) {
       if (type === 'test:start') names.splice(data.nesting, Infinity, data.name);
+      if (type === 'test:fail' && !data.todo) hasFailures = true;
       if ((type !== 'test:pass' && type !== 'test:fail') || data.details.type === 'suite') return;
       const file = data.file?.startsWith('file:') ? fileURLToPath(data.file) : (data.file ?? '');
       // A file without tests, or one that failed by itself, is reported as a test of its own name.
@@ -45,26 +50,29 @@ function startRun() {
     finish() {
       const own = inProcess.finish?.('');
       run.addParts(own ? [own] : receive(mailbox));
-      const { text, failed } = run.finish();
-      if (failed) process.exitCode = 1;
+      const { text, failure } = run.finish();
+      if (failure) process.exitCode = 1;
+      if (!isConsole(destination)) {
+        if (hasFailures && !othersShowFailures) notice(`tests failed; see ${destination}`);
+        if (failure) notice(`${failure}; see ${destination}`);
+      }
       return text;
     },
   };
 }
 
 /**
- * Alone, it prints the usual spec output too: a failure must not be hidden.
+ * It prints the usual spec output too, unless another reporter is known to show the failures.
  * @param {AsyncIterable<TestEvent>} events
  */
 async function* report(events) {
-  const isAlone = flagValues('--test-reporter').length === 1;
   /** @type {ReturnType<typeof startRun> | undefined} */
   let run;
   async function* followed() {
     for await (const event of events) {
       run ??= startRun();
       run.follow(event);
-      if (isAlone) yield event;
+      if (!othersShowFailures) yield event;
       if (event.type !== 'test:watch:drained') continue;
       process.stdout.write(run.finish());
       run = undefined;

@@ -6,7 +6,26 @@ const { TestRun } = require('../run.js');
 /** @import { TestModule, Vitest } from 'vitest/node' with { 'resolution-mode': 'import' } */
 
 const RUNNER = join(__dirname, 'runner.mjs');
+/** Where Vitest 3 exports its reporters. */
+const OLD_REPORTERS = 'vitest/reporters';
 const ADVICE = 'The reporter needs Vitest 4.1 or later, its default runner, and tests that run in Node.js.';
+
+/**
+ * Naming any reporter turns Vitest's own off, so that one is put back where no other shows the failures.
+ * @param {Vitest} vitest
+ */
+async function keepFailuresShown(vitest) {
+  /** @type {object[]} */
+  const reporters = /** @type {any} */ (vitest).reporters;
+  // All of Vitest's reporters for the terminal, and their subclasses, have one of these methods.
+  if (reporters.some((reporter) => 'reportSummary' in reporter || 'logTasks' in reporter)) return;
+  const { DefaultReporter } = await import('vitest/node').then((exported) =>
+    'DefaultReporter' in exported ? exported : import(OLD_REPORTERS),
+  );
+  const added = new DefaultReporter();
+  reporters.unshift(added);
+  added.onInit(vitest);
+}
 
 class VitestReporter {
   #settings;
@@ -21,6 +40,12 @@ class VitestReporter {
   /** @param {Vitest} vitest */
   onInit(vitest) {
     this.#vitest = vitest;
+    this.#setRunner(vitest);
+    return keepFailuresShown(vitest);
+  }
+
+  /** @param {Vitest} vitest */
+  #setRunner(vitest) {
     const [major, minor] = vitest.version.split('.').map(Number);
     // Our runner would not load, and that would fail the tests.
     if (major < 4 || (major === 4 && minor < 1)) return;
@@ -47,9 +72,9 @@ class VitestReporter {
         run.addTest({ file: module.moduleId, project, name: names.join(' '), key: test.id, status });
       }
     }
-    const { text, failed } = run.finish();
+    const { text, failure } = run.finish();
     logger.log(text);
-    if (failed) process.exitCode = 1;
+    if (failure) process.exitCode = 1;
   }
 }
 

@@ -4,7 +4,7 @@ use super::labels::shortened;
 use super::page::{Page, TextOptions};
 use super::value::format_value;
 use crate::model::Unit;
-use crate::suite::{GROWTH_FLOOR, GROWTH_MARGIN, Status, TestResult};
+use crate::suite::{NOISE_FLOOR, Noise, Status, TestResult};
 
 const FUNCTIONS: usize = 3;
 /// Of a test's CPU time: less is not worth a line.
@@ -14,7 +14,7 @@ fn time(value: f64) -> String {
     format_value(value, Unit::Milliseconds)
 }
 
-pub fn suite_text(results: &[TestResult], options: &TextOptions) -> String {
+pub fn suite_text(results: &[TestResult], noise: Noise, options: &TextOptions) -> String {
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
     let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
@@ -44,15 +44,15 @@ pub fn suite_text(results: &[TestResult], options: &TextOptions) -> String {
 
     let mut grown: Vec<_> = ran.iter().filter_map(|test| Some((test, test.grew_from?))).collect();
     grown.sort_by(|a, b| (b.0.figures.cpu - b.1).total_cmp(&(a.0.figures.cpu - a.1)));
-    let lines = grown
-        .iter()
-        .take(top.max(1))
-        .flat_map(|(test, before)| test_lines(&page, test, vec![format!("was {}", time(*before))]));
-    let title = format!(
-        "Grew by over {:.0}% and {GROWTH_FLOOR} ms since the baseline ({})",
-        GROWTH_MARGIN * 100.0,
-        grown.len()
-    );
+    // Every test that fails the run is named, whatever `top` is.
+    grown.sort_by_key(|(test, _)| test.reached_growth.is_none());
+    let failing = grown.iter().filter(|(test, _)| test.reached_growth.is_some()).count();
+    let lines = grown.iter().take(top.max(failing).max(1)).flat_map(|(test, before)| {
+        let verdict = test.reached_growth.map(|most| format!("over the maxGrowth of {most}"));
+        test_lines(&page, test, [format!("was {}", time(*before))].into_iter().chain(verdict).collect())
+    });
+    let share = (noise.factor - 1.0) * 100.0;
+    let title = format!("Grew by over {share:.0}% plus {NOISE_FLOOR} ms since the baseline ({})", grown.len());
     let (head, lines) = (page.heading(&title), lines.collect::<Vec<_>>());
     page.add(2, 0.5, &head, lines, "");
 

@@ -1,0 +1,143 @@
+// Budgets and baselines, on CPU times that are given and not measured, and then through each runner.
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { test } = require('node:test');
+const { native } = require('../lib/addon.js');
+const { reporterOptions } = require('../lib/reporters/options.js');
+const { TestRun } = require('../lib/reporters/run.js');
+const { project } = require('./support/cli');
+const { REQUIRES, runSuite, suite } = require('./support/suites');
+
+delete process.env.GITHUB_STEP_SUMMARY;
+
+const EMPTY_PROFILE = JSON.stringify({
+  nodes: [{ id: 1, callFrame: { functionName: '(root)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 } }],
+  startTime: 0,
+  endTime: 1,
+  samples: [1],
+  timeDeltas: [0],
+});
+
+const resultsOf = (times) => {
+  const tests = Object.entries(times).map(([name, cpu]) => ({ file: 'a.js', name, status: 'passed', wall: cpu, cpu }));
+  return JSON.stringify({ version: 1, tests });
+};
+
+/** `times` and `before` have each test's CPU time by its name. */
+function judged(times, options, before) {
+  const root = project(before && { 'before.json': resultsOf(before) });
+  const file = join(root, 'a.js');
+  const run = new TestRun(reporterOptions({ baseline: before && 'before.json', ...options }), { root, color: false });
+  const tests = Object.values(times).map((ms, at) => ({
+    hooks: 0,
+    spans: [{ from: (at + 1) * 1e7, to: (at + 1) * 1e7 + ms * 1000, cpu: ms * 1000 }],
+  }));
+  const timetable = JSON.stringify({ runner: 'mocha', ownFolder: '/none', tests });
+  const packed = native((addon) =>
+    new addon.NativeMeasuredFile(addon.loadBytes(Buffer.from(EMPTY_PROFILE), '{}'), timetable).pack('{}'),
+  );
+  run.addParts([{ file, keys: Object.keys(times), packed }]);
+  for (const name of Object.keys(times)) run.addTest({ file, name, status: 'passed' });
+  const { text, failure } = run.finish();
+  const named = (pattern) => Array.from(text.matchAll(pattern), ([, name]) => name);
+  return { text, failure, over: named(/s {2}(.+) {2}a.js {2}\(over/g), grown: named(/s {2}(.+) {2}a.js {2}\(was/g) };
+}
+
+test('a key of budgets matches the test that it names literally, and as a pattern', () => {
+  const times = { 'dedupe (big)': 43, 'dedupe big': 42, 'parses c++ [': 41, other: 40 };
+  const { over, failure, text } = judged(times, { budgets: { 'dedupe (big)': 10, 'c++ [': 10 } });
+  assert.deepEqual(over, ['dedupe (big)', 'dedupe big', 'parses c++ [']);
+  assert.match(failure, /over its CPU budget/);
+  assert.doesNotMatch(text, /warning/);
+});
+
+test('a key of budgets that guards no test is reported', () => {
+  const { text, failure } = judged({ sorts: 5 }, { budgets: { sort: 10, sorts: 1, 'gone (': 1 } });
+  assert.match(text, /warning: the budgets key "sorts" matches only tests that an earlier key has taken/);
+  assert.match(text, /warning: the budgets key "gone \(" matches no test of this run/);
+  assert.deepEqual([failure, text.match(/warning/g).length], [undefined, 2]);
+});
+
+/** 200 tests of 1 to 200 ms, each off by a factor of up to `noise` squared, though seldom by that much. */
+function noisy(seed, noise) {
+  let state = seed;
+  const random = () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647 - 0.5;
+  };
+  const off = () => noise ** (random() + random() + random() + random());
+  return Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`test ${at}`, 200 ** (at / 199) * off()]));
+}
+
+test('growth that a steady suite lists is noise in an unsteady one', () => {
+  const grown = (noise, factor) =>
+    judged({ ...noisy(1, noise), slower: 100 * factor }, {}, { ...noisy(2, noise), slower: 100 }).grown;
+  assert.deepEqual([grown(1.05, 1.8), grown(1.5, 1.8), grown(1.5, 5)], [['slower'], [], ['slower']]);
+});
+
+test('unchanged runs list nothing', () => {
+  for (let seed = 1; seed <= 20; seed++) assert.deepEqual(judged(noisy(seed, 1.5), {}, noisy(seed + 1, 1.5)).grown, []);
+  assert.deepEqual(judged({ a: 133, b: 17 }, {}, { a: 87, b: 2 }).grown, []);
+});
+
+test('maxGrowth fails what has grown that much beyond the noise, and names it whatever top is', () => {
+  const [times, before] = [
+    { much: 310, exactly: 300, less: 2000, tiny: 9 },
+    { much: 10, exactly: 100, less: 1000, tiny: 1 },
+  ];
+  const { failure, grown, text } = judged(times, { maxGrowth: 3, top: 1 }, before);
+  assert.match(failure, /maxGrowth/);
+  assert.deepEqual(grown, ['much', 'exactly']);
+  assert.match(text, /since the baseline \(3\)\n.*was 10.00ms; over the maxGrowth of 3/);
+  for (const options of [{}, { maxGrowth: 32 }]) assert.equal(judged(times, options, before).failure, undefined);
+});
+
+test('a suite that is slower as a whole does not pass for noise', () => {
+  const slower = Object.fromEntries(Object.entries(noisy(1, 1.05)).map(([name, ms]) => [name, ms * 3]));
+  assert.match(judged(slower, { maxGrowth: 2 }, noisy(2, 1.05)).failure, /maxGrowth/);
+});
+
+test('maxGrowth with nothing to compare is reported', () => {
+  for (const before of [undefined, { renamed: 5 }]) {
+    assert.match(judged({ sorts: 5 }, { maxGrowth: 2 }, before).text, /warning: maxGrowth guards nothing/);
+  }
+});
+
+const OPTIONS = { baseline: 'before.json', maxGrowth: 2 };
+const reporters = (runner) => ['default', [`cpuprof-native/${runner}`, OPTIONS]];
+
+for (const [runner, args, env] of [
+  ['jest', ['node_modules/jest/bin/jest.js', '--config=jest.json']],
+  ['vitest', ['node_modules/vitest/vitest.mjs', 'run', '--globals']],
+  [
+    'mocha',
+    [
+      'node_modules/mocha/bin/mocha.js',
+      '--timeout=50000',
+      `--reporter=${require.resolve('cpuprof-native/mocha')}`,
+      '--reporter-option=baseline=before.json,maxGrowth=2',
+    ],
+  ],
+  [
+    'node:test',
+    ['--test', '--import', 'cpuprof-native/node-test/hooks', '--test-reporter', 'cpuprof-native/node-test'],
+    { CPUPROF_BASELINE: 'before.json', CPUPROF_MAX_GROWTH: '2' },
+  ],
+]) {
+  test(`maxGrowth fails a run of ${runner}`, async () => {
+    const jest = { reporters: reporters('jest'), cacheDirectory: '.cache', watchman: false, testTimeout: 50_000 };
+    const vitest = { cacheDir: '.cache', test: { reporters: reporters('vitest'), testTimeout: 50_000 } };
+    const files = {
+      'test/a.test.js': `${REQUIRES} (globalThis.it ?? require('node:test').it)('burns', () => { burn(150); });`,
+      'jest.json': JSON.stringify(jest),
+      'vitest.config.mjs': `export default ${JSON.stringify(vitest)};`,
+    };
+    const folder = suite(files, { jest: 'jest', vitest: 'vitest', mocha: 'mocha' });
+    fs.writeFileSync(join(folder, 'before.json'), resultsOf({ burns: 5 }).replace('a.js', 'test/a.test.js'));
+    const { status, output, tests } = await runSuite(folder, args, { env });
+    assert.deepEqual([status, tests.burns?.status], [1, 'passed'], output);
+    assert.match(output, /burns .*was 5.00ms; over the maxGrowth of 2/);
+  });
+}
