@@ -3,7 +3,6 @@
 const fs = require('node:fs');
 const { join, resolve } = require('node:path');
 const { messageOf } = require('../errors.js');
-const { writeOutput } = require('../output/files.js');
 
 /** @import { Part } from './recorder.js' */
 
@@ -35,7 +34,11 @@ function openMailbox(outputDir) {
  */
 function send(mailbox, part) {
   try {
-    writeOutput(join(mailbox, `${process.pid}-${sent++}.json`), '', [JSON.stringify(part)]);
+    // Not through `writeOutput`, which each test file's process would have to load. A draft goes with the mailbox.
+    const draft = join(mailbox, `${process.pid}-${sent++}`);
+    fs.mkdirSync(mailbox, { recursive: true });
+    fs.writeFileSync(draft, JSON.stringify(part));
+    fs.renameSync(draft, `${draft}.json`);
   } catch (error) {
     require('../output/notice.js').notice(`${part.file} was not measured: ${messageOf(error)}`);
   }

@@ -3,7 +3,6 @@
 const { join } = require('node:path');
 const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
-const { pack } = require('../load/pack.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
 const { startSession } = require('../record/session.js');
 
@@ -136,13 +135,14 @@ class Recorder {
   #measure(session, timed, root, lookUp) {
     // A process of `node:test` makes one recording, so a profiler that is kept warm would only sample on.
     const data = session.stop({ isLast: this.#runner === 'node-test' });
-    const { numbers, rest } = /** @type {NonNullable<ReturnType<typeof pack>>} */ (pack(data));
+    // For a profile this small, loading and warming up the packer would cost more than the text does.
+    const bytes = Buffer.from(JSON.stringify(data));
     const tests = timed.map(({ spans, hooks }) => ({
       hooks,
       spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),
     }));
     const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });
-    const recording = native(() => numbers.load(rest, '{}'));
+    const recording = native((addon) => addon.loadBytes(bytes, '{}'));
     try {
       const measured = native((addon) => new addon.NativeMeasuredFile(recording, timetable));
       const options = optionsWithMaps(
