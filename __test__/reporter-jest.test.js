@@ -117,3 +117,18 @@ test('in watch mode each run is measured, and what is written starts no other', 
   }
   assert.equal((await ended).stderr.match(/Costliest tests/g).length, 2);
 });
+
+test('babel-jest keeps the lines of TypeScript', async () => {
+  // A preset for TypeScript is not among our dependencies, and an interface is all that there is to remove.
+  const babel = `module.exports = {
+    parserOpts: { plugins: ['typescript'] },
+    comments: false,
+    plugins: [() => ({ visitor: { TSInterfaceDeclaration: (path) => path.remove() } })],
+  };`;
+  const folder = jestSuite({
+    'babel.config.js': babel,
+    'src/typed.ts': `interface Unused {\n  a: 1;\n}\n${WORK}module.exports = { burn };`,
+    'test/a.test.js': BURNS.replace('work.js', 'typed.ts'),
+  });
+  assertBlames((await runSuite(folder, [JEST])).tests.burns, { ...BURN, file: 'src/typed.ts', line: 10 });
+});

@@ -43,6 +43,11 @@ test('node:test: blame, budgets, subtests and overlap', async () => {
   );
 });
 
+test('the hooks also work through --require', async () => {
+  const folder = suite({ 'test/cart.test.js': HEAD + TESTS });
+  assertCart(await runSuite(folder, ['--test', '--require', HOOKS[1], ...REPORTER], { env }));
+});
+
 test('what an interrupted run left is not taken for this one', async () => {
   const folder = suite({
     'test/a.test.js': `${HEAD} it('burns', () => { burn(+process.env.MS); });`,
