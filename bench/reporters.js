@@ -2,15 +2,10 @@
 // Runs a suite of 50 files and 500 tests with and without it, by turns. A third run, in which V8 only
 // samples, shows the part that no reporter could avoid.
 
-const { spawnSync } = require('node:child_process');
-const fs = require('node:fs');
-const { tmpdir } = require('node:os');
-const { join } = require('node:path');
+const { inProject, runnersNamed } = require('./runners.js');
 const { machine, median } = require('./workloads.js');
 
 const [FILES, TESTS, ROUNDS] = [50, 10, Number(process.env.ROUNDS ?? 3)];
-const PACKAGE = join(__dirname, '..');
-const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'cpuprof-suite-')));
 
 const ORDERS = `exports.report = (count) => {
   const orders = Array.from({ length: count }, (_, id) => ({ id, item: 'item-' + ((id * 7919) % 1009) }));
@@ -28,61 +23,32 @@ const SAMPLE_ONLY = `if (!process.execArgv.includes('--test')) {
   session.connect(); session.post('Profiler.enable'); session.post('Profiler.start');
 }`;
 
-/** @param {string} path */
-const installed = (path) => join(PACKAGE, 'node_modules', path);
-/** @param {string} name */
-const ours = (name) => require.resolve(`cpuprof-native/${name}`);
-const JEST = [installed('jest/bin/jest.js'), '--cacheDirectory=.cache', '--reporters=summary'];
-
-/** @type {Record<string, { plain: string[], added: string[] }>} */
-const RUNNERS = {
-  'jest in band': { plain: [...JEST, '-i'], added: [`--reporters=${ours('jest')}`] },
-  'jest, 2 workers': { plain: [...JEST, '-w2'], added: [`--reporters=${ours('jest')}`] },
-  mocha: { plain: [installed('mocha/bin/mocha.js')], added: ['--reporter', ours('mocha')] },
-  vitest: {
-    plain: [installed('vitest/vitest.mjs'), 'run', '--globals', '--reporter=dot'],
-    added: [`--reporter=${ours('vitest')}`],
-  },
-  'node:test': {
-    plain: ['--test'],
-    added: ['--import', ours('node-test/hooks'), '--test-reporter', ours('node-test')],
-  },
+const files = {
+  'orders.js': ORDERS,
+  'sample.js': SAMPLE_ONLY,
+  ...Object.fromEntries(Array.from({ length: FILES }, (_, file) => [`test/${file}.test.js`, testFile(file)])),
 };
 
-/**
- * @param {string[]} args
- * @param {string} [NODE_OPTIONS]
- */
-function seconds(args, NODE_OPTIONS) {
-  const start = performance.now();
-  const env = { ...process.env, NODE_OPTIONS };
-  const { status, stderr, stdout } = spawnSync(process.execPath, args, { cwd: folder, env, encoding: 'utf8' });
-  if (status !== 0 || /cpuprof: warning/.test(stdout + stderr)) throw new Error(stdout + stderr);
-  return (performance.now() - start) / 1000;
-}
-
-try {
-  fs.mkdirSync(join(folder, 'test'));
-  const files = { 'package.json': '{}', 'orders.js': ORDERS, 'sample.js': SAMPLE_ONLY };
-  for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(folder, name), text);
-  for (let file = 0; file < FILES; file++) fs.writeFileSync(join(folder, `test/${file}.test.js`), testFile(file));
-
-  console.log(machine());
-  const wanted = process.argv.slice(2);
-  for (const [name, { plain, added }] of Object.entries(RUNNERS)) {
-    if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
+console.log(machine());
+for (const [name, { plain, added }] of runnersNamed(process.argv.slice(2))) {
+  inProject(files, (run) => {
     // Fills the runner's caches.
-    seconds([...plain, ...added]);
-    const rounds = Array.from({ length: ROUNDS }, () => [
-      seconds(plain),
-      seconds([...plain, ...added]),
-      seconds(plain, `--require ${JSON.stringify(join(folder, 'sample.js'))}`),
-    ]);
-    /** @param {number} column */
-    const more = (column) => `${Math.round(median(rounds.map((round) => round[column] / round[0] - 1)) * 100)}%`;
-    const without = median(rounds.map(([plain]) => plain)).toFixed(1);
-    console.log(`${name}: ${without} s without it; ${more(1)} more with it; ${more(2)} more with sampling alone`);
-  }
-} finally {
-  fs.rmSync(folder, { recursive: true });
+    run([...plain, ...added]);
+    const rounds = Array.from({ length: ROUNDS }, () => ({
+      reported: run([...plain, ...added]),
+      plain: run(plain),
+      sampled: run(plain, { NODE_OPTIONS: '--require ./sample.js' }),
+    }));
+    for (const clock of /** @type {const} */ (['cpu', 'wall'])) {
+      const without = median(rounds.map(({ plain }) => plain[clock]));
+      if (Number.isNaN(without)) continue;
+      /** @param {'reported' | 'sampled'} kind */
+      const more = (kind) => {
+        const shares = rounds.map((round) => (round[kind][clock] / round.plain[clock] - 1) * 100);
+        return `${median(shares).toFixed(1)}% (${Math.min(...shares).toFixed(0)} to ${Math.max(...shares).toFixed(0)})`;
+      };
+      const costs = `${more('reported')} more with it; ${more('sampled')} more with sampling alone`;
+      console.log(`${name}, ${clock}: ${without.toFixed(1)} s without it; ${costs}`);
+    }
+  });
 }
