@@ -7,13 +7,17 @@ const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
 const whole = require('../package.json');
 
-const { scripts: _, devDependencies: __, ...manifest } = whole;
+const { scripts: _, devDependencies: __, workspaces: ___, ...manifest } = whole;
 const PACKAGE = join(__dirname, '..');
 const destination = resolve(process.argv[2] ?? '.');
 
 const built = fs.existsSync(join(PACKAGE, 'dist')) ? fs.readdirSync(join(PACKAGE, 'dist')) : [];
 if (!built.includes('viewer.json') || !built.some((name) => name.endsWith('.node'))) {
   console.error('There is nothing to pack. Run "npm run setup" first.');
+  process.exit(1);
+}
+if (built.includes('quick-build')) {
+  console.error('The binary is the quick build of "npm start", which is slower. Run "npm run setup" first.');
   process.exit(1);
 }
 
