@@ -15,7 +15,7 @@ const { note } = require('./terminal.js');
  * @property {(operands: string[], options: import('./flags.js').Options) => Promise<void>} main
  */
 
-/** The first is the default, and has no name. */
+/** The first command is the default one, and has no name. */
 const COMMANDS = [
   require('./commands/summary.js'),
   require('./commands/report.js'),
@@ -49,7 +49,7 @@ function fail(error) {
   process.exitCode ||= 2;
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
+// It is not a failure when a reader such as `head` closes the pipe early.
 process.stdout.on('error', (error) => error.code === 'EPIPE' || fail(error));
 process.stderr.on('error', () => {});
 main(process.argv.slice(2)).catch(fail);

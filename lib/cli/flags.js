@@ -1,4 +1,4 @@
-// Every flag, once. The parser, the help, the suggestions and the drill-down command all read this table.
+// This table defines every flag. The parser, the help, the suggestions and the drill-down command all read it.
 
 const { EXPORT_FORMATS } = require('../profile/export-formats.js');
 
@@ -10,7 +10,7 @@ const { EXPORT_FORMATS } = require('../profile/export-formats.js');
  * @property {string} [value] What the help calls its value. A flag without one is a switch.
  * @property {boolean} [multiple] Whether it collects its values in an array.
  * @property {boolean} [takesOperands] Whether the operands that follow it are its values too.
- * @property {number} [least] Makes the value a whole number, this or more.
+ * @property {number} [least] If set, the value must be a whole number that is at least this.
  * @property {boolean} [selects] Whether it decides what is read, so that a drill-down must repeat it.
  */
 

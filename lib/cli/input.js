@@ -1,4 +1,4 @@
-// From the inputs and the selecting flags to a profile, and back to the command that selects it again.
+// Loads a profile from the inputs and the selecting flags, and writes the command that selects the same samples again.
 
 const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
@@ -25,7 +25,7 @@ const loadOptionsOf = (options) => ({
 });
 
 /**
- * A mark wins over a time that is spelt the same.
+ * Parses `--from` or `--to`. Text such as `5s` is a time, unless the profile has a mark of that name.
  * @param {Profile} profile
  * @param {string | undefined} text
  */
@@ -36,7 +36,7 @@ function momentOf(profile, text) {
 }
 
 /**
- * Whether `/source/flags` is a path such as `/src/ui` after all. Each of these speaks for a path, and two decide:
+ * Tells a path such as `/src/ui` from a regular expression. It is a path if at least two of these signs are present:
  * flags other than `i`, an unescaped slash within, and no operator.
  * @param {string} source
  * @param {string} flags
@@ -45,7 +45,7 @@ const isPath = (source, flags) =>
   [!/^i?$/.test(flags), /(?<!\\)\//.test(source), !/[\\^$*+?()[\]{}|]/.test(source)].filter(Boolean).length >= 2;
 
 /**
- * `text`, `/regexp/flags`, or one field, as in `package=lodash` and `name=/^get/`.
+ * Parses a matcher: `text`, `/regexp/flags`, or one field, as in `package=lodash` and `name=/^get/`.
  * @param {string} text
  * @returns {import('../../index.js').Matcher}
  */
@@ -62,7 +62,7 @@ function matcherOf(text) {
 }
 
 /**
- * Throws on an expression that is wrong.
+ * Builds the filter that the flags ask for. Throws if a regular expression is invalid.
  * @param {Options} options
  */
 const filterOf = ({ focus, ignore, hide, 'collapse-recursion': collapseRecursion }) =>
@@ -74,7 +74,7 @@ const filterOf = ({ focus, ignore, hide, 'collapse-recursion': collapseRecursion
   };
 
 /**
- * Whether samples are chosen by time or thread, which each run counts from its own start.
+ * Whether the flags select by time or thread. Both are relative to a run, so each run must then be cut separately.
  * @param {Options} options
  */
 const cutsRuns = ({ from, to, thread }) => Boolean(from || to || thread);
@@ -98,8 +98,8 @@ function filtered(profile, options) {
 }
 
 /**
- * The sum of what the options select in each run.
- * @param {string[][]} runs The files or folders of each.
+ * Applies the options to each run, and merges the results.
+ * @param {string[][]} runs The files or folders of each run.
  * @param {string} title
  * @param {Options} options
  */
@@ -138,7 +138,7 @@ async function loadInputs(inputs, options) {
     try {
       return filtered(cut(await read(inputs, options), options), options);
     } catch (error) {
-      // A folder's own profiles come first. Only one without any stands for its runs.
+      // A folder's `run-N` subfolders are read only if it holds no profiles itself.
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'CPUPROF_NO_PROFILE' || inputs.includes('-'))
         throw error;
       const runs = inputs.flatMap(runsOf);
@@ -153,7 +153,7 @@ async function loadInputs(inputs, options) {
 }
 
 /**
- * The shell command that reads the same samples again.
+ * Returns the shell command that reads the same samples again.
  * @param {string[]} inputs
  * @param {Options} options
  */

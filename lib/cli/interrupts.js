@@ -5,8 +5,9 @@ const { INTERRUPTS } = require('./supervisor/supervise.js');
 /**
  * Keeps signals from ending this process until the work is done.
  * @template T
- * @param {(held: () => Promise<NodeJS.Signals | undefined>) => T | Promise<T>} work `held` gives the first so far.
- * @param {(signal: NodeJS.Signals) => void} after Gets the first, if one came.
+ * @param {(held: () => Promise<NodeJS.Signals | undefined>) => T | Promise<T>} work `held` returns the first signal
+ * that has arrived.
+ * @param {(signal: NodeJS.Signals) => void} after Is called with the first signal, if one arrived.
  */
 async function holdingInterrupts(work, after) {
   /** @type {NodeJS.Signals | undefined} */
@@ -32,12 +33,12 @@ async function holdingInterrupts(work, after) {
 }
 
 /**
- * A signal takes effect once the file is written, so that it leaves no draft.
+ * Delays signals until the file is written, so that no temporary file is left behind.
  * @param {string} target
  * @param {() => string} write
  */
 async function writeWhole(target, write) {
-  // A pipe has no draft, and may wait for its reader for ever.
+  // A pipe needs no temporary file, and writing to it can block for ever, so it must stay interruptible.
   if (fs.existsSync(target) && !fs.statSync(target).isFile()) return write();
   return holdingInterrupts(write, (signal) => process.kill(process.pid, signal));
 }

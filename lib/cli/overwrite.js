@@ -21,15 +21,15 @@ function statOf(path) {
  */
 function isSame(a, b) {
   const [first, second] = [statOf(a), statOf(b)];
-  // Some file systems number no files.
+  // Some file systems report inode 0 for every file.
   return Boolean(first?.ino) && first?.ino === second?.ino && first?.dev === second?.dev;
 }
 
 /**
- * A folder stands for the profiles in it, and not for a report or for folded stacks that lie beside timed ones.
+ * Whether `file` was read as part of the folder `input`. A report is not, nor is a profile in another unit.
  * @param {string} file
  * @param {string} input
- * @param {string | undefined} unit Of what was read from the input.
+ * @param {string | undefined} unit The unit of the profile that was read from the input.
  */
 function isReadFromFolder(file, input, unit) {
   if (!statOf(input)?.isDirectory()) return false;
@@ -62,7 +62,7 @@ function isMapIn(file, maps) {
  * @param {string} target The absolute path that is about to be written.
  * @param {string[]} inputs
  * @param {import('./flags.js').Options} options
- * @param {string} [unit] Of the profile that was read. Without it, folders are not looked into.
+ * @param {string} [unit] The unit of the profile that was read. Without it, files in input folders are not checked.
  */
 function refuseToOverwrite(target, inputs, options, unit) {
   if (!statOf(target)?.isFile()) return;

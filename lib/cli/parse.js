@@ -49,7 +49,7 @@ function flagValue({ name, rawName, value, inlineValue }) {
 }
 
 /**
- * Without a command's name the first word is a file, which a mistyped command would be taken for.
+ * A first word that names no command is read as a file. This gives a mistyped command a better error.
  * @param {string} word
  * @param {Command[]} commands
  */

@@ -13,11 +13,11 @@ const { jsonText, note, noteWarnings } = require('./terminal.js');
  * @import { Options } from './flags.js'
  */
 
-/** Writing blocks the event loop, so the size has to tell beforehand whether it will take long. */
+/** Writing blocks the event loop, so no timer can show progress. The profile's size predicts a slow write instead. */
 const SAMPLES_OF_A_SLOW_REPORT = 1_000_000;
 
 /**
- * What `describeFunction` tells, as plain data.
+ * Returns the content of `describeFunction` as plain data.
  * @param {Profile} profile
  * @param {string} search
  */
@@ -45,7 +45,7 @@ function printSummary(profile, { json, markdown = false, top, function: search }
   const data = () => (search === undefined ? profile.summary({ top }) : functionData(profile, search));
   const words = () => (search === undefined ? describe(parts, style) : describeFunction(parts, search, style));
   const text = json ? jsonText(data()) : words();
-  // A summary holds its warnings.
+  // A summary already includes the warnings.
   if (search !== undefined) noteWarnings(profile);
   process.stdout.write(`${text.trimEnd()}\n`);
 }

@@ -7,7 +7,7 @@ const { join } = require('node:path');
 const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
 
 /**
- * In the order of the runs. Whatever is no folder has none.
+ * Returns the `run-N` subfolders in numeric order, or none if the path is not a folder.
  * @param {string} folder
  */
 function runFoldersIn(folder) {
@@ -17,7 +17,7 @@ function runFoldersIn(folder) {
 }
 
 /**
- * A folder of `run-N` folders is that many runs. Any other input is one.
+ * Splits an input into runs. Each `run-N` subfolder is one run, and any other input is a single run.
  * @param {string} input
  */
 function runsOf(input) {

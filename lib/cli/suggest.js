@@ -17,7 +17,7 @@ function editDistance(a, b) {
 }
 
 /**
- * The choice that `word` is a slip for, or the start of.
+ * Returns the choice that `word` misspells or abbreviates, if there is one.
  * @param {string} word
  * @param {string[]} choices
  */

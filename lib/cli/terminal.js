@@ -6,7 +6,7 @@ const PROGRESS_AFTER_MS = 1000;
 const note = (message) => void process.stderr.write(`cpuprof: ${printable(message)}\n`);
 
 /**
- * For output that has no place for a profile's warnings.
+ * Prints a profile's warnings on stderr, for output formats that cannot include them.
  * @param {{ warnings: readonly import('../../index.js').Warning[] }} profile
  * @param {string} [prefix]
  */
@@ -15,13 +15,13 @@ function noteWarnings({ warnings }, prefix = '') {
 }
 
 /**
- * JSON.stringify leaves some control characters as they are. Its own line breaks stay.
+ * Escapes the control characters that JSON.stringify leaves in strings, and keeps the line breaks between members.
  * @param {unknown} value
  */
 const jsonText = (value) => JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
 
 /**
- * Says what is going on, if it takes long.
+ * Prints a progress message if the work takes long.
  * @template T
  * @param {string} activity
  * @param {() => Promise<T>} work

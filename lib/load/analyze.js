@@ -12,7 +12,7 @@ const IS_INPUT = rule(
   (input) => typeof input === 'string' || (typeof input === 'object' && input !== null),
 );
 
-/** Loaded on first use: each module adds most of a millisecond to a process. */
+/** These modules are loaded on first use, because each module adds most of a millisecond to a process. */
 const maps = () => require('./source-maps.js');
 
 /** Copying this much holds the event loop for a few milliseconds. */

@@ -20,7 +20,7 @@ const IS_FRAME = rule(
 );
 
 /**
- * Rust refuses `NaN` by the frame's name, which says more than a check of the type would.
+ * An invalid value becomes `NaN`. Rust's error for that names the frame, which is more useful than a type error.
  * @param {unknown} value
  */
 const numberOf = (value) => (typeof value === 'number' ? value : Number.NaN);

@@ -10,7 +10,7 @@ const isWhole = (value) => value === undefined || Number.isSafeInteger(value);
 
 /**
  * Numbers the distinct call frames of a profile. Hashing their strings would cost more than all the rest of
- * packing, so a frame is looked up by its position, and by its text only where positions crowd.
+ * packing, so a frame is looked up by its position, and by its text only after too many hash collisions.
  */
 class FrameTable {
   /** The names, URLs and reasons. */
@@ -22,10 +22,10 @@ class FrameTable {
   #lastShared = 0;
   /** @type {Frame[]} */
   #frames = [];
-  /** An index in `#frames` plus one, or 0. */
+  /** Each slot of this hash table holds an index in `#frames` plus one, or 0 if it is empty. */
   #slots = new Uint32Array(SLOTS);
   /** @type {Map<string, number>} */
-  #crowded = new Map();
+  #collisions = new Map();
 
   /**
    * @param {Frame} frame
@@ -59,24 +59,24 @@ class FrameTable {
 
   /** @param {Frame} frame */
   #byText(frame) {
-    if (!isSound(frame)) return -1;
+    if (!isValid(frame)) return -1;
     const text = JSON.stringify(frame);
-    const index = this.#crowded.get(text) ?? this.#add(frame);
-    // Past what a Map holds, a repeated frame only costs time.
-    if (this.#crowded.size < 1 << 23) this.#crowded.set(text, index);
+    const index = this.#collisions.get(text) ?? this.#add(frame);
+    // A Map has a size limit. Frames beyond it may be added twice, which is slower but still correct.
+    if (this.#collisions.size < 1 << 23) this.#collisions.set(text, index);
     return index;
   }
 
   /** @param {Frame} frame */
   #add(frame) {
-    if (!isSound(frame)) return -1;
+    if (!isValid(frame)) return -1;
     const { functionName, url = '', bailoutReason = '', lineNumber = -1, columnNumber = -1 } = frame;
     const name = this.texts.push(functionName) - 1;
     this.rows.push(name, this.#shared(url), this.#shared(bailoutReason), lineNumber, columnNumber);
     return this.#frames.push(frame) - 1;
   }
 
-  /** @param {string} text One that many frames have, and most often the frame before. */
+  /** @param {string} text A URL or reason. Many frames share it, and it is usually that of the previous frame. */
   #shared(text) {
     if (text === '') return 0;
     if (text !== this.texts[this.#lastShared]) {
@@ -88,7 +88,7 @@ class FrameTable {
 }
 
 /** @param {Frame} frame */
-function isSound(frame) {
+function isValid(frame) {
   return isText(frame.url) && isText(frame.bailoutReason) && isWhole(frame.lineNumber) && isWhole(frame.columnNumber);
 }
 

@@ -1,8 +1,8 @@
-// Sends long lists of whole numbers to Rust through one small buffer: fresh memory costs more than the copying.
+// Sends long lists of whole numbers to Rust through one small buffer. Copying is cheaper than allocating new pages.
 
 const { native } = require('../addon.js');
 
-/** A constant, so that V8 compiles its address and length in. With four numbers a turn, that halves the time. */
+/** The buffer is a module constant, so that V8 can compile its address and length into the unrolled loop below. */
 const buffer = new Int32Array(1 << 19);
 
 /** @param {any} value */
@@ -39,7 +39,7 @@ function fillBuffer(list, start, count, isSigned) {
 }
 
 /**
- * Says whether all fit in 32 bits. `send` is called at least once.
+ * Sends the list in parts, and returns whether all its numbers fit in 32 bits. `send` is called at least once.
  * @param {any[]} list
  * @param {boolean} isSigned
  * @param {(part: Int32Array) => void} send

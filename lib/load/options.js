@@ -32,7 +32,7 @@ function loadOptions(given) {
   const encoded = json({
     ...options,
     root,
-    // A look-up's maps follow in a second step.
+    // Maps from a look-up function are applied in a second step, after loading.
     sourceMaps: Array.isArray(sourceMaps)
       ? sourceMaps.map((path) => resolve(pathOf(path)))
       : lookUp

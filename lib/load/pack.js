@@ -1,5 +1,5 @@
 // Packs a V8 profile object into typed arrays, which cross into Rust at once. Reading it there property by
-// property would be slower than JSON.parse. Whatever does not fit is left to the text reader, which words the errors.
+// property would be slower than JSON.parse. Input that cannot be packed goes to the JSON reader, which reports errors.
 
 const { native } = require('../addon.js');
 const { FrameTable } = require('./frame-table.js');
@@ -36,7 +36,7 @@ class Column {
   }
 }
 
-/** Each `add` method returns whether what it was given fits. */
+/** Each `add` method returns whether its argument could be packed. */
 class NodeColumns {
   frames = new FrameTable();
   parentIds = new Column(0);
@@ -122,7 +122,7 @@ function packListed(nodes) {
   return columns;
 }
 
-/** Remembering nodes is slow, so a cycle is looked for only once the walk has gone on this long. */
+/** Tracking visited nodes is slow, so the check for cycles starts only after this many nodes. */
 const NODES_BEFORE_CYCLE_CHECK = 1 << 20;
 
 /** @param {any} head */

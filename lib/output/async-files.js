@@ -9,10 +9,10 @@ const { writeError } = require('./write-error.js');
 
 const append = promisify(fs.writeFile);
 
-/** @type {Set<() => void>} For each write under way, what does it all at once. */
+/** @type {Set<() => void>} Each pending write has a function here that completes it synchronously. */
 const unfinished = new Set();
 
-/** For when the event loop will not turn again. */
+/** Completes the pending writes synchronously, for when the process is about to end. */
 function finishWrites() {
   for (const finish of unfinished) {
     unfinished.delete(finish);
@@ -27,7 +27,7 @@ function finishWrites() {
 process.prependListener('exit', finishWrites);
 
 /**
- * `writeOutput` with the event loop turning between pieces. If the process exits first, the file is still written.
+ * Works like `writeOutput`, but yields between pieces. If the process exits first, the file is still written.
  * @param {string | URL | undefined} path
  * @param {string} extension
  * @param {() => Pieces} pieces Starts from the beginning on each call.
@@ -41,7 +41,7 @@ async function writeOutputAsync(path, extension, pieces) {
   } catch (error) {
     throw writeError(error, target);
   }
-  // What has gone down a pipe cannot be written again at exit.
+  // A write to a pipe cannot be restarted at exit, so it is done synchronously.
   if (!opened) return writeOutput(target, extension, pieces());
 
   const { file, draft, final } = opened;

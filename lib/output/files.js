@@ -1,4 +1,5 @@
-// Files are written beside their target and renamed, so that a full disk or a kill leaves an older file whole.
+// Output goes to a temporary file (the draft) beside its target, and is then renamed. A full disk or a kill therefore
+// leaves an existing file intact.
 
 const fs = require('node:fs');
 const { basename, dirname, join, resolve } = require('node:path');
@@ -11,7 +12,7 @@ const { writeError } = require('./write-error.js');
 
 let namesGiven = 0;
 
-/** No other process or thread gives the same. The random part is for containers, whose pids are all alike. */
+/** Returns a name that no other process or thread uses. The random part is for containers, which share pids. */
 function uniqueName() {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
@@ -21,7 +22,7 @@ function uniqueName() {
 
 /**
  * @param {string | URL | undefined} path
- * @param {string} extension For a default name.
+ * @param {string} extension The extension of the default name, which is used if there is no path.
  */
 const outputPath = (path, extension) =>
   resolve(path === undefined ? `cpuprof.${uniqueName()}${extension}` : pathOf(path));
@@ -30,7 +31,7 @@ const outputPath = (path, extension) =>
 const temporaryPath = (extension) => resolve(require('node:os').tmpdir(), `cpuprof.${uniqueName()}${extension}`);
 
 /**
- * The open file that a path such as `/dev/stdout` stands for.
+ * Returns the file descriptor that a path such as `/dev/stdout` refers to.
  * @param {string} path
  */
 function descriptorOf(path) {
@@ -39,7 +40,7 @@ function descriptorOf(path) {
 }
 
 /**
- * Where links lead, also when no file is there yet. They must form no circle.
+ * Follows symbolic links to their target, even if it does not exist yet. The links must not form a cycle.
  * @param {string} path
  */
 function endOfLinks(path) {
@@ -51,7 +52,7 @@ function endOfLinks(path) {
 }
 
 /**
- * The folder and those above it that do not exist, outermost first.
+ * Lists the missing folders on the way to `folder`, outermost first.
  * @param {string} folder
  */
 function missingFolders(folder) {
@@ -63,7 +64,8 @@ function missingFolders(folder) {
 }
 
 /**
- * Node's recursive `mkdir` gives ENOENT for a read-only or full disk, and never returns below `/proc`.
+ * Creates folders one by one. Node's recursive `mkdir` gives ENOENT for a read-only or full disk, and never returns
+ * below `/proc`.
  * @param {string} folder
  */
 function makeFolder(folder) {
@@ -71,7 +73,7 @@ function makeFolder(folder) {
     try {
       fs.mkdirSync(path);
     } catch (error) {
-      // Another process may have been quicker.
+      // Another process may have created it meanwhile.
       if (!fs.existsSync(path)) throw error;
     }
   }
@@ -104,7 +106,7 @@ function sweep(folder) {
       if (name.endsWith('.tmp') && ownerOf(join(folder, name))?.isGone) discard(join(folder, name));
     }
   } catch {
-    // A folder can take files without letting itself be listed.
+    // A folder can be writable without being readable.
   }
 }
 
@@ -132,7 +134,7 @@ function openDraft(target) {
 }
 
 /**
- * A stream that is redirected to a file is written where it stands. Opening its path would empty the file.
+ * Writes without a draft. A redirected stream is written by its descriptor, because opening it would truncate it.
  * @param {string} target
  * @param {Pieces} pieces
  */
@@ -147,7 +149,7 @@ function writeThrough(target, pieces) {
 }
 
 /**
- * Throws what a write would, as far as that can be known without making anything.
+ * Throws the error that a write would give, as far as that can be known without creating anything.
  * @param {string} target
  */
 function checkWritable(target) {
@@ -157,7 +159,7 @@ function checkWritable(target) {
     if (existing && (!existing.isFile() || descriptorOf(target) !== undefined)) return;
     const folder = dirname(existing ? fs.realpathSync(target) : endOfLinks(target));
     const [outermost] = missingFolders(folder);
-    // The dot makes a file in a folder's place ENOTDIR.
+    // The trailing dot gives ENOTDIR if the path is a file.
     fs.accessSync(`${outermost ? dirname(outermost) : folder}/.`, fs.constants.W_OK);
   } catch (error) {
     throw writeError(error, target);

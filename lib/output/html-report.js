@@ -10,7 +10,7 @@ const BLOCK_BYTES = 3 << 20;
 const escapeHtml = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /**
- * The report's HTML file, in pieces to be written one after another.
+ * Returns the report's HTML in pieces to be written one after another.
  *
  * @param {string} title
  * @param {Buffer} payload The gzipped profile, as `viewer/payload/decode.ts` reads it.

@@ -2,7 +2,7 @@ const PIECE_LENGTH = 1 << 20;
 const NUMBERS_AT_ONCE = 1 << 16;
 
 /**
- * `JSON.stringify(data)` in pieces, since a raw profile can be longer than V8's longest string.
+ * Yields `JSON.stringify(data)` in pieces, since a raw profile can be longer than V8's longest string.
  * @param {object} data A plain object, whose bulk is in the arrays among its members.
  * @returns {Generator<string>}
  */
@@ -15,7 +15,7 @@ function* jsonPieces(data) {
     piece += `${separator}${JSON.stringify(key)}:${opening}`;
     separator = ',';
     if (!Array.isArray(value)) continue;
-    // Nodes go one by one: a single `data:` URL can take megabytes.
+    // Nodes are written one by one, because a single `data:` URL can take megabytes.
     const step = typeof value[0] === 'number' ? NUMBERS_AT_ONCE : 1;
     for (let at = 0; at < value.length; at += step) {
       piece += (at > 0 ? ',' : '') + JSON.stringify(value.slice(at, at + step)).slice(1, -1);

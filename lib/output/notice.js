@@ -1,7 +1,7 @@
 const { printable } = require('./quoting.js');
 
 /**
- * One line on stderr. It bypasses `process.stderr`, which can drop what is written at exit.
+ * Prints one line on stderr. It bypasses `process.stderr`, which can drop what is written at exit.
  * @param {string} message
  */
 function notice(message) {

@@ -23,11 +23,11 @@ function systemCommand(path) {
 }
 
 /**
- * An exit handler gets no events, so only the pid tells whether the program started.
+ * This may run in an exit handler, where no events arrive, so the pid is the only sign that the program started.
  * @param {string[]} command
  */
 function launch([program, ...args]) {
-  // An opener written for Node would inherit a preload, record itself and open another.
+  // An opener that runs on Node would inherit the preload, record itself and open another report.
   const env = { ...process.env, NODE_OPTIONS: undefined };
   try {
     const child = spawn(program, args, { detached: true, env, stdio: 'ignore' });

@@ -2,8 +2,8 @@
 
 const fs = require('node:fs');
 
-/** A process on another machine or in another container cannot be asked for, so its silence has to tell. */
-const SILENCE_MS = 60_000;
+/** A process on another machine or in another container counts as ended once its file is untouched for this long. */
+const STALE_AFTER_MS = 60_000;
 
 /** @param {() => string} read */
 function orEmpty(read) {
@@ -15,7 +15,7 @@ function orEmpty(read) {
 }
 
 /**
- * When a process started, which tells it from a later one with its pid. Only Linux says; a zombie has `ended`.
+ * Returns a process's start time, to detect a reused pid. The result is `ended` for a zombie, and empty outside Linux.
  * @param {number} pid
  */
 const startOf = (pid) =>
@@ -25,7 +25,7 @@ const startOf = (pid) =>
     return fields[0] === 'Z' ? 'ended' : fields[19];
   });
 
-/** The same for all processes that see each other's pids. */
+/** Returns an id of the host and pid namespace, which is equal for processes that can see each other's pids. */
 function pidSpace() {
   const text = orEmpty(require('node:os').hostname) + orEmpty(() => fs.readlinkSync('/proc/self/ns/pid'));
   return [...text].reduce((hash, character) => (hash * 31 + character.charCodeAt(0)) >>> 0, 0).toString(36);
@@ -34,7 +34,7 @@ function pidSpace() {
 /** @type {string | undefined} */
 let own;
 
-/** The end of the name of what this process owns. */
+/** Returns the suffix that marks a file name as belonging to this process. */
 function ownerSuffix() {
   own ??= `.cpuprof-${pidSpace()}-${process.pid}-${startOf(process.pid)}`;
   return own;
@@ -50,7 +50,7 @@ function ownerOf(path) {
   const pid = Number(digits);
   if (!ownerSuffix().startsWith(`.cpuprof-${space}-`)) {
     const touched = fs.lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    return { pid, isGone: Date.now() - touched > SILENCE_MS };
+    return { pid, isGone: Date.now() - touched > STALE_AFTER_MS };
   }
   try {
     process.kill(pid, 0);
@@ -60,4 +60,4 @@ function ownerOf(path) {
   return { pid, isGone: start !== '' && (startOf(pid) || start) !== start };
 }
 
-module.exports = { SILENCE_MS, ownerOf, ownerSuffix };
+module.exports = { STALE_AFTER_MS, ownerOf, ownerSuffix };

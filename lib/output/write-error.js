@@ -1,7 +1,7 @@
 const { getSystemErrorMap } = require('node:util');
 
 /**
- * Node's error names the draft, or no path at all. This one names what the user asked for, and keeps the code.
+ * Rewords a system error to name the user's path, and keeps its code. Node's message names the draft or no path.
  * An error that is not the system's is returned as it is.
  * @param {unknown} error
  * @param {string} path

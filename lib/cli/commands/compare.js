@@ -27,7 +27,7 @@ async function loadRuns(runs, options, said) {
   const profiles = [];
   for (const run of runs) {
     const profile = await loadInputs([run], options);
-    // Which run lost a recording matters to the verdict, so that is said of each.
+    // A lost recording affects the verdict, so this warning is repeated for each run that has it.
     const warnings = profile.warnings.filter(({ code }) => code === 'missing-recording' || !said.has(code));
     noteWarnings({ warnings }, `${run}: `);
     for (const { code } of warnings) said.add(code);
@@ -59,7 +59,7 @@ module.exports = {
     process.stdout.write(`${options.json ? jsonText(comparison) : words()}\n`);
     const writeReport = () => comparison.writeReport(report, { sources: !options['no-sources'] });
     if (report) note(`report: ${await writeWhole(report, writeReport)}`);
-    // Last, so that a report that cannot be written is status 2.
+    // The status is set last, so that a failure to write the report still gives status 2.
     if (comparison.verdict === 'regression') process.exitCode = 1;
   },
 };

@@ -43,8 +43,8 @@ function whyNothing({ lost }, title) {
 }
 
 /**
- * What the drill-down reads. Only as the runs of one folder are several cut one by one, and a folder that holds other
- * files may stand for those: then it is the first run.
+ * Chooses the inputs of the drill-down command. Several runs are cut separately only if their parent folder is named.
+ * If that folder holds other files, they might be read instead of the runs, so the first run is named.
  * @param {string} folder
  * @param {string[]} runFolders
  * @param {Options} options
@@ -56,17 +56,17 @@ function drillDownInputs(folder, runFolders, options) {
 }
 
 /**
- * The frames of stored runs are mapped already.
+ * Drops `--source-maps`, because the frames of stored runs are already mapped.
  * @param {Options} options
  */
 const withoutMaps = ({ 'source-maps': _, ...selection }) => selection;
 
 /**
- * Prints the summary of the runs where they lie.
+ * Prints the summary of the runs, reading them from `folder`.
  * @param {Recorded} recorded
  * @param {Job} job
  * @param {string} folder
- * @param {boolean} isStored If not, the folder is that of the inboxes.
+ * @param {boolean} isStored If false, `folder` is the temporary folder that holds the inboxes.
  */
 async function summarize(recorded, { title, options }, folder, isStored) {
   const runs = recorded.runs.filter(({ raw }) => raw.length > 0);
@@ -79,7 +79,7 @@ async function summarize(recorded, { title, options }, folder, isStored) {
   );
   const selection = isStored ? withoutMaps(options) : options;
   let profile = await loadRuns(files, title, selection);
-  const lost = isStored ? recorded.untold : recorded.lost;
+  const lost = isStored ? recorded.unreported : recorded.lost;
   if (lost.length > 0) profile = withWarning(profile, lostWarning(lost));
   if (recorded.unread.length > 0)
     profile = withWarning(profile, lostWarning(recorded.unread, 'kept, but not readable'));
@@ -178,7 +178,7 @@ module.exports = {
     const folder = options['output-dir'] ?? basename(outputPath(undefined, ''));
     const title = command.map(shellQuote).join(' ').slice(0, TITLE_LENGTH);
     const report = reportPathOf({ filename: 'report.html', ...options, 'output-dir': folder });
-    // What is wrong already should fail before the command has run for an hour.
+    // Invalid options should fail now, and not after the command has run for an hour.
     filterOf(options);
     if (options.filename) refuseToOverwrite(report, command, options);
     await holdingInterrupts(

@@ -1,10 +1,10 @@
-// One `run` at a time writes to a folder. Its lock is a hidden folder there, in which its new runs wait.
+// Only one `cpuprof run` at a time may write to a folder. The lock is a hidden subfolder, which also stages new runs.
 
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { makeFolder, missingFolders } = require('../../output/files.js');
-const { SILENCE_MS, ownerOf, ownerSuffix } = require('../../output/owner.js');
+const { STALE_AFTER_MS, ownerOf, ownerSuffix } = require('../../output/owner.js');
 const { writeError } = require('../../output/write-error.js');
 const { usageError } = require('../parse.js');
 
@@ -16,12 +16,12 @@ function remove(path) {
   try {
     fs.rmSync(path, { recursive: true, force: true });
   } catch {
-    // A lock that stays holds nobody up once its process has ended.
+    // A leftover lock is ignored once its process has ended.
   }
 }
 
 /**
- * Clears the locks of runs that were killed.
+ * Returns another live process that holds a lock, if any. Removes the locks of processes that were killed.
  * @param {string} folder
  * @param {string} ownLock
  */
@@ -36,7 +36,7 @@ function otherWriter(folder, ownLock) {
 }
 
 /**
- * Each writer shows itself before it looks for others, so of two that start together at least one sees the other.
+ * Each writer creates its lock before it looks for others. If two start together, at least one sees the other.
  * @param {string} folder
  * @param {string} lock
  */
@@ -51,7 +51,7 @@ async function take(folder, lock) {
         `another cpuprof run (pid ${other.pid}) is writing to ${folder}: wait for it, or choose another folder with -o. Its lock is ${other.path}`,
       );
     }
-    // Both may have stepped back.
+    // Both writers may have backed off, so each retries after a random pause.
     await sleep(Math.random() * LONGEST_PAUSE_MS);
   }
 }
@@ -64,7 +64,7 @@ async function take(folder, lock) {
 async function lockFolder(folder) {
   const lock = join(folder, `${ownerSuffix()}.lock`);
   const missing = missingFolders(folder).reverse();
-  const heartbeat = setInterval(() => fs.utimes(lock, new Date(), new Date(), () => {}), SILENCE_MS / 12).unref();
+  const heartbeat = setInterval(() => fs.utimes(lock, new Date(), new Date(), () => {}), STALE_AFTER_MS / 12).unref();
   function release() {
     clearInterval(heartbeat);
     remove(lock);
@@ -72,13 +72,13 @@ async function lockFolder(folder) {
       try {
         fs.rmdirSync(path);
       } catch {
-        // It holds results, or was never made.
+        // The folder holds results, or was never created.
       }
     }
   }
   try {
     await take(folder, lock);
-    // A full disk may still have room for a name.
+    // A full disk may still allow an empty file, so the probe writes data.
     fs.writeFileSync(join(lock, 'probe'), Buffer.alloc(4096, 1));
     fs.rmSync(join(lock, 'probe'));
   } catch (error) {

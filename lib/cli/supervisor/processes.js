@@ -1,4 +1,4 @@
-// The recorded processes below the command, which may outlive it.
+// Finds and signals the command's recorded descendants, which may outlive it.
 
 const { execFileSync } = require('node:child_process');
 const { readFileSync } = require('node:fs');
@@ -23,7 +23,7 @@ function isOurs(pid, inbox) {
 
 /**
  * @param {string} inbox
- * @param {{ unrecorded?: boolean }} [only] Leaves out the processes that owe no recording.
+ * @param {{ unrecorded?: boolean }} [only] Leaves out the processes that have finished their recordings.
  */
 function runningPids(inbox, { unrecorded = false } = {}) {
   const threads = announcedThreads(inbox).filter(({ isFinished }) => !unrecorded || !isFinished);
@@ -39,7 +39,7 @@ function signalAll(pids, signal) {
     try {
       process.kill(pid, signal);
     } catch {
-      // It has just ended.
+      // The process has just ended.
     }
   }
 }

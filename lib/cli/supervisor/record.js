@@ -11,19 +11,19 @@ const { keepRun, readRecordings } = require('./store.js');
 const { INTERRUPTS, supervise } = require('./supervise.js');
 
 /**
- * @typedef {object} Run One with a recording.
- * @property {string} name Of its folder.
+ * @typedef {object} Run A run that has at least one recording.
+ * @property {string} name The name of its folder.
  * @property {string[]} staged The files of the recordings that were read.
  * @property {string[]} raw The same recordings in the inbox, as the threads wrote them.
  *
  * @typedef {object} Recorded
  * @property {Run[]} runs
  * @property {string[]} lost Threads without a recording.
- * @property {string[]} untold Those of them of which no staged file tells.
+ * @property {string[]} unreported The lost threads that no staged file has a warning about.
  * @property {string[]} unread Threads whose recording is kept, but could not be read.
  * @property {unknown} [failure] Why the last run could not be staged.
  *
- * @typedef {object} Places Each holds `run-N` folders.
+ * @typedef {object} Places Two folders, each of which holds `run-N` folders.
  * @property {string} inboxes
  * @property {string} staging
  */
@@ -41,7 +41,7 @@ function passOn({ code, signal }) {
 }
 
 /**
- * @param {Recorded} recorded Gets the run.
+ * @param {Recorded} recorded The run is added to this.
  * @param {string} name
  * @param {Places} places
  * @param {import('../flags.js').Options} options
@@ -49,14 +49,14 @@ function passOn({ code, signal }) {
  */
 async function stage(recorded, name, { inboxes, staging }, options) {
   const inbox = join(inboxes, name);
-  const { recordings, untold } = await withProgress('reading the recordings', () =>
+  const { recordings, unreported } = await withProgress('reading the recordings', () =>
     readRecordings(inbox, loadOptionsOf(options)),
   );
   const written = new Set(recordings.map(({ file }) => file));
   for (const thread of announcedThreads(inbox)) {
     if (thread.file === null || !written.has(thread.file)) recorded.lost.push(thread.name);
   }
-  recorded.untold.push(...untold);
+  recorded.unreported.push(...unreported);
   recorded.unread.push(...recordings.filter(({ isRead }) => !isRead).map((it) => it.name));
   if (recordings.length === 0) {
     fs.rmSync(inbox, { recursive: true, force: true, maxRetries: 3 });
@@ -65,7 +65,7 @@ async function stage(recorded, name, { inboxes, staging }, options) {
   /** @type {Run} */
   const run = { name, staged: [], raw: recordings.filter(({ isRead }) => isRead).map(({ file }) => file) };
   recorded.runs.push(run);
-  // What is left reads like any other run.
+  // With only the recordings left in it, the inbox can be loaded like a stored run.
   for (const path of fs.readdirSync(inbox).map((entry) => join(inbox, entry))) {
     if (!written.has(path)) fs.rmSync(path, { recursive: true, force: true });
   }
@@ -83,7 +83,7 @@ async function stage(recorded, name, { inboxes, staging }, options) {
 async function recordRuns(command, places, options, interrupted) {
   const count = options.runs ?? 1;
   /** @type {Recorded} */
-  const recorded = { runs: [], lost: [], untold: [], unread: [] };
+  const recorded = { runs: [], lost: [], unreported: [], unread: [] };
   for (let run = 1; run <= count; run++) {
     if (count > 1) note(`run ${run} of ${count}`);
     const name = `run-${run}`;
@@ -96,7 +96,7 @@ async function recordRuns(command, places, options, interrupted) {
       if (recorded.runs.length === 0) throw error;
       if (recorded.runs.at(-1)?.name === name) recorded.failure = error;
       else {
-        // The runs before this one are whole.
+        // The runs before this one are complete, and are kept.
         note(messageOf(error));
         process.exitCode ||= 2;
       }

@@ -1,4 +1,4 @@
-// Puts new runs in the place of earlier ones: all of them, or none.
+// Replaces earlier runs with new ones. If a step fails, all steps are undone.
 
 const fs = require('node:fs');
 const { basename, join } = require('node:path');
@@ -6,7 +6,10 @@ const { writeError } = require('../../output/write-error.js');
 const { runFoldersIn } = require('../run-folders.js');
 const { note } = require('../terminal.js');
 
-/** Only files named like this are ever deleted. Readers pass over the hidden form, which one has on its way out. */
+/**
+ * Only files named like this are ever deleted. A file is hidden as `.replaced.*` before it is deleted, and readers skip
+ * it.
+ */
 const OWN_FILE = /^(\.replaced\.)*thread-\d+\.pid-\d+\.cpuprofile$/;
 
 /** @param {string} runFolder */
@@ -18,7 +21,7 @@ const hasRuns = (folder) => runFoldersIn(folder).some((runFolder) => ownNamesIn(
 /**
  * Throws what `replaceRuns` would, as far as that can be known before the command has run.
  * @param {string} folder
- * @param {number} count Of the new runs.
+ * @param {number} count The number of new runs.
  */
 function checkReplaceable(folder, count) {
   const earlier = runFoldersIn(folder);
@@ -51,7 +54,7 @@ function move(from, to) {
 /**
  * @param {string} folder
  * @param {string} staging
- * @param {(() => void)[]} undo Gets what takes back each step.
+ * @param {(() => void)[]} undo Each step adds the function that undoes it.
  * @returns {string[]} The earlier files, under their hidden names.
  */
 function swap(folder, staging, undo) {
@@ -80,9 +83,9 @@ function swap(folder, staging, undo) {
 }
 
 /**
- * What an earlier `run` kept in the folder would be taken for part of this one, so it goes.
+ * Removes all earlier runs, because they would otherwise be read as part of the new recording.
  * @param {string} folder
- * @param {string} staging Holds the new `run-N` folders, whole.
+ * @param {string} staging The folder that holds the finished new `run-N` folders.
  */
 function replaceRuns(folder, staging) {
   /** @type {(() => void)[]} */

@@ -1,8 +1,9 @@
 const { spawn } = require('node:child_process');
 
 /**
- * Ctrl-C reaches the whole process group, and `kill` only this process. Forwarding the first would give the command
- * two signals, and Node does not say who sent one. So a `cat` waits in the group: if it still echoes, it was spared.
+ * Finds out whether a signal reached the whole process group, as Ctrl-C does, or only this process, as `kill` does.
+ * Forwarding a group's signal would deliver it twice, and Node does not say who sent a signal. So an idle `cat` runs in
+ * the group: if it still echoes, the group was not signalled.
  * A probe can be asked only once.
  */
 function startSignalProbe() {

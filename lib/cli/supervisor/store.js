@@ -14,9 +14,9 @@ const { announcedThreads } = require('../../record/inbox.js');
  * @typedef {object} Recording
  * @property {number} pid
  * @property {string} name
- * @property {string} file In the inbox.
+ * @property {string} file Its path in the inbox.
  * @property {Buffer} bytes
- * @property {boolean} isRead If not, the bytes are as the thread wrote them.
+ * @property {boolean} isRead Whether it could be parsed. If not, `bytes` is the file as the thread wrote it.
  */
 
 const NAMES_SHOWN = 8;
@@ -35,35 +35,36 @@ function lostWarning(names, why = 'killed, blocked in native code or still runni
  * The first recording that can be read stores the warning about lost threads, for whoever reads the run later.
  * @param {string} inbox
  * @param {import('../../../index.js').LoadOptions} loadOptions
- * @returns {Promise<{ recordings: Recording[], untold: string[] }>} With the lost threads, if none could.
+ * @returns {Promise<{ recordings: Recording[], unreported: string[] }>} `unreported` lists the lost threads if no recording
+ * could store the warning.
  */
 async function readRecordings(inbox, loadOptions) {
   const threads = announcedThreads(inbox);
   const recordings = [];
-  let untold = threads.filter(({ file }) => file === null).map(({ name }) => name);
+  let unreported = threads.filter(({ file }) => file === null).map(({ name }) => name);
   for (const { pid, name, file } of threads) {
     if (file === null) continue;
     try {
       // The samples are stored as they were recorded, so that a later load can choose its own repairs.
       const read = await analyzeFileAsync(file, { ...loadOptions, gc: 'root', repairProgram: false });
-      const profile = untold.length > 0 ? withWarning(read, lostWarning(untold)) : read;
+      const profile = unreported.length > 0 ? withWarning(read, lostWarning(unreported)) : read;
       const bytes = native(() => partsOf(profile).handle.exportRecording());
       recordings.push({ pid, name, file, bytes, isRead: true });
-      untold = [];
+      unreported = [];
       for (const used of new Set([read, profile])) used.dispose();
     } catch (error) {
       note(`${name}: ${messageOf(error)}`);
       recordings.push({ pid, name, file, bytes: fs.readFileSync(file), isRead: false });
     }
   }
-  return { recordings, untold };
+  return { recordings, unreported };
 }
 
 /**
- * The names sort in the order of the threads.
+ * Writes the recordings to a run's folder, under names that sort in thread order.
  * @param {Recording[]} recordings
  * @param {string} runFolder
- * @returns {string[]} The files of those that were read.
+ * @returns {string[]} The paths of the recordings that could be parsed.
  */
 function keepRun(recordings, runFolder) {
   const digits = String(recordings.length - 1).length;

@@ -1,4 +1,4 @@
-// Runs the command once, under the preload, and sees it through interruptions.
+// Runs the command once, under the preload, and forwards signals to it.
 
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -14,7 +14,7 @@ const { startSignalProbe } = require('./signal-probe.js');
 /** @type {NodeJS.Signals[]} */
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-/** npm and npx forward a Ctrl-C that has reached us already. Signals this close together are one. */
+/** npm and npx forward a Ctrl-C that has reached us already. Signals this close together count as one. */
 const ECHO_MS = 200;
 const HINT_AFTER_MS = 1000;
 /** How long processes that outlive the command get to write their recordings. */
