@@ -1,4 +1,4 @@
-//! Allocation for the large things that an input sizes. A failed `Vec::push` would abort the host process.
+//! Fallible allocation for buffers whose size depends on the input. A failed `Vec::push` would abort the host process.
 
 use crate::error::Result;
 use std::io;
@@ -24,7 +24,7 @@ pub fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     Ok(list)
 }
 
-/// Asks Linux for all the pages of `room` at once. 40 MB were then filled in 27 ms, and fault by fault in 41.
+/// Asks Linux to map all the pages of `room` in one call, which is cheaper than a page fault for each.
 #[inline]
 pub fn prefaulted<T>(room: &mut [MaybeUninit<T>]) -> &mut [MaybeUninit<T>] {
     #[cfg(target_os = "linux")]
@@ -75,7 +75,7 @@ fn grow<T>(list: &mut Vec<T>) -> Result<()> {
     Ok(list.try_reserve(1)?)
 }
 
-/// Bytes being written, which fail like a full disk when memory runs out.
+/// An output buffer whose writes return an error, and do not abort, when memory runs out.
 #[derive(Default)]
 pub struct Output(pub Vec<u8>);
 

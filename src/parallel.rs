@@ -1,4 +1,4 @@
-//! Passes over millions of samples, split over rayon. Small inputs never start its thread pool.
+//! Splits passes over millions of samples among rayon's threads. Small inputs never start its thread pool.
 
 use crate::error::Result;
 use crate::memory::prefaulted;
@@ -7,14 +7,14 @@ use std::ops::Range;
 
 const FEWEST_TO_SPLIT: usize = 1 << 19;
 
-/// Fixed, so that sums of fractions round alike on every machine.
+/// The number of parts is fixed, so that floating-point sums round the same way on every machine.
 const PARTS: usize = 8;
 
 fn part_length(count: usize) -> usize {
     if count < FEWEST_TO_SPLIT { count } else { count.div_ceil(PARTS) }
 }
 
-/// The results of `work` on consecutive parts of `0..count`, in order.
+/// Runs `work` on consecutive parts of `0..count`, and returns the results in order.
 pub fn map_parts<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
     let length = part_length(count);
     if length == count {
@@ -23,12 +23,12 @@ pub fn map_parts<R: Send>(count: usize, work: impl Fn(Range<usize>) -> R + Sync)
     (0..PARTS).into_par_iter().map(|part| work(part * length..count.min((part + 1) * length))).collect()
 }
 
-/// The same for a list that `work` changes. It is given each part's offset too.
+/// Like `map_parts`, for a list that `work` changes. `work` also gets each part's offset.
 pub fn map_parts_mut<T: Send, R: Send>(list: &mut [T], work: impl Fn(usize, &mut [T]) -> R + Sync) -> Vec<R> {
     map_parts_of_blocks(list, 1, work)
 }
 
-/// The same where each item stands for a block of this many samples.
+/// Like `map_parts_mut`, where each item stands for `block` samples.
 pub fn map_parts_of_blocks<T: Send, R: Send>(
     list: &mut [T],
     block: usize,
@@ -41,12 +41,12 @@ pub fn map_parts_of_blocks<T: Send, R: Send>(
     list.par_chunks_mut(length).enumerate().map(|(part, items)| work(part * length, items)).collect()
 }
 
-/// Runs two passes over a tree of this many nodes, side by side if that pays.
+/// Runs two passes over a tree of this many nodes, in parallel if the tree is large enough.
 pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     if nodes < FEWEST_TO_SPLIT / 8 {
         return (a(), b());
     }
-    // The first stays on this thread, whose allocator has the memory that earlier passes freed.
+    // The first pass stays on this thread, whose allocator has the memory that earlier passes freed.
     let mut second = None;
     let first = rayon::in_place_scope(|scope| {
         scope.spawn(|_| second = Some(b()));
@@ -55,7 +55,7 @@ pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: imp
     (first, second.expect("a scope waits for its work"))
 }
 
-/// Fresh memory costs more than the copy into it, so the threads of a running pool share that cost.
+/// Appends `items` in parallel, because faulting in the new pages costs more than the copy and threads can share that.
 pub fn append_shared<T: Copy + Send + Sync>(list: &mut Vec<T>, items: &[T]) -> Result<()> {
     list.try_reserve(items.len())?;
     if rayon::current_thread_index().is_some() || items.len() >= FEWEST_TO_SPLIT {
@@ -63,7 +63,7 @@ pub fn append_shared<T: Copy + Send + Sync>(list: &mut Vec<T>, items: &[T]) -> R
         let rooms = list.spare_capacity_mut()[..items.len()].par_chunks_mut(STEP);
         rooms.zip(items.par_chunks(STEP)).for_each(|(room, part)| _ = prefaulted(room).write_copy_of_slice(part));
         // SAFETY: the chunks cover the next `items.len()` places, and each has been written.
-        // The safe `par_extend` writes item by item, which took 12 ms against 8 for ten million.
+        // The safe `par_extend` is slower, because it writes item by item and not in blocks.
         unsafe { list.set_len(list.len() + items.len()) };
     } else {
         list.extend_from_slice(items);

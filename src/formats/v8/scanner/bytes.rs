@@ -1,4 +1,4 @@
-//! The scanner's smallest steps. `None` means that the bytes are not as V8 writes them.
+//! Reads single tokens for the scanner. `None` means that the bytes are not as V8 writes them.
 
 #[derive(Clone, Copy)]
 pub struct Bytes<'a> {
@@ -25,7 +25,7 @@ impl<'a> Bytes<'a> {
         }
     }
 
-    /// `text` is whole tokens.
+    /// `text` must consist of whole tokens.
     #[inline(always)]
     pub fn eat<const N: usize>(&mut self, text: &[u8; N]) -> bool {
         if self.rest().first_chunk() == Some(text) {
@@ -42,7 +42,7 @@ impl<'a> Bytes<'a> {
         self.eat(text).then_some(())
     }
 
-    /// A whole number below 2³¹. What follows it is for the caller to check.
+    /// Reads a whole number below 2³¹. The caller must check what follows it.
     #[inline(always)]
     pub fn unsigned(&mut self) -> Option<u32> {
         self.skip_indent();
@@ -53,7 +53,7 @@ impl<'a> Bytes<'a> {
         self.aside(|bytes| bytes.digits().filter(|&value| value < 1 << 31).map(|value| value as u32))
     }
 
-    /// Takes a rare step on a copy, so that the cursor itself can stay in registers.
+    /// Runs a rare slow path on a copy of the cursor, so that the cursor itself can stay in registers.
     #[inline(always)]
     pub fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         #[inline(never)]
@@ -65,7 +65,7 @@ impl<'a> Bytes<'a> {
         Some(value)
     }
 
-    /// A whole number that a double holds exactly.
+    /// Reads a whole number that a double holds exactly.
     #[inline(always)]
     pub fn signed(&mut self) -> Option<i64> {
         self.skip_indent();
@@ -85,7 +85,7 @@ impl<'a> Bytes<'a> {
         (length == 1 || ((2..=15).contains(&length) && self.all[start] != b'0')).then_some(value)
     }
 
-    /// A string with its quotes, escapes not decoded.
+    /// Reads a string with its quotes, and does not decode escapes.
     pub fn quoted(&mut self) -> Option<&'a [u8]> {
         self.skip_indent();
         let start = self.at;
@@ -99,7 +99,7 @@ impl<'a> Bytes<'a> {
         }
     }
 
-    /// A member's key and the colon after it.
+    /// Reads a member's key and the colon after it.
     pub fn key(&mut self) -> Option<&'a str> {
         let quoted = self.quoted().filter(|quoted| !quoted.contains(&b'\\'))?;
         self.expect(b":")?;
@@ -121,7 +121,7 @@ impl<'a> Bytes<'a> {
     }
 }
 
-/// A whole number of up to seven digits. Ids vary in length, so a loop over their digits would be mispredicted.
+/// A whole number of up to seven digits, read as one word. Ids vary in length, so a loop would be mispredicted.
 #[derive(Clone, Copy)]
 pub struct Digits {
     word: u64,
@@ -155,7 +155,7 @@ pub fn space_at_start(bytes: &[u8]) -> usize {
     bytes.iter().position(|byte| !matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).unwrap_or(bytes.len())
 }
 
-/// How much of `bytes` spells the tokens of `text`, with white space before each.
+/// Matches the tokens of `text`, allowing white space before each, and returns the length of the match.
 #[inline(never)]
 fn indented_length(bytes: &[u8], text: &[u8]) -> Option<usize> {
     let (mut at, mut is_in_string) = (0, false);
@@ -170,7 +170,7 @@ fn indented_length(bytes: &[u8], text: &[u8]) -> Option<usize> {
     Some(at)
 }
 
-/// Eight digits, the first in the lowest byte, joined by twos, fours and eights.
+/// Converts eight digits, the first in the lowest byte, by combining groups of two, four and then eight.
 #[inline(always)]
 pub fn value_of_digits(word: u64) -> u32 {
     let twos = (word & 0x0f0f_0f0f_0f0f_0f0f).wrapping_mul(10 << 8 | 1) >> 8;

@@ -20,13 +20,13 @@ pub enum Layout {
 
 const TICKS_KEY: &[u8] = br#","lineTicks":"#;
 const ID_KEY: &[u8] = br#","id":"#;
-/// That of `{"functionName":"`.
+/// The length of `{"functionName":"`.
 const NAME_OFFSET: usize = 17;
 const GUESS_BITS: u32 = 13;
-/// Room for this many at the start spares most profiles the copying of a growing table.
+/// The table starts with this capacity, so that it never has to grow for most profiles.
 const USUAL_FRAMES: usize = 1500;
 
-/// In a nested node, any other member before the id could mean something.
+/// In a nested node, any other member before the id could change the node's meaning, so it is refused.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[expect(dead_code, reason = "only the keys are checked")]
@@ -42,7 +42,7 @@ pub struct FrameCache {
     texts: Vec<u8>,
     by_text: HashTable<(u64, Known)>,
     hasher: RandomState,
-    /// By the start of a name: the last frame that had it.
+    /// Maps the start of a name to the last frame whose name started that way.
     guesses: Box<[Known; 1 << GUESS_BITS]>,
     previous: u32,
 }
@@ -91,7 +91,7 @@ impl FrameCache {
     #[inline(always)]
     fn slot_of(&self, frame: &[u8]) -> usize {
         let Some(name) = frame.get(NAME_OFFSET..).and_then(<[u8]>::first_chunk::<32>) else { return 0 };
-        // A nameless function is best told by the frame before it.
+        // A nameless function is best predicted from the previous frame.
         let seed = if name[0] == b'"' { u64::from(self.previous) } else { 0 };
         let word = |index: usize| u64::from_le_bytes(name.as_chunks().0[index]).rotate_left(index as u32 * 13);
         let mixed = ((word(0) ^ word(1)) ^ (word(2) ^ word(3)) ^ seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -103,7 +103,7 @@ impl FrameCache {
     fn search(&mut self, rest: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<Known> {
         let first = memchr::memchr2(b'}', b'[', rest)?;
         let text = members_before(rest, first, layout);
-        // A bracket inside a name makes a text that is not known, and is no JSON.
+        // A bracket inside a name cuts the text short. Such a text matches no known frame, and is not valid JSON.
         text.and_then(|text| self.find_or_decode(text, layout, frames)).or_else(|| {
             let bracket = first_bracket_outside_strings(rest).filter(|&bracket| bracket != first)?;
             self.find_or_decode(members_before(rest, bracket, layout)?, layout, frames)
@@ -138,7 +138,7 @@ fn starts_with_frame(bytes: &[u8], text: &[u8], layout: Layout) -> bool {
     let (Some((start, after)), Some(last)) = (bytes.split_at_checked(text.len()), text.len().checked_sub(LANE)) else {
         return false;
     };
-    // Lanes past the end repeat the last one, so that most lengths take the same number of turns.
+    // Lanes past the end repeat the last one, so that most lengths take the same number of iterations.
     let agrees = |at: usize| start[at.min(last)..].first_chunk::<LANE>() == text[at.min(last)..].first_chunk();
     let mut at = 0;
     while at < text.len() {
@@ -166,7 +166,7 @@ fn decode(json: &[u8], layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
     frames.lock().ok()?.push(decoded.raw()).ok()
 }
 
-/// A frame in V8's own order, without escapes. Sparing serde_json these saves 12% on a small profile.
+/// Parses a frame in V8's own order that has no escapes. Nearly all frames are like that, and serde_json is slower.
 fn plain_frame(json: &[u8]) -> Option<RawFrame<'_>> {
     let text = str::from_utf8(json).ok().filter(|_| memchr::memchr(b'\\', json).is_none())?;
     let string = |bytes: &mut Bytes| {

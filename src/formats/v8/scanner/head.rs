@@ -77,7 +77,7 @@ impl Items for Head {
 }
 
 impl Head {
-    /// Says whether another node follows.
+    /// Returns whether another node follows.
     #[inline(always)]
     fn item(&self, bytes: &mut Bytes, cache: &mut FrameCache, nodes: &mut RawNodes, ended: &mut usize) -> Option<bool> {
         let frame = cache.read(bytes, Layout::Nested, &self.frames)?;

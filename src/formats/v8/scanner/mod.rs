@@ -1,11 +1,11 @@
 //! The fast reader for profiles as V8 and `JSON.stringify` write them: members in a known order, and whole numbers.
 //!
-//! On any surprise it returns `None`, and serde_json reads the text or words the error.
+//! On any other input it returns `None`, and serde_json then reads the text or reports the error.
 
 mod bytes;
 mod frames;
+mod gather_digits;
 mod head;
-mod last_words;
 mod nodes;
 mod numbers;
 mod pieces;
@@ -19,7 +19,7 @@ use crate::json::Cursor;
 use bytes::{Bytes, space_at_start};
 pub use pieces::PieceSize;
 
-/// Enough of a file for any key, or any small member.
+/// This many bytes of a file hold any key, or any small member.
 const PEEK: usize = 512;
 
 pub fn scan(source: &Source, limits: &Limits) -> Result<Option<RawProfile>> {
@@ -33,7 +33,7 @@ pub fn scan_in_pieces(source: &Source, limits: &Limits, piece_size: PieceSize) -
     Ok(scanner.document()?.then_some(scanner.raw))
 }
 
-/// Returns where the items end, or `None` on a surprise.
+/// Returns where the items end, or `None` on unexpected input.
 type Scan = fn(&mut RawProfile, pieces::Array) -> Result<Option<u64>>;
 
 struct Scanner<'a> {
@@ -100,7 +100,7 @@ impl Scanner<'_> {
         for length in [PEEK, 1 << 20] {
             let view = self.source.view(self.at, length, &mut self.buffer)?;
             let mut cursor = Cursor::new(view);
-            // A number that touches the end of the view may go on behind it.
+            // A number that touches the end of the view may continue past it.
             if self.raw.members.read(key, &mut cursor).is_ok() && cursor.offset() < view.len() {
                 self.at += cursor.offset() as u64;
                 return Ok(true);

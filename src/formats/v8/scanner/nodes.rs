@@ -13,7 +13,7 @@ use crate::model::{LineTicks, NodeId};
 use crate::vectors::prefetch;
 use std::sync::Mutex;
 
-/// In bytes, of those that V8 writes.
+/// The size in bytes of the shortest node that V8 writes.
 pub const SHORTEST_NODE: usize = 110;
 
 pub fn scan_nodes(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
@@ -69,7 +69,7 @@ impl Items for Nodes {
 }
 
 impl Nodes {
-    /// Reads nodes that only call the next one, and then any node. Says whether a node follows.
+    /// Reads nodes that only call the next one, and then any node. Returns whether a node follows.
     #[inline(always)]
     fn chain(
         &self,

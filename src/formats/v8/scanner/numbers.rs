@@ -30,7 +30,7 @@ pub fn scan_timestamps(raw: &mut RawProfile, array: Array) -> Result<Option<u64>
     scan_numbers(raw.timestamps.insert(with_room(raw.samples.len() + 1)?), array, 1)
 }
 
-/// Some recorders write one `spare` time more than samples.
+/// `spare` is how many items may exceed the sample limit. Some recorders write one more timestamp than samples.
 fn scan_numbers<T: Number>(list: &mut Vec<T>, array: Array, spare: usize) -> Result<Option<u64>> {
     array.scan(&Numbers(PhantomData), |piece: &mut Vec<T>| {
         array.limits.check_samples((list.len() + piece.len()).saturating_sub(spare))?;
@@ -41,7 +41,7 @@ fn scan_numbers<T: Number>(list: &mut Vec<T>, array: Array, spare: usize) -> Res
 trait Number: Copy + Send + Sync {
     fn read(bytes: &mut Bytes) -> Option<Self>;
 
-    /// From up to eight digits.
+    /// Converts a value of up to eight digits.
     fn of(value: u32) -> Self;
 }
 
@@ -109,8 +109,8 @@ impl<T: Number> Items for Numbers<T> {
 
 const BLOCK: usize = 64;
 
-/// Reads the plain numbers of up to eight digits that lead the next block, and says whether there were any.
-/// Finding all commas first frees each number from waiting for the one before it.
+/// Reads the plain numbers of up to eight digits at the start of the next block, and returns whether there were any.
+/// All commas are found first, so that parsing a number does not depend on the one before it.
 #[inline(always)]
 fn read_block<T: Number>(bytes: &mut Bytes, numbers: &mut Vec<T>) -> bool {
     let Some(block) = bytes.rest().first_chunk::<{ BLOCK + 8 }>() else { return false };

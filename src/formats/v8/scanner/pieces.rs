@@ -22,7 +22,7 @@ impl Default for PieceSize {
 
 /// Below this many pieces, starting the thread pool costs more than it saves.
 const FEWEST_IN_PARALLEL: u64 = 16;
-/// In one round. More would hold more fresh memory, and fewer would leave threads waiting.
+/// The pieces that a thread gets per round. More would need more memory, and fewer would leave threads waiting.
 const PIECES_PER_THREAD: usize = 4;
 
 /// An array whose `[` lies just before `start`.
@@ -38,10 +38,10 @@ pub struct Array<'a> {
 pub trait Items: Sync {
     /// What a thread keeps from one piece to the next.
     type Memory: Default + Send;
-    /// Emptied and used again, since fresh memory costs more than the scanning.
+    /// The output for one piece. It is cleared and reused, because faulting in new pages costs more than scanning.
     type Piece: Default + Send;
 
-    /// Where an item seems to start.
+    /// Guesses where an item starts.
     fn guess_start(bytes: Bytes) -> Option<usize>;
 
     /// Reads the items that start before `limit`.
@@ -53,14 +53,14 @@ pub enum Stop {
     Limit(usize),
     /// The array's `]` lies just before here.
     End(usize),
-    /// The item that starts here is a surprise, or runs past the view. The piece holds those before it.
+    /// The item that starts here is unexpected, or runs past the view. The piece holds those before it.
     Stuck(usize),
 }
 
 /// Reads items with `read`, which leaves nothing behind when it fails, until something stops it.
 #[inline(always)]
 pub fn scan_items(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
-    // The loop is compiled apart for indented text, so that the usual one never asks about white space.
+    // The loop is compiled separately for indented text, so that the usual one never checks for white space.
     if bytes.is_indented {
         return read_items(Bytes { is_indented: true, ..bytes }, limit, read);
     }
@@ -77,7 +77,7 @@ pub fn scan_items(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Op
     read_items(Bytes { is_indented: false, ..bytes }, limit, read)
 }
 
-/// The same code, compiled for processors since 2013. Five million samples took 91 ms with it, and 102 without.
+/// The same loop compiled for AVX2, whose wider vectors and bit instructions the baseline x86-64 target lacks.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_items_with_avx2(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
@@ -98,13 +98,13 @@ fn read_items(mut bytes: Bytes, limit: usize, mut read: impl FnMut(&mut Bytes) -
     Stop::Limit(bytes.at)
 }
 
-/// After an item: whether another follows.
+/// Reads what follows an item, and returns whether there is another item.
 #[inline(always)]
 pub fn has_next(bytes: &mut Bytes) -> Option<bool> {
     if bytes.eat(b",") { Some(true) } else { bytes.expect(b"]").map(|()| false) }
 }
 
-/// What threads have finished with, for the next that needs one.
+/// A pool of buffers that threads have finished with, kept for reuse.
 #[derive(Default)]
 struct Idle<T>(Mutex<Vec<T>>);
 
@@ -132,7 +132,8 @@ impl Array<'_> {
         (self.source.size() - self.start) as usize / item_size
     }
 
-    /// Hands the pieces in order to `append`, which empties them. Returns the offset after the `]`, or `None` on a surprise.
+    /// Passes the pieces in order to `append`, which empties them. Returns the offset after the `]`, or `None` on
+    /// unexpected input.
     pub fn scan<I: Items>(
         &self,
         items: &I,
@@ -143,7 +144,7 @@ impl Array<'_> {
         }
         let is_large = self.source.size() >= FEWEST_IN_PARALLEL * self.piece_size.0 as u64;
         let scan = || self.scan_in_rounds(items, append, is_large);
-        // From outside the pool, this thread would be put to sleep and woken in each round, which costs 2 to 4%.
+        // The rounds run inside the pool. Outside it, this thread would have to sleep and be woken in each round.
         if is_large { rayon::scope(|_| scan()) } else { scan() }
     }
 

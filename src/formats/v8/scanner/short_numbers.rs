@@ -1,16 +1,16 @@
-//! Numbers of up to four digits, as nearly all deltas are, hundreds at a time.
+//! Parses numbers of up to four digits, hundreds at a time. Nearly all time deltas are that short.
 //!
 //! One loop copies the four bytes before each comma, and a second converts and checks them in vectors.
 
 use super::bytes::Bytes;
-use super::last_words::{self, BLOCK, MOST_IN_BLOCK, WORD, Window, Words};
+use super::gather_digits::{self, BLOCK, MOST_IN_BLOCK, WORD, Window, Words};
 use crate::vectors::prefetch;
 
 const STRETCH: usize = 16 * BLOCK;
 
 pub struct ShortNumbers {
     words: [u32; STRETCH / 2],
-    /// After a stretch with a longer number, the next try waits until here, twice as long each time.
+    /// After a stretch with a longer number, this path is skipped up to here. The distance doubles each time.
     next_try: usize,
     wait: usize,
 }
@@ -22,18 +22,18 @@ impl Default for ShortNumbers {
 }
 
 impl ShortNumbers {
-    /// Reads numbers and their commas, up to `limit` at most, and says whether there were any.
+    /// Reads numbers and their commas, up to `limit` at most, and returns whether there were any.
     #[inline(always)]
     pub fn read<T>(&mut self, bytes: &mut Bytes, limit: usize, numbers: &mut Vec<T>, of: impl Fn(u32) -> T) -> bool {
         if bytes.at < self.next_try || bytes.all[bytes.at - 1] != b',' {
             return false;
         }
         #[cfg(target_arch = "x86_64")]
-        if last_words::can_shuffle() {
+        if gather_digits::has_avx512() {
             // SAFETY: this processor has every feature that the function is compiled for.
             return unsafe { self.read_with_avx512(bytes, limit, numbers, of) };
         }
-        self.read_stretch(bytes, limit, numbers, of, last_words::copied)
+        self.read_stretch(bytes, limit, numbers, of, gather_digits::portable)
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -45,7 +45,7 @@ impl ShortNumbers {
         numbers: &mut Vec<T>,
         of: impl Fn(u32) -> T,
     ) -> bool {
-        self.read_stretch(bytes, limit, numbers, of, |window, words| last_words::shuffled(window, words))
+        self.read_stretch(bytes, limit, numbers, of, |window, words| gather_digits::with_avx512(window, words))
     }
 
     #[inline(always)]
@@ -68,7 +68,8 @@ impl ShortNumbers {
             let reaches = |least: i32| u32::from(word.cast_signed() >= least);
             spelled_length += 2 + reaches(10) + reaches(100) + reaches(1000);
         }
-        // A number that is not empty is at least as long as its value, and longer if it has five digits or a leading 0.
+        // The text is longer than the values predict if a number has five digits or more, or a leading 0. The first
+        // test rules out empty numbers, which could hide that difference.
         if last_bytes & DIGIT_BITS << 24 == 0 || spelled_length as usize != length {
             (self.next_try, self.wait) = (bytes.at + self.wait, self.wait * 2);
             return false;
@@ -110,7 +111,7 @@ impl ShortNumbers {
 /// The bit that tells a digit from a comma, in each byte.
 const DIGIT_BITS: u32 = 0x1010_1010;
 
-/// The number that a word ends with. Whatever stands before a comma goes with it.
+/// Converts the number at the end of a word. A comma and all bytes before it are ignored.
 #[inline(always)]
 fn value_of(word: u32) -> u32 {
     let commas = !word & DIGIT_BITS;

@@ -1,7 +1,7 @@
-//! The four bytes before each comma in a block of digits and commas, taken in either of two ways.
+//! Gathers the four bytes (a word) before each comma in a block of digits and commas, portably or with AVX-512.
 //!
-//! Each way returns a bit for each comma, or `None` if the block has any other byte. The words past the last comma's
-//! mean nothing: writing them whether they are wanted or not spares a branch that cannot be predicted.
+//! Both versions return a bit mask of the commas, or `None` if the block has any other byte. The words after the last
+//! comma's are meaningless: writing them unconditionally avoids an unpredictable branch.
 
 use wide::u8x16;
 
@@ -9,15 +9,15 @@ pub const BLOCK: usize = 64;
 pub const WORD: usize = size_of::<u32>();
 /// A block with more commas has two in a row.
 pub const MOST_IN_BLOCK: usize = BLOCK / 2;
-/// A block of three-digit numbers has 16, give or take.
+/// A block of three-digit numbers has about 16 commas.
 const USUAL_IN_BLOCK: usize = 18;
 
-/// A block, behind the word before it.
+/// A block, preceded by the four bytes before it.
 pub type Window = [u8; WORD + BLOCK];
 pub type Words = [u32; MOST_IN_BLOCK];
 
 #[inline(always)]
-pub fn copied(window: &Window, words: &mut Words) -> Option<u64> {
+pub fn portable(window: &Window, words: &mut Words) -> Option<u64> {
     let commas = commas_among_digits(&window[WORD..])?;
     let mut left = commas;
     let mut copy = |word: &mut u32| {
@@ -48,18 +48,18 @@ fn commas_among_digits(block: &[u8]) -> Option<u64> {
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub fn can_shuffle() -> bool {
+pub fn has_avx512() -> bool {
     is_x86_feature_detected!("avx512vbmi")
         && is_x86_feature_detected!("avx512vbmi2")
         && is_x86_feature_detected!("lzcnt")
         && is_x86_feature_detected!("popcnt")
 }
 
-/// Sixteen words in one instruction, on servers since 2021. Five million samples scan in 10 ms of CPU, against 21.
+/// Gathers sixteen words with one byte shuffle, where the portable version loads them one by one.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512vbmi,avx512vbmi2")]
 #[inline]
-pub fn shuffled(window: &Window, words: &mut Words) -> Option<u64> {
+pub fn with_avx512(window: &Window, words: &mut Words) -> Option<u64> {
     use safe_arch::m512i;
     use std::arch::x86_64::*;
     use std::array::from_fn;
@@ -103,11 +103,11 @@ mod tests {
             bytes in prop::collection::vec(prop_oneof![200 => b'0'..=b'9', 100 => Just(b','), 1 => any::<u8>()], WORD + BLOCK),
         ) {
             let window = bytes.try_into().unwrap();
-            assert_takes_words(&window, copied);
+            assert_takes_words(&window, portable);
             #[cfg(target_arch = "x86_64")]
-            if can_shuffle() {
+            if has_avx512() {
                 // SAFETY: this processor has every feature that the function is compiled for.
-                assert_takes_words(&window, |window, words| unsafe { shuffled(window, words) });
+                assert_takes_words(&window, |window, words| unsafe { with_avx512(window, words) });
             }
         }
     }
