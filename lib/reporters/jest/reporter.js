@@ -1,7 +1,7 @@
 const { relative } = require('node:path');
 const { usesColor } = require('../../output/color.js');
 const { reporterOptions } = require('../options.js');
-const { TestRun } = require('../run.js');
+const { TestRun } = require('../test-run.js');
 
 /**
  * @import { Config } from '@jest/types'

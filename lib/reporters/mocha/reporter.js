@@ -3,7 +3,7 @@ const { pathOf } = require('../../arguments.js');
 const { usesColor } = require('../../output/color.js');
 const { openMailbox, receive } = require('../mailbox.js');
 const { optionsFromText } = require('../options.js');
-const { TestRun } = require('../run.js');
+const { TestRun } = require('../test-run.js');
 const { ORDERS, watchRunnables } = require('./watch.js');
 
 /** @type {typeof imported} Mocha 12 is an ES module. */

@@ -1,7 +1,7 @@
 const { join } = require('node:path');
 const { usesColor } = require('../../output/color.js');
 const { reporterOptions } = require('../options.js');
-const { TestRun } = require('../run.js');
+const { TestRun } = require('../test-run.js');
 
 /** @import { TestModule, Vitest } from 'vitest/node' with { 'resolution-mode': 'import' } */
 
