@@ -31,5 +31,5 @@ test('longTasks stops at a hundred million frames', () => {
   const profile = deepTasks(20_000, 5100);
   assert.throws(() => profile.longTasks(), overLimit(/100000000 frames.*take a slice/));
   assert.equal(profile.slice(0, 1200).longTasks().length, 10);
-  assert.match(profile.toText(), /Longest blocks/);
+  assert.match(profile.toText(), /Longest busy stretches/);
 });

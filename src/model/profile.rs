@@ -62,9 +62,9 @@ impl Profile {
         self.metric.unit
     }
 
-    /// Every moment that has a name, on the profile's axis.
+    /// Every moment of its threads that has a name, on the profile's axis.
     pub fn marks(&self) -> Vec<Mark> {
-        let mut marks: Vec<_> = self.threads.iter().flat_map(Thread::moments).chain(self.other_marks.clone()).collect();
+        let mut marks: Vec<_> = self.threads.iter().flat_map(Thread::moments).collect();
         marks.sort_by(|a, b| a.time.total_cmp(&b.time));
         marks
     }
