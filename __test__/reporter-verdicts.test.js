@@ -6,7 +6,7 @@ const { join } = require('node:path');
 const { test } = require('node:test');
 const { native } = require('../lib/addon.js');
 const { reporterOptions } = require('../lib/reporters/options.js');
-const { TestRun } = require('../lib/reporters/run.js');
+const { TestRun } = require('../lib/reporters/test-run.js');
 const { project } = require('./support/cli');
 const { REQUIRES, runSuite, suite } = require('./support/suites');
 
