@@ -62,7 +62,7 @@ impl Analysis {
         let profile = &self.profile;
         let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
         let (start, end) = (samples.time(range.start), samples.time(range.end));
-        let costs = ranges.costs(profile, samples, range)?;
+        let costs = ranges.costs(profile, [(samples, range)])?;
         let holders = |category| {
             let mut held: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == category).collect();
             let largest = held.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);

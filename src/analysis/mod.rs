@@ -3,6 +3,7 @@
 mod blocks;
 mod calls;
 mod compare;
+mod labels;
 mod left_heavy;
 mod lines;
 mod long_tasks;

@@ -29,15 +29,16 @@ impl RangeCosts {
         Ok(Self { places: filled(profile.tree.count(), 0)?, nodes: Vec::new(), steps: 0 })
     }
 
-    /// Largest self time first. No sample of the range may be a gap.
-    pub fn costs(
+    /// Largest self time first. Gaps are passed over.
+    pub fn costs<'a>(
         &mut self,
         profile: &Profile,
-        samples: &Samples,
-        range: Range<usize>,
+        parts: impl IntoIterator<Item = (&'a Samples, Range<usize>)>,
     ) -> Result<Vec<(FunctionId, Weight)>> {
         let (tree, Self { places, nodes, steps }) = (&profile.tree, self);
-        for (index, (leaf, duration)) in range.clone().zip(samples.entries_in(range)) {
+        let entries = parts.into_iter().flat_map(|(samples, range)| range.map(move |index| (samples, index)));
+        for (samples, index) in entries.filter(|&(samples, index)| samples.nodes[index] != NodeId::ROOT) {
+            let (leaf, duration) = (samples.nodes[index], samples.weights.get(index));
             for node in tree.stack(leaf) {
                 if places[node] > 0 {
                     break;

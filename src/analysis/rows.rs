@@ -1,6 +1,5 @@
 //! The tables of functions, files, packages and categories.
 
-use super::range_costs::RangeCosts;
 use super::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::collected;
@@ -59,17 +58,6 @@ impl Analysis {
 
     pub fn function_rows(&self, sort: RowSort, top: usize) -> Result<Vec<FunctionRow<'_>>> {
         self.ranked_functions(sort, top)?.into_iter().map(|id| self.function_row(id)).collect()
-    }
-
-    /// For each thread, which must have no gaps, the functions with the most self time in it alone.
-    pub fn hottest_by_thread(&self, top: usize) -> Result<Vec<Vec<(FunctionId, Cost)>>> {
-        let mut ranges = RangeCosts::new(&self.profile)?;
-        let rows = self.profile.threads.iter().map(|thread| {
-            let costs = ranges.costs(&self.profile, &thread.samples, 0..thread.samples.count())?;
-            let hottest = costs.iter().take_while(|(_, weight)| weight.cost.own > 0.0).take(top);
-            Ok(hottest.map(|(id, weight)| (*id, weight.cost)).collect())
-        });
-        rows.collect()
     }
 
     pub fn function_row(&self, id: FunctionId) -> Result<FunctionRow<'_>> {

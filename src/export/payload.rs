@@ -44,7 +44,9 @@ pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> R
 }
 
 pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOptions) -> Result<Vec<u8>> {
-    let mut header = header(&suite.analysis, options)?;
+    let lanes = Analysis::new(suite.as_lanes()?);
+    let mut header = header(&lanes, &ReportOptions { root: options.root.clone(), sources: false })?;
+    header["listings"] = json!(listings(&suite.analysis, options.sources)?);
     let tests = results.iter().map(|test| {
         let mut row = json!(test);
         row["grewFrom"] = json!(test.grew_from);
@@ -52,7 +54,7 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
         row
     });
     header["tests"] = tests.collect();
-    payload(&suite.analysis.profile, &header)
+    payload(&lanes.profile, &header)
 }
 
 /// The page knows only samples that lie end to end. This is `None` where they do already.

@@ -11,6 +11,9 @@ use std::ops::{Index, Range};
 /// The key that tells apart the runs of one command. Its values count from 1.
 pub const RUN_LABEL: &str = "run";
 
+/// The key that tells apart the tests of a suite.
+pub const TEST_LABEL: &str = "test";
+
 /// One value for each key.
 pub type LabelSet = BTreeMap<String, String>;
 

@@ -3,9 +3,13 @@
 use super::frames::{Activity, Runner, read_stacks};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Draft, FunctionId, Functions, LineTicks, NodeId, Profile, Samples, Thread, Unit, Weights};
+use crate::model::{
+    Draft, FunctionId, Functions, LabelRuns, LabelSetId, LabelSets, LineTicks, NodeId, Profile, Samples, TEST_LABEL,
+    Thread, Tree, Unit, Weights,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// In microseconds. Being sampled costs even a sleeping thread CPU time: 15 to 60 a sample, as measured.
@@ -45,7 +49,7 @@ pub struct Figures {
     pub overlapping: bool,
 }
 
-/// A thread and figures for each test. The threads have each stack once, and no timeline.
+/// One thread without a timeline, and figures for each test. Test `i` has label set `i + 1`, and each stack once.
 pub struct MeasuredFile {
     pub profile: Profile,
     pub(super) figures: Vec<Figures>,
@@ -142,32 +146,51 @@ fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums]) -> Result<
 
     let mut line_ticks = collected(recording.threads[0].line_ticks.iter().copied())?;
     line_ticks.sort_by_key(|ticks| ticks.node);
-    let thread_of = |sums: &Sums| {
-        let (mut entries, mut lines) = (Vec::new(), Vec::new());
+    let (mut tests, mut lines, mut has_ticks) = (Vec::new(), Vec::new(), filled(recording.tree.count(), false)?);
+    for sums in stacks {
+        let mut entries = Vec::new();
         for (&old, &(ticks, count)) in sums.iter().filter(|(old, _)| node_of[**old] != NodeId::ROOT) {
             let node = node_of[old];
             entries.try_push((node, ticks, count))?;
             let start = line_ticks.partition_point(|ticks| ticks.node < old);
             let own = &line_ticks[start..line_ticks.partition_point(|ticks| ticks.node <= old)];
-            if has_own_lines[old] {
-                lines.try_extend(own.iter().map(|&ticks| LineTicks { node, ..ticks }))?;
-            } else {
+            if !has_own_lines[old] {
                 lines.try_push(LineTicks { node, line: 0, ticks: count })?;
+            } else if !std::mem::replace(&mut has_ticks[old], true) {
+                lines.try_extend(own.iter().map(|&ticks| LineTicks { node, ..ticks }))?;
             }
         }
-        summed_thread(&entries, lines)
-    };
-    Ok(Profile::new(Unit::Milliseconds, functions, tree, stacks.iter().map(thread_of).collect::<Result<_>>()?))
+        tests.try_push(entries)?;
+    }
+    profile_of_tests(functions, tree, &tests, lines)
 }
 
-/// From nodes, each with its ticks and its number of samples.
-pub(super) fn summed_thread(entries: &[(NodeId, f64, u32)], line_ticks: Vec<LineTicks>) -> Result<Thread> {
-    let mut times = vec![0.0];
-    entries.iter().try_for_each(|entry| times.try_push(times[times.len() - 1] + entry.1))?;
+/// A node, its ticks and its number of samples.
+pub(super) type Stack = (NodeId, f64, u32);
+
+pub(super) fn profile_of_tests(
+    functions: Functions,
+    tree: Tree,
+    tests: &[Vec<Stack>],
+    line_ticks: Vec<LineTicks>,
+) -> Result<Profile> {
+    let (mut totals, mut labels, stacks) = (vec![0.0], LabelRuns::default(), tests.concat());
+    stacks.iter().try_for_each(|stack| totals.try_push(totals[totals.len() - 1] + stack.1))?;
+    (1..).zip(tests).try_for_each(|(set, stacks)| labels.push(LabelSetId(set), stacks.len()))?;
     let samples = Samples {
         time_axis: None,
-        repeats: Some(Arc::new(collected(entries.iter().map(|entry| entry.2))?)),
-        ..Samples::new(collected(entries.iter().map(|entry| entry.0))?, Weights::Listed(times))
+        labels: Some(Arc::new(labels)),
+        repeats: Some(Arc::new(collected(stacks.iter().map(|stack| stack.2))?)),
+        ..Samples::new(collected(stacks.iter().map(|stack| stack.0))?, Weights::Listed(totals))
     };
-    Ok(Thread { line_ticks: Arc::new(line_ticks), ..Thread::new(samples) })
+    let thread = Thread { line_ticks: Arc::new(line_ticks), ..Thread::new(samples) };
+    let profile = Profile::new(Unit::Milliseconds, functions, tree, vec![thread]);
+    Ok(Profile { label_sets: test_labels(0..tests.len()), ..profile })
+}
+
+/// A set for each test, in order, whose label is the test's number.
+pub(super) fn test_labels(numbers: Range<usize>) -> Arc<LabelSets> {
+    let mut sets = LabelSets::default();
+    numbers.for_each(|number| _ = sets.add([(TEST_LABEL.into(), number.to_string())].into()));
+    Arc::new(sets)
 }

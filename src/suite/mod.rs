@@ -1,7 +1,7 @@
 //! A test run: what each test cost, in which functions, and whether that is over its budget.
 //!
 //! Beside the tests, a recording becomes a [`MeasuredFile`], which is packed and sent on. The reporter gathers those
-//! in a [`Suite`], as one profile with a thread for each test.
+//! in a [`Suite`], as one profile in which each test is a label.
 
 mod baseline;
 mod clock;
@@ -22,14 +22,13 @@ pub use results::TestResult;
 use crate::analysis::{Analysis, Cost};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
-use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, Thread, Unit, Weights};
+use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, TEST_LABEL, Thread, Unit, Weights};
 use crate::symbols::{Project, file_of_path, name_app_packages};
-use crate::transform::merge;
+use crate::transform::{merge, split_by_label};
+use foldhash::HashMap;
 use noise::Earlier;
 use std::path::Path;
 use std::sync::Arc;
-
-const FUNCTIONS_PER_TEST: usize = 10;
 
 struct Test {
     outcome: Outcome,
@@ -40,7 +39,7 @@ struct Test {
 }
 
 pub struct Suite {
-    /// Thread `i` is test `i`.
+    /// The label of a test is its place among the tests of all measured files.
     pub analysis: Analysis,
     pub noise: Noise,
     tests: Vec<Test>,
@@ -53,28 +52,41 @@ impl Suite {
         let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
         for file in files {
-            profiles.try_push(file.profile)?;
+            let label_sets = measuring::test_labels(figures.len()..figures.len() + file.figures.len());
+            profiles.try_push(Profile { label_sets, ..file.profile })?;
             figures.try_extend(file.figures.into_iter())?;
         }
         let mut profile = merge(&profiles)?;
         drop(profiles);
-        let unmeasured = Thread::new(Samples::new(Vec::new(), Weights::Listed(vec![0.0])));
-        profile.threads = collected(outcomes.iter().map(|test| Thread {
-            name: Some(test.name.clone()),
-            ..test.measured.map_or(&unmeasured, |index| &profile.threads[index]).clone()
-        }))?;
         profile.name = Some("Tests".into());
         profile.sources = Arc::new(Sources { root: Some(root.into()), ..Sources::default() });
         name_app_packages(&mut profile.functions, &Project::new(root));
         let analysis = Analysis::new(profile);
-        let hottest = analysis.hottest_by_thread(FUNCTIONS_PER_TEST)?;
-        let tests = collected(outcomes.into_iter().zip(hottest).map(|(outcome, hottest)| {
+        let costs = analysis.costs_by_label(TEST_LABEL)?;
+        let tests = collected(outcomes.into_iter().map(|outcome| {
+            let label = outcome.measured.map(|index| index.to_string());
+            let hottest = costs.get(&label.as_deref()).map_or_else(Vec::new, |costs| costs.hottest.clone());
             let figures = outcome.measured.map_or_else(Figures::default, |index| figures[index]);
             let earlier = baseline.take(&outcome).filter(|_| outcome.measured.is_some() && !figures.overlapping);
             Test { outcome, figures, hottest, earlier }
         }))?;
         let noise = Noise::of(tests.iter().filter_map(|test| Some((test.earlier?.cpu, test.figures.cpu))))?;
         Ok(Self { analysis, noise, tests, root: file_of_path(root) })
+    }
+
+    /// The report's page draws each test as it draws a thread. This has one for each test, in their order.
+    pub fn as_lanes(&self) -> Result<Profile> {
+        let profile = &self.analysis.profile;
+        let mut samples_of = HashMap::default();
+        for thread in &profile.threads {
+            samples_of.extend(split_by_label(profile, &thread.samples, TEST_LABEL)?);
+        }
+        let none = Samples { time_axis: None, ..Samples::new(Vec::new(), Weights::Listed(vec![0.0])) };
+        let lane = |Test { outcome, .. }: &Test| {
+            let samples = outcome.measured.and_then(|index| samples_of.get(index.to_string().as_str()));
+            Thread { name: Some(outcome.name.clone()), ..Thread::new(samples.unwrap_or(&none).clone()) }
+        };
+        Ok(Profile { threads: collected(self.tests.iter().map(lane))?, ..profile.clone() })
     }
 
     /// Whether any test could be held against the baseline.

@@ -1,9 +1,9 @@
 //! A measured file as the text that travels from a worker to the reporter. It is private to one version.
 
-use super::measuring::{Figures, MeasuredFile, summed_thread};
+use super::measuring::{Figures, MeasuredFile, Stack, profile_of_tests};
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
-use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile, Unit};
+use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile};
 use crate::symbols::SymbolTable;
 use serde::{Deserialize, Serialize};
 
@@ -13,15 +13,10 @@ struct Packed {
     functions: Vec<(String, String, u32, u32, String)>,
     /// Parent and function, after the root.
     nodes: Vec<(u32, FunctionId)>,
-    tests: Vec<PackedTest>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct PackedTest {
-    figures: Figures,
-    /// Ticks and samples.
-    stacks: Vec<(NodeId, f64, u32)>,
-    /// Line and ticks.
+    figures: Vec<Figures>,
+    /// Those of each test.
+    stacks: Vec<Vec<Stack>>,
+    /// Node, line and ticks.
     lines: Vec<(NodeId, u32, u32)>,
 }
 
@@ -33,17 +28,15 @@ impl MeasuredFile {
             let reason = it.deopt_reason.as_deref().unwrap_or_default();
             (it.name.to_string(), file.into(), it.position.line, it.position.column, reason.into())
         };
-        let mut tests = Vec::new();
-        for (thread, &figures) in threads.iter().zip(&self.figures) {
-            let entries = thread.samples.entries().enumerate();
-            tests.try_push(PackedTest {
-                figures,
-                stacks: collected(entries.map(|(index, (node, ticks))| (node, ticks, thread.samples.repeat(index))))?,
-                lines: collected(thread.line_ticks.iter().map(|it| (it.node, it.line, it.ticks)))?,
-            })?;
+        let (samples, mut stacks) = (&threads[0].samples, vec![Vec::new(); self.figures.len()]);
+        for (range, set) in samples.label_runs() {
+            let stack = |index: usize| (samples.nodes[index], samples.weights.get(index), samples.repeat(index));
+            stacks[set.index() - 1].try_extend(range.map(stack))?;
         }
+        let lines = collected(threads[0].line_ticks.iter().map(|it| (it.node, it.line, it.ticks)))?;
         let nodes = collected(tree.nodes().map(|node| (tree.parent[node].0, tree.function[node])))?;
-        let packed = Packed { functions: collected(functions.ids().skip(1).map(function))?, nodes, tests };
+        let functions = collected(functions.ids().skip(1).map(function))?;
+        let packed = Packed { functions, nodes, figures: self.figures.clone(), stacks, lines };
         serde_json::to_string(&packed).map_err(Error::limit)
     }
 
@@ -59,13 +52,9 @@ impl MeasuredFile {
         draft.add(Draft::TOP, FunctionId::ROOT)?;
         packed.nodes.iter().try_for_each(|&(parent, function)| draft.add(parent, ids[function]).map(drop))?;
         let (tree, node_of) = draft.build(symbols.functions.count())?;
-        let threads = packed.tests.iter().map(|test| {
-            let lines = collected(test.lines.iter().map(|&(node, line, ticks)| LineTicks { node, line, ticks }))?;
-            summed_thread(&test.stacks, lines)?.with_nodes_mapped(&node_of)
-        });
-        Ok(Self {
-            profile: Profile::new(Unit::Milliseconds, symbols.functions, tree, threads.collect::<Result<_>>()?),
-            figures: collected(packed.tests.iter().map(|test| test.figures))?,
-        })
+        let lines = collected(packed.lines.iter().map(|&(node, line, ticks)| LineTicks { node, line, ticks }))?;
+        let mut profile = profile_of_tests(symbols.functions, tree, &packed.stacks, lines)?;
+        profile.threads[0] = profile.threads[0].with_nodes_mapped(&node_of)?;
+        Ok(Self { profile, figures: packed.figures })
     }
 }

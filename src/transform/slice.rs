@@ -44,7 +44,8 @@ fn ticks_at(profile: &Profile, moment: &Moment, after: f64) -> Result<f64> {
         Moment::Time(time) => Ok(profile.unit().ticks_of(*time)),
         Moment::Mark(name) => {
             let marks = profile.marks();
-            let times = marks.iter().chain(&profile.other_marks).filter(|mark| mark.name == *name).map(|mark| mark.time);
+            let times =
+                marks.iter().chain(&profile.other_marks).filter(|mark| mark.name == *name).map(|mark| mark.time);
             let time = times.clone().filter(|&time| time > after).reduce(f64::min).or_else(|| times.reduce(f64::max));
             time.ok_or_else(|| Error::invalid_argument(format_args!("there is no mark named {name:?}")))
         }
