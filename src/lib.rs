@@ -1,7 +1,8 @@
 //! The engine of `cpuprof-native`.
 //!
-//! Each module uses only those before it: `model`, `store`, `symbols`, `transform`, `formats`, `load`,
-//! `analysis`, `suite`, `export`, `binding`. Only `binding` knows Node.
+//! Each module uses only those before it: `host`, `model`, `store`, `symbols`, `sources`, `source_maps`, `transform`,
+//! `formats`, `load`, `analysis`, `suite`, `export`, `edge`, `binding`. Only the last two touch files and clocks, and
+//! only `binding` knows Node.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
 #![cfg_attr(any(test, not(feature = "binding")), allow(dead_code, unused_imports))]
@@ -9,16 +10,20 @@
 mod analysis;
 #[cfg(all(feature = "binding", not(test)))]
 mod binding;
+mod edge;
 mod error;
 mod export;
 mod formats;
 mod gzip;
+mod host;
 mod json;
 mod jsonxl;
 mod load;
 mod memory;
 mod model;
 mod parallel;
+mod source_maps;
+mod sources;
 mod store;
 mod suite;
 mod symbols;
@@ -34,5 +39,5 @@ pub mod fuzzing {
     pub use crate::export::text::{TextOptions, function_text, hot_paths, summary_text};
     pub use crate::formats::{FORMATS, Limits, Options, assert_scanner_agrees, write};
     pub use crate::load::load_bytes;
-    pub use crate::symbols::SourceMaps;
+    pub use crate::source_maps::SourceMaps;
 }

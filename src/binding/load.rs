@@ -3,6 +3,7 @@
 use super::from_json;
 use super::profile::NativeProfile;
 use crate::analysis::Analysis;
+use crate::edge;
 use crate::error::{Error, Result};
 use crate::formats::Options;
 use crate::formats::v8::Packed;
@@ -10,7 +11,7 @@ use crate::load;
 use crate::memory::with_room;
 use crate::model::Profile;
 use crate::parallel::append_shared;
-use crate::symbols::recorded_scripts;
+use crate::source_maps::recorded_scripts;
 use napi::bindgen_prelude::{AsyncTask, Float64Array, Uint8Array, Uint32Array};
 use napi::{Env, Task};
 use napi_derive::napi;
@@ -60,7 +61,7 @@ fn named(error: Error, options: &Options) -> Error {
 }
 
 fn load_paths(paths: Vec<String>, options: &Options) -> Result<Profile> {
-    load::load_files(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), options)
+    edge::load_files(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), options)
 }
 
 #[napi(catch_unwind)]

@@ -2,21 +2,21 @@
 
 use super::from_json;
 use super::profile::NativeProfile;
+use crate::edge;
 use crate::error::Error;
 use crate::export::{self, text::suite_text};
 use crate::formats::Options;
 use crate::load;
-use crate::suite::{self, Baseline, MeasuredFile, Suite};
-use crate::symbols::recorded_scripts;
+use crate::source_maps::recorded_scripts;
+use crate::suite::{Baseline, MeasuredFile, Suite};
 use napi::Env;
 use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
 use std::mem::take;
-use std::path::Path;
 
 #[napi(catch_unwind)]
 pub fn thread_cpu_time() -> f64 {
-    suite::thread_cpu_time()
+    edge::thread_cpu_time()
 }
 
 #[napi]
@@ -88,7 +88,8 @@ impl NativeSuite {
         markdown: String,
     ) -> napi::Result<SuiteVerdict> {
         let (files, baseline) = (take(&mut self.files), take(&mut self.baseline));
-        let suite = self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, Path::new(&root))?);
+        let suite =
+            self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, &edge::root_on_disk(&root))?);
         let results = suite.results()?;
         Ok(SuiteVerdict {
             over_budget: results.iter().filter(|test| test.over_budget).count() as u32,

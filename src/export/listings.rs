@@ -4,7 +4,7 @@ use super::text::shortened;
 use crate::analysis::{Analysis, LineRow, RowSort};
 use crate::error::Result;
 use crate::model::FunctionId;
-use crate::symbols::{source_lines, source_text};
+use crate::sources::{source_lines, source_text};
 use foldhash::HashSet;
 use serde::Serialize;
 use std::collections::BTreeMap;

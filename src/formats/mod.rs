@@ -18,7 +18,7 @@ mod trace;
 pub mod v8;
 
 pub use options::{GcPlacement, Limits, Options};
-pub use source::{Source, read_all};
+pub use source::{OpenFile, Source, read_all};
 pub use table::{FORMATS, Reader, write};
 
 use crate::error::{Error, Result};

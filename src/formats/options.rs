@@ -1,9 +1,9 @@
 //! What a caller can ask of loading.
 
 use crate::error::{Error, Result};
-use crate::symbols::SourceMaps;
+use crate::host::Root;
+use crate::source_maps::SourceMaps;
 use serde::Deserialize;
-use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,8 +21,8 @@ pub struct Options {
     pub gc: GcPlacement,
     pub repair_program: bool,
     pub max_sample_duration: Option<f64>,
-    /// The only folder that is read because a profile names a file in it.
-    pub root: Option<PathBuf>,
+    /// A file that a profile names is read only if it lies in this folder.
+    pub root: Option<Root>,
     pub source_maps: SourceMaps,
     pub limits: Limits,
 }

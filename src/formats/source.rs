@@ -1,19 +1,23 @@
 //! Bytes in memory or in a file, behind one way to look at a part of them.
-//!
-//! Files are read, not mapped: a mapped file that shrinks kills the process.
 
 use super::Limits;
 use crate::error::Result;
 use crate::memory::with_room;
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
+
+/// An input that was opened for the core, which several threads may read at once.
+pub trait OpenFile: Sync {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
+
+    fn read_whole(&self, expected_size: u64, limits: &Limits) -> Result<Vec<u8>>;
+}
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Bytes(&'a [u8]),
     /// A regular file and its size.
-    File(&'a File, u64),
+    File(&'a dyn OpenFile, u64),
 }
 
 /// What a reader of bytes is given.
@@ -47,7 +51,7 @@ impl<'a> Source<'a> {
                 }
                 let mut filled = 0;
                 while filled < length {
-                    match read_at(file, &mut buffer[filled..length], start + filled as u64) {
+                    match file.read_at(&mut buffer[filled..length], start + filled as u64) {
                         Ok(0) => break,
                         Ok(count) => filled += count,
                         Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -62,10 +66,7 @@ impl<'a> Source<'a> {
     pub fn whole(&self, limits: &Limits) -> Result<Cow<'a, [u8]>> {
         match *self {
             Self::Bytes(bytes) => Ok(bytes.into()),
-            Self::File(mut file, size) => {
-                file.rewind()?;
-                Ok(read_all(file, size, limits)?.into())
-            }
+            Self::File(file, size) => Ok(file.read_whole(size, limits)?.into()),
         }
     }
 }
@@ -76,14 +77,4 @@ pub fn read_all(reader: impl Read, expected_size: u64, limits: &Limits) -> Resul
     reader.take(limits.most_bytes().saturating_add(1)).read_to_end(&mut bytes)?;
     limits.check_bytes(bytes.len() as u64)?;
     Ok(bytes)
-}
-
-#[cfg(unix)]
-fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
-}
-
-#[cfg(windows)]
-fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
 }

@@ -1,17 +1,19 @@
-//! Loading: bytes, files or packed objects go in, and a profile with every load option applied comes out.
+//! Loading: bytes or packed objects go in, and a profile with every load option applied comes out.
 
-mod files;
+mod hidden_loops;
 mod metrics;
+#[cfg(all(test, unix))]
+mod tests;
 
-pub use files::load_files;
+pub use metrics::of_one_metric;
 
 use crate::error::Result;
 use crate::formats::{self, Options, Source, v8};
 use crate::model::{Profile, Unit};
-use crate::symbols::{
-    Project, SourceMaps, apply_source_maps, hide_changed_files, name_app_packages, warn_of_hidden_loops,
-};
+use crate::source_maps::{SourceMaps, apply_source_maps};
+use crate::sources::{Project, hide_changed_files, name_app_packages};
 use crate::transform::cut_long_samples;
+use hidden_loops::warn_of_hidden_loops;
 use std::sync::Arc;
 
 pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {

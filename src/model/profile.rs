@@ -4,17 +4,18 @@ use super::{
     Function, FunctionId, Functions, LabelSets, Mark, Metric, NodeId, RUN_LABEL, Thread, Tree, Unit, Warnings,
 };
 use crate::error::Result;
+use crate::host::Root;
 use crate::memory::{collected, filled};
 use foldhash::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Where the text of the functions' files can be had.
+/// Where to find the text of the functions' files.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sources {
     /// The project's folder.
-    pub root: Option<PathBuf>,
-    /// By file: the text that a source map holds, or `None` where the file on disk is not what was recorded.
+    pub root: Option<Root>,
+    /// Texts that came with the profile or its source maps, by file. They take the place of the host's files.
+    /// `None` hides a file that is not the one that was recorded.
     pub embedded: HashMap<String, Option<Arc<str>>>,
 }
 

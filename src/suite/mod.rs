@@ -4,7 +4,6 @@
 //! in a [`Suite`], as one profile in which each test is a label.
 
 mod baseline;
-mod clock;
 mod frames;
 mod measuring;
 mod noise;
@@ -13,7 +12,6 @@ mod packing;
 mod results;
 
 pub use baseline::Baseline;
-pub use clock::thread_cpu_time;
 pub use measuring::{Figures, MeasuredFile};
 pub use noise::{NOISE_FLOOR, Noise};
 pub use outcome::{Outcome, Status};
@@ -21,13 +19,14 @@ pub use results::TestResult;
 
 use crate::analysis::{Analysis, Cost};
 use crate::error::Result;
+use crate::host::Root;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Draft, FunctionId, Functions, Profile, Samples, Sources, TEST_LABEL, Thread, Unit, Weights};
-use crate::symbols::{Project, file_of_path, name_app_packages};
+use crate::sources::{Project, name_app_packages};
+use crate::symbols::file_of_path;
 use crate::transform::{merge, split_by_label};
 use foldhash::HashMap;
 use noise::Earlier;
-use std::path::Path;
 use std::sync::Arc;
 
 struct Test {
@@ -47,7 +46,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn of(files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, mut baseline: Baseline, root: &Path) -> Result<Self> {
+    pub fn of(files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, mut baseline: Baseline, root: &Root) -> Result<Self> {
         let (tree, _) = Draft::default().build(1)?;
         let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
@@ -59,7 +58,7 @@ impl Suite {
         let mut profile = merge(&profiles)?;
         drop(profiles);
         profile.name = Some("Tests".into());
-        profile.sources = Arc::new(Sources { root: Some(root.into()), ..Sources::default() });
+        profile.sources = Arc::new(Sources { root: Some(root.clone()), ..Sources::default() });
         name_app_packages(&mut profile.functions, &Project::new(root));
         let analysis = Analysis::new(profile);
         let costs = analysis.costs_by_label(TEST_LABEL)?;

@@ -6,7 +6,8 @@ use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};
 use crate::error::Result;
 use crate::model::FunctionId;
-use crate::symbols::{place, relative_to, source_lines, source_text};
+use crate::sources::{source_lines, source_text};
+use crate::symbols::{place, relative_to};
 
 const ROWS: usize = 10;
 const LONGEST_SOURCE_LINE: usize = 120;

@@ -4,7 +4,6 @@ use super::project::{Project, local_path};
 use crate::model::{Category, Functions, PackageId};
 use foldhash::HashMap;
 use serde::Deserialize;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,12 +30,12 @@ pub fn name_app_packages(functions: &mut Arc<Functions>, project: &Project) {
     }
 }
 
-/// Asks the disk only about real folders and their direct entries, however long a path the profile makes up.
+/// Asks the host only about real folders and their direct entries, however long a path the profile makes up.
 struct Folders<'a> {
-    project: &'a Project,
+    project: &'a Project<'a>,
     /// Where an entry of a real folder leads.
     real: HashMap<PathBuf, Option<PathBuf>>,
-    /// By real folder.
+    /// The name in each real folder's manifest.
     names: HashMap<PathBuf, Option<String>>,
 }
 
@@ -45,10 +44,10 @@ impl Folders<'_> {
         let (mut current, mut in_project) = (PathBuf::new(), Vec::new());
         for part in folder.components() {
             let follow = |path: &PathBuf| {
-                // One system call, where `canonicalize` makes one for each part.
+                // On a disk, `is_link` takes one system call, while `real_path` takes one for each part of the path.
                 let is_within = matches!(part, Component::Normal(_)) && self.project.holds(&current);
-                let is_real = is_within && !path.symlink_metadata().ok()?.is_symlink();
-                if is_real { Some(path.clone()) } else { fs::canonicalize(path).ok() }
+                let is_real = is_within && !self.project.host.is_link(path)?;
+                if is_real { Some(path.clone()) } else { self.project.host.real_path(path) }
             };
             let Some(real) = self.real.entry(current.join(part)).or_insert_with_key(follow) else { break };
             current.clone_from(real);

@@ -15,10 +15,11 @@ mod warnings;
 pub use finder::SourceMaps;
 pub use open_scripts::recorded_scripts;
 
-use super::paths::{file_of_path, file_of_url};
-use super::project::Project;
 use crate::error::Result;
+use crate::host::Root;
 use crate::model::{MapFault, MapSearch, Profile, Thread};
+use crate::sources::Project;
+use crate::symbols::{file_of_path, file_of_url};
 use finder::Finder;
 use foldhash::HashMap;
 use open_scripts::{RecordedScript, open_scripts};
@@ -31,7 +32,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// For a profile of one thread: applies the maps that were recorded with it. They are those of the text that ran.
-pub fn apply_recorded_maps(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
+pub fn apply_recorded_maps(profile: &mut Profile, option: &SourceMaps, root: &Root) -> Result<()> {
     if matches!(option, SourceMaps::Find(false)) || profile.threads[0].scripts.maps.is_empty() {
         return Ok(());
     }
@@ -41,7 +42,7 @@ pub fn apply_recorded_maps(profile: &mut Profile, option: &SourceMaps, root: &Pa
 }
 
 /// Applies the maps that the caller supplies or the scripts link to, and warns of each script that is left wrong.
-pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Path) -> Result<()> {
+pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Root) -> Result<()> {
     if matches!(option, SourceMaps::Later) {
         return Ok(());
     }
@@ -69,13 +70,13 @@ enum Outcome {
     Mapped,
 }
 
-fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Path, follows_links: bool) -> Result<Outcome> {
-    let (recorded, files) = (profile.clone(), MapFiles::default());
+fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Root, follows_links: bool) -> Result<Outcome> {
+    let (recorded, files) = (profile.clone(), MapFiles::new(&*root.host));
     let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
         SourceMaps::Named(named) => {
             let file_member = |path: &Path| Some(files.read(path).ok()?.parts.file.as_deref()?.to_string());
-            pair(&scripts.iter().map(|script| script.file).collect::<Vec<_>>(), named, file_member)?
+            pair(&*root.host, &scripts.iter().map(|script| script.file).collect::<Vec<_>>(), named, file_member)?
         }
         _ => HashMap::default(),
     };

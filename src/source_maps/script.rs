@@ -5,7 +5,8 @@ use super::locations::source_file;
 use super::reading::Map;
 use super::text::Text;
 use crate::model::{Position, Sources};
-use crate::symbols::{ANONYMOUS, Project, source_text};
+use crate::sources::{Project, source_text};
+use crate::symbols::ANONYMOUS;
 use foldhash::HashMap;
 use oxc_sourcemap::Token;
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub struct Source {
 
 pub struct Script {
     map: Arc<Map>,
-    /// Not at hand where the caller supplied the map.
+    /// The script's own text. It is not read if the caller supplied the map.
     generated: Option<Text>,
     pub sources: HashMap<u32, Source>,
     whole_lines: HashMap<u32, Option<(u32, u32)>>,
@@ -81,7 +82,7 @@ impl Script {
     }
 
     /// Finds a source's file and text, the first time.
-    pub fn open(&mut self, id: u32, project: &Project, on_disk: &Sources, root: &str) -> Option<&Source> {
+    pub fn open(&mut self, id: u32, project: &Project, sources: &Sources, root: &str) -> Option<&Source> {
         if !self.sources.contains_key(&id) {
             let Map { parts, base } = &*self.map;
             let name = parts.sources.get(id as usize)?.as_deref().filter(|name| name.len() < 4096)?;
@@ -91,7 +92,7 @@ impl Script {
             };
             let file = source_file(base, &name, project, root);
             let embedded = parts.source_contents.get(id as usize).and_then(|text| text.as_deref());
-            let text = embedded.map(String::from).or_else(|| Some(source_text(on_disk, &file)?.to_string()));
+            let text = embedded.map(String::from).or_else(|| Some(source_text(sources, &file)?.to_string()));
             let text = text.and_then(|text| Text::new(text).ok());
             self.sources.insert(id, Source { file, text, is_embedded: embedded.is_some() });
         }

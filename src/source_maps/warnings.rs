@@ -1,12 +1,11 @@
-//! Tells of the scripts whose frames are not where their source has them.
+//! Warns of the scripts whose frames could not be taken back to their source.
 
 use crate::model::{Category, MapFault, Profile};
-use crate::symbols::origin::origin_of_file;
-use crate::symbols::paths::relative_to;
+use crate::symbols::{origin_of_file, relative_to};
 use foldhash::HashMap;
 use std::sync::Arc;
 
-/// The scripts of the app after these are only counted.
+/// This many of the app's scripts are named in warnings. The rest are only counted.
 const MOST_NAMED: usize = 5;
 
 /// Also hides the source of a script whose lines are those of another text.

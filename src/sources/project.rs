@@ -1,28 +1,26 @@
-//! The only files that a profile can make us read. It may come from a stranger, and reports get shared.
+//! Decides which files a profile can make us read. A profile may come from a stranger, and reports get shared.
 
-use std::fs::{self, File};
-use std::io::Read;
+use crate::host::{Host, Kind, Root};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-/// No real script, map or manifest is larger: V8 could not hold its text.
-const LARGEST_FILE: u64 = 512 << 20;
-
-pub struct Project {
+pub struct Project<'a> {
+    pub host: &'a dyn Host,
     /// The real path, or `None` if there is no such folder.
     root: Option<PathBuf>,
-    root_as_given: PathBuf,
+    root_as_given: &'a Path,
 }
 
-impl Project {
-    pub fn new(root: &Path) -> Self {
-        Self { root: fs::canonicalize(root).ok(), root_as_given: root.into() }
+impl<'a> Project<'a> {
+    pub fn new(root: &'a Root) -> Self {
+        Self { host: &*root.host, root: root.host.real_path(root), root_as_given: root }
     }
 
-    /// Whether a frame's file is spelt as one under the root. It spares the disk, and admits nothing.
+    /// Whether a frame's file is spelt as one under the root. This only saves asking the host: a file must
+    /// still pass [`Self::admit`] before it is read.
     pub fn seems_to_hold(&self, file: &str) -> bool {
-        local_path(file)
-            .is_some_and(|path| self.root.iter().chain([&self.root_as_given]).any(|root| path.starts_with(root)))
+        local_path(file).is_some_and(|path| {
+            self.root.as_deref().into_iter().chain([self.root_as_given]).any(|root| path.starts_with(root))
+        })
     }
 
     pub fn holds(&self, real: &Path) -> bool {
@@ -32,7 +30,8 @@ impl Project {
     /// The real path of a regular file, if it lies under the root.
     pub fn admit(&self, path: &Path) -> Option<PathBuf> {
         let root = self.root.as_ref()?;
-        fs::canonicalize(path).ok().filter(|real| real.starts_with(root) && real.is_file())
+        let is_file = |real: &Path| self.host.metadata(real).is_ok_and(|found| found.kind == Kind::File);
+        self.host.real_path(path).filter(|real| real.starts_with(root) && is_file(real))
     }
 
     /// A link with a script's name could lead to any file, so the real path is what must look like one.
@@ -41,7 +40,7 @@ impl Project {
     }
 
     pub fn read_text(&self, path: &Path) -> Option<String> {
-        read_text(&self.admit(path)?)
+        self.host.read_text(&self.admit(path)?)
     }
 }
 
@@ -54,16 +53,4 @@ pub fn local_path(file: &str) -> Option<&Path> {
 fn is_script(path: &Path) -> bool {
     let extensions = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "coffee"];
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
-}
-
-pub fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
-}
-
-pub fn read_text(path: &Path) -> Option<String> {
-    let file = File::open(path).ok()?;
-    let size = file.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_FILE)?.len();
-    let mut bytes = crate::memory::with_room(size as usize).ok()?;
-    file.take(LARGEST_FILE).read_to_end(&mut bytes).ok()?;
-    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

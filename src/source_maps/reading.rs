@@ -1,17 +1,16 @@
 //! Finds and decodes a script's map.
 
 use super::locations::resolve;
+use crate::host::Host;
 use crate::model::MapFault;
-use crate::symbols::paths::{file_of_path, without_query};
-use crate::symbols::project::{Project, local_path, read_text};
+use crate::sources::{Project, local_path};
+use crate::symbols::{file_of_path, without_query};
 use foldhash::HashMap;
 use oxc_sourcemap::{SourceMap, SourceMapParts};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -44,7 +43,7 @@ struct Section<'a> {
 
 const MOST_DECODED_BYTES: usize = 2 << 30;
 
-/// The decoder would abort the process if memory ran out.
+/// Checks that there is room for the decoded map, because the decoder would abort the process if memory ran out.
 fn fits_in_memory(json: &str) -> Option<()> {
     let (mut pending, mut bytes) = (vec![(serde_json::from_str::<Shape>(json).ok()?, 0)], json.len());
     while let Some((shape, outer_roots)) = pending.pop() {
@@ -67,14 +66,19 @@ pub fn decode(json: &str, base: &str) -> Outcome {
 }
 
 /// Reads each map file once, whichever thread asks.
-#[derive(Default)]
-pub struct MapFiles(Mutex<HashMap<PathBuf, Arc<OnceLock<Outcome>>>>);
+pub struct MapFiles<'a> {
+    host: &'a dyn Host,
+    decoded: Mutex<HashMap<PathBuf, Arc<OnceLock<Outcome>>>>,
+}
 
-impl MapFiles {
+impl<'a> MapFiles<'a> {
+    pub fn new(host: &'a dyn Host) -> Self {
+        Self { host, decoded: Mutex::default() }
+    }
+
     pub fn read(&self, path: &Path) -> Outcome {
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
-        // Opening a pipe would wait for a writer.
-        let text = || path.is_file().then(|| read_text(path)).flatten().ok_or(MapFault::Missing);
+        let slot = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
+        let text = || self.host.read_text(path).ok_or(MapFault::Missing);
         slot.get_or_init(|| decode(&text()?, &file_of_path(path))).clone()
     }
 
@@ -99,17 +103,15 @@ const MARKER: &str = "sourceMappingURL=";
 
 /// The URL of a script's map. Most scripts have none or have lost it, so only the end is read, unless the URL may
 /// start before that. The whole text then comes with it.
-pub fn reference_in(script: &Path) -> Option<(String, Option<String>)> {
+pub fn reference_in(host: &dyn Host, script: &Path) -> Option<(String, Option<String>)> {
     const TAIL: u64 = 4096;
-    let (mut file, mut tail) = (File::open(script).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
-    file.take(TAIL).read_to_end(&mut tail).ok()?;
+    let tail = host.read_end(script, TAIL)?;
     if let Some(url) = reference(&String::from_utf8_lossy(&tail)) {
         return Some((url.into(), None));
     }
     let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
-    let text =
-        (is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some()).then(|| read_text(script))??;
+    let text = (is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+        .then(|| host.read_text(script))??;
     Some((reference(&text)?.into(), Some(text)))
 }
 

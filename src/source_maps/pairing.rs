@@ -1,28 +1,25 @@
 //! Which of the caller's map files belongs to which script.
 
 use crate::error::{Error, Result};
+use crate::host::{Host, Kind};
 use crate::memory::{TryGrow, filled};
-use crate::symbols::origin::installed_part;
-use crate::symbols::paths::{file_of_path, without_query};
+use crate::symbols::{file_of_path, installed_part, without_query};
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The named files, and the `.map` files in and below the named folders.
-fn map_files(named: &[PathBuf]) -> Result<Vec<PathBuf>> {
+fn map_files(host: &dyn Host, named: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for path in named {
-        let metadata = fs::metadata(path).map_err(|error| Error::from(error).within(path.display()))?;
-        if metadata.is_dir() { &mut folders } else { &mut files }.push(path.clone());
+        let metadata = host.metadata(path).map_err(|error| Error::from(error).within(path.display()))?;
+        if metadata.kind == Kind::Folder { &mut folders } else { &mut files }.push(path.clone());
     }
     while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).map_err(|error| Error::from(error).within(folder.display()))? {
-            let entry = entry?;
-            let (path, kind) = (entry.path(), entry.file_type()?);
-            if kind.is_dir() && entry.file_name() != "node_modules" {
+        for (path, kind) in host.entries(&folder).map_err(|error| Error::from(error).within(folder.display()))? {
+            if kind == Kind::Folder && !path.ends_with("node_modules") {
                 folders.push(path);
-            } else if kind.is_file() && path.extension().is_some_and(|extension| extension == "map") {
+            } else if kind == Kind::File && path.extension().is_some_and(|extension| extension == "map") {
                 files.push(path);
             }
         }
@@ -41,11 +38,12 @@ pub enum Pairing {
 /// Pairs a script and a map where each is the other's best match: their paths share the longest ending.
 /// `file_member` gives the script that a map says it is for.
 pub fn pair<'a>(
+    host: &dyn Host,
     scripts: &[&'a str],
     named: &[PathBuf],
     file_member: impl Fn(&Path) -> Option<String>,
 ) -> Result<HashMap<&'a str, Pairing>> {
-    let (files, named) = (map_files(named)?, named.iter().collect::<HashSet<_>>());
+    let (files, named) = (map_files(host, named)?, named.iter().collect::<HashSet<_>>());
     let plain = |script: &str| percent_decode_str(without_query(script)).decode_utf8_lossy().into_owned();
     let paths: Vec<_> = scripts.iter().map(|script| plain(script)).collect();
     let endings = Endings::of(&paths)?;

@@ -7,14 +7,14 @@ use super::rebuild::{Mapped, is_stale};
 use super::script::{Original, Script};
 use super::text::Text;
 use crate::model::{Category, FunctionId, MapFault, Position, Profile};
-use crate::symbols::origin::origin_of_file;
-use crate::symbols::project::{Project, modified, read_text};
+use crate::sources::Project;
+use crate::symbols::origin_of_file;
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-/// A script that the caller has no map for still has its own looked for.
+/// Where maps come from. If the caller supplies none for a script, the map that the script links to is used.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 pub enum SourceMaps {
@@ -30,9 +30,9 @@ pub enum SourceMaps {
 pub struct Finder<'a> {
     pub profile: &'a Profile,
     pub option: &'a SourceMaps,
-    pub project: Project,
+    pub project: Project<'a>,
     pub root: String,
-    pub files: MapFiles,
+    pub files: MapFiles<'a>,
     pub pairings: HashMap<&'a str, Pairing>,
 }
 
@@ -61,12 +61,13 @@ impl Finder<'_> {
     fn find_linked(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
         let open = || self.profile.threads.iter().filter(|thread| thread.scripts.is_open(recorded.file, false));
         let path = open().next().and_then(|_| self.project.admit_script(recorded.file))?;
-        let ((url, text), changed) = (reference_in(&path)?, modified(&path));
+        let host = self.project.host;
+        let ((url, text), changed) = (reference_in(host, &path)?, host.modified(&path));
         if open().all(|thread| is_stale(changed, thread)) {
             return Some(Err(MapFault::Stale));
         }
         let map = self.files.follow(recorded.file, &url, &self.project);
-        let generated = || Text::new(text.or_else(|| read_text(&path))?).ok();
+        let generated = || Text::new(text.or_else(|| host.read_text(&path))?).ok();
         Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated()), changed)))
     }
 

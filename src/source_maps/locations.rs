@@ -1,7 +1,7 @@
 //! Where a map's sources lie.
 
-use crate::symbols::paths::{file_of_url, without_query};
-use crate::symbols::project::{Project, local_path};
+use crate::sources::{Project, local_path};
+use crate::symbols::{file_of_url, without_query};
 use percent_encoding::percent_decode_str;
 
 /// `reference` as seen from the file `base`. Either may be a path or a URL.

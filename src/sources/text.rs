@@ -1,24 +1,26 @@
 //! The text of a frame's file, for showing its hot lines.
 
-use super::project::{Project, modified, read_text};
+use super::project::Project;
+use crate::host::Root;
 use crate::model::{Profile, Sources};
 use std::path::Path;
 use std::sync::Arc;
 
-/// From a source map, or else from the project. `None` for any file that may not be read.
+/// The embedded text of a file, or else the project's. It is `None` for any file that may not be read.
 pub fn source_text(sources: &Sources, file: &str) -> Option<Arc<str>> {
     if let Some(text) = sources.embedded.get(file) {
         return text.clone();
     }
-    read_text(&Project::new(sources.root.as_ref()?).admit_script(file)?).map(Arc::from)
+    let project = Project::new(sources.root.as_ref()?);
+    project.host.read_text(&project.admit_script(file)?).map(Arc::from)
 }
 
-/// Their lines are no longer those that ran.
-pub fn hide_changed_files(profile: &mut Profile, root: &Path) {
+/// Hides the text of files that changed after the profile was written, since their lines are no longer those that ran.
+pub fn hide_changed_files(profile: &mut Profile, root: &Root) {
     let Some(written) = profile.threads.iter().filter_map(|thread| thread.written).min() else { return };
     let project = Project::new(root);
     for file in profile.functions.files().filter(|file| project.seems_to_hold(file)) {
-        if modified(Path::new(file)).is_some_and(|changed| changed > written) {
+        if project.host.modified(Path::new(file)).is_some_and(|changed| changed > written) {
             Arc::make_mut(&mut profile.sources).embedded.entry(file.into()).or_default();
         }
     }

@@ -4,10 +4,10 @@
 //! end at the line that called the loop's function. No sample says so, but a function that has no loop of its own
 //! cannot stay on the line of a plain call for long.
 
-use super::sources::{source_lines, source_text};
 use crate::model::{Category, NodeId, Profile, Samples, Thread};
+use crate::sources::{source_lines, source_text};
 
-/// In microseconds. A shorter stay says too little, and matters little.
+/// In microseconds. A shorter time on one stack is weak evidence, and costs too little to warn of.
 const LONG_STAY: f64 = 20_000.0;
 const MOST_CHECKED: usize = 20;
 
@@ -43,7 +43,7 @@ pub fn warn_of_hidden_loops(profile: &mut Profile) {
 fn long_stays(samples: &Samples) -> Vec<NodeId> {
     let (mut nodes, mut start) = (Vec::new(), 0);
     for run in samples.nodes.chunk_by(|a, b| a == b) {
-        // One long sample is a thread that was not running.
+        // A single long sample only means that the thread was not running.
         let is_long = run.len() > 2 && samples.time(start + run.len() - 1) - samples.time(start) >= LONG_STAY;
         if is_long && nodes.len() < MOST_CHECKED && !nodes.contains(&run[0]) {
             nodes.push(run[0]);
@@ -58,7 +58,7 @@ fn stays_on_a_call(profile: &Profile, thread: &Thread, node: NodeId) -> bool {
     let Some(file) = file.filter(|_| matches!(function.category, Category::App | Category::Dependency)) else {
         return false;
     };
-    // It only calls the function that it is given.
+    // Our own `measure` has no loop: it only calls the function that it is given.
     if function.name == "measure" && file.ends_with("/lib/record/api.js") {
         return true;
     }

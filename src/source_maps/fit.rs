@@ -5,15 +5,15 @@ use super::open_scripts::{RecordedScript, scripts_where};
 use super::rebuild::is_stale;
 use super::text::Text;
 use crate::error::Result;
+use crate::host::Root;
 use crate::model::{Category, Function, MapFault, MapSearch, Position, Profile, Scripts};
-use crate::symbols::project::{Project, modified, read_text};
-use std::path::Path;
+use crate::sources::Project;
 use std::sync::Arc;
 
 /// A larger JavaScript file is a bundle, which runs as it is. To read it would take longer than the rest of a load.
 const LARGEST_WRITTEN_BY_HAND: u64 = 256 << 10;
 
-pub fn check_positions(profile: &mut Profile, root: &Path) -> Result<()> {
+pub fn check_positions(profile: &mut Profile, root: &Root) -> Result<()> {
     let is_checked = |scripts: &Scripts| scripts.has_v8_positions && scripts.search == MapSearch::Pending;
     let (recorded, project) = (profile.clone(), Project::new(root));
     let scripts = scripts_where(&recorded, is_checked, |scripts, file| !scripts.mapped.contains(file))?;
@@ -44,19 +44,20 @@ fn is_javascript(file: &str) -> bool {
     [".js", ".cjs", ".mjs"].iter().any(|extension| file.ends_with(extension))
 }
 
-/// `None` where the file cannot tell. One that has changed since is hidden for that reason.
+/// Whether the recorded positions fit the file, or `None` if that cannot be told. A file that changed after the
+/// recording is not checked, since its text is hidden anyway.
 fn fits_file(profile: &Profile, script: &RecordedScript, project: &Project) -> Option<bool> {
     let functions = || script.functions.iter().map(|&id| &profile.functions[id]).filter(|it| has_own_position(it));
     if functions().next().is_none() || !project.seems_to_hold(script.file) {
         return None;
     }
     let path = project.admit_script(script.file)?;
-    let is_bundle = is_javascript(script.file) && path.metadata().ok()?.len() > LARGEST_WRITTEN_BY_HAND;
-    let changed = modified(&path);
-    if is_bundle || profile.threads.iter().any(|thread| is_stale(changed, thread)) {
+    let metadata = project.host.metadata(&path).ok()?;
+    let is_bundle = is_javascript(script.file) && metadata.size > LARGEST_WRITTEN_BY_HAND;
+    if is_bundle || profile.threads.iter().any(|thread| is_stale(metadata.modified, thread)) {
         return None;
     }
-    let text = Text::new(read_text(&path)?).ok()?;
+    let text = Text::new(project.host.read_text(&path)?).ok()?;
     Some(functions().all(|function| can_start_at(&text, function.position, is_javascript(script.file))))
 }
 

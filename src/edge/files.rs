@@ -1,9 +1,8 @@
-//! Profiles from files and folders, a thread for each.
+//! Reads profiles from files and folders, and lays their threads side by side.
 
-use super::finish;
-use super::metrics::of_one_metric;
 use crate::error::{Code, Error, Result};
 use crate::formats::{Options, Source, read, read_all, side_by_side};
+use crate::load::{finish, of_one_metric};
 use crate::model::{Profile, Unit};
 use rayon::prelude::*;
 use std::fs::{self, File};
@@ -52,7 +51,7 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
         result => Some(result),
     });
     let mut profiles = profiles.into_iter().flatten().collect::<Result<Vec<_>>>()?;
-    // Any line that ends in a number passes for folded stacks.
+    // Any text whose lines end in numbers reads as folded stacks, so such files count only if there are no others.
     let is_bare_count = |profile: &Profile| profile.metric == Unit::None.into();
     if !profiles.iter().all(is_bare_count) {
         profiles.retain(|profile| !is_bare_count(profile));
@@ -81,7 +80,7 @@ fn name_of(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().into_owned())
 }
 
-/// So that `thread-2` sorts before `thread-10`.
+/// Pads the numbers in a name with zeros, so that `thread-2` sorts before `thread-10`.
 fn numbers_padded(name: &str) -> Vec<u8> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let padding = |run: &[u8]| if run[0].is_ascii_digit() { 20usize.saturating_sub(run.len()) } else { 0 };
