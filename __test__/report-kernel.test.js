@@ -120,8 +120,11 @@ test('folds frames, and merges callers and callees, as rewriting each stack does
       assert.ok(expected.size > 1);
       assert.deepEqual(stacksOf(actual, names), expected, `seed ${seed}`);
     };
-    const only = (wanted) => Uint8Array.from(names, (name) => name === wanted);
-    const folded = kernel.foldFrames(tree, only('a'), only('b'), names.length - 1);
+    const inFold = new Uint8Array(tree.fn.length);
+    tree.fn.forEach((id, node) => {
+      inFold[node] = names[id] === 'a' || (names[id] === 'b' && inFold[tree.parent[node]]);
+    });
+    const folded = kernel.foldFrames(tree, inFold, names.length - 1);
     check(kernel.weigh(folded, whole.weights.self), (path) => path.replace(/a[ab]*/g, '*'));
     const calls = kernel.outermostCalls(whole, names.indexOf('c'));
     check(kernel.mergeCallees(whole, calls), (path) => path.match(/c.*/)?.[0]);

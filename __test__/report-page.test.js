@@ -132,6 +132,38 @@ pageTest(
   },
 );
 
+const annotated = (name) =>
+  analyze({
+    ...recording(SHOP),
+    x_marks: [{ name, timestamp: 40_000 }],
+    x_cpuprof: { version: 2, warnings: [{ code: name, message: name, count: 1 }] },
+  });
+pageTest(
+  "saves format version 2, with only that thread's marks and warnings",
+  () => merge([annotated('first'), annotated('second')]),
+  async (page) => {
+    await follow(page, 'thread=1');
+    const { marks, warnings } = await save(page);
+    assert.deepEqual([marks.map(({ name }) => name), warnings.map(({ code }) => code)], [['second'], ['second']]);
+    const file = fs.readdirSync(folder).filter((name) => name.endsWith('-1.cpuprofile'));
+    for (const name of file) assert.equal(JSON.parse(fs.readFileSync(join(folder, name))).x_cpuprof.version, 2);
+    assert.ok(file.length > 0);
+  },
+);
+
+pageTest(
+  'a thread without times leaves the others their timeline, and is in no range',
+  () => merge([shop(), hitsOnly()]),
+  async (page) => {
+    assert.equal(await page.getByLabel('Timeline', { exact: true }).count(), 1);
+    await follow(page, 'range=0,70');
+    const { busy } = merge([shop(), hitsOnly()]).slice(0, 70).summary();
+    // The first sample of the shop comes 1 ms after the start of the other thread.
+    assert.equal(busy, 49);
+    assert.match((await texts(page.locator('.figure')))[0], /^Busy 49\.00ms/);
+  },
+);
+
 const bundled = () => analyze(recording([[['a'], 5]]), { sourceMaps: false });
 const MAP = { version: 3, sources: ['original.ts'], names: [], mappings: 'AAAA;AACA;AACA;AACA;AACA' };
 const savedFile = async (page, source) => {

@@ -1,5 +1,6 @@
 //! Output for people: text, and what the report's page draws from. Other tools' formats are in `formats`.
 
+mod findings;
 mod listings;
 mod payload;
 pub mod text;

@@ -1,21 +1,23 @@
 //! What the report's page draws from. `viewer/` decodes it, and the two change together.
 //!
 //! It is gzip of: the header's length, the header as JSON, the tree, and each thread's samples.
-//! It carries samples, not boxes: boxes can number samples × depth.
+//! It carries samples and not the flame graph's boxes, because there can be a box for every frame of every sample.
 
+use super::findings;
 use super::listings::listings;
 use crate::analysis::{Analysis, Comparison, LONG_TASK};
 use crate::error::Result;
+use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, Function, Profile, Samples, Thread, TimeAxis, Tree};
 use crate::suite::{Suite, TestResult};
-use crate::symbols::is_module_loader;
+use crate::symbols::loader_nodes;
 use crate::varint::push_varint;
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-/// More would not be told apart on the timeline.
+/// More long tasks than this could not be told apart on the timeline.
 const MOST_LONG_TASKS: usize = 200;
 
 #[derive(Deserialize)]
@@ -40,6 +42,7 @@ pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> R
     figures["headRuns"] = (comparison.runs.len() - comparison.base_count).into();
     figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
     header["comparison"] = figures;
+    header["findings"]["changes"] = findings::largest_changes(comparison).into();
     payload(&head.profile, &header)
 }
 
@@ -53,6 +56,7 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
         row["hottest"] = json!(test.functions.first().map(|row| row.id));
         row
     });
+    header["findings"]["overBudget"] = findings::over_budget(results).into();
     header["tests"] = tests.collect();
     payload(&lanes.profile, &header)
 }
@@ -83,22 +87,24 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     let profile @ Profile { functions, threads, tree, .. } = &analysis.profile;
     let (unit, warnings) = (profile.unit(), profile.all_warnings());
     let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
-    let threads = threads.iter().map(|thread| {
+    let name_of = |thread: &Thread| {
         let name = thread.title();
+        profile.run_of(thread).map_or_else(|| name.into(), |run| format!("run {run}: {name}"))
+    };
+    let threads = threads.iter().zip(saved_by_page(profile, name_of)?).map(|(thread, saved)| {
         json!({
-            "name": profile.run_of(thread).map_or_else(|| name.into(), |run| format!("run {run}: {name}")),
+            "name": name_of(thread),
             "pid": thread.pid,
             "tid": thread.tid,
             "start": thread.offset + thread.samples.time(0),
             "count": thread.samples.count(),
             "timeline": thread.has_timeline(),
-            "mapped": !thread.scripts.is_untouched(),
+            "saved": saved,
             "turns": thread.turns.is_some(),
             "wholeTicks": has_whole_ticks(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
         })
     });
-    let loader_files = functions.files().enumerate().filter(|(_, file)| is_module_loader(file)).map(|(index, _)| index);
     let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
         json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first() })
     });
@@ -124,8 +130,8 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "threads": threads.collect::<Value>(),
         "marks": analysis.overview()?.marks,
         "warnings": warnings,
-        "loaderFiles": loader_files.collect::<Value>(),
-        "loaderCategories": Category::FOLDED_UNDER_LOADER.map(|category| category as u8),
+        "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
+        "findings": findings::criteria(functions),
         "longTasks": long_tasks.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
     }))

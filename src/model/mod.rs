@@ -28,5 +28,5 @@ pub use scripts::{MapFault, MapSearch, Scripts};
 pub use sums::{NodeSum, SAMPLES_WORTH_SUMS, joined_sums};
 pub use thread::{LineTicks, Mark, Span, Thread, Turn};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
-pub use warning::Warnings;
+pub use warning::{Warning, Warnings};
 pub use weights::{BLOCK, Weights, sum_of};

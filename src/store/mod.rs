@@ -10,7 +10,7 @@ pub use labels::StoredLabels;
 use crate::error::{Error, Result};
 use crate::json::Cursor;
 use crate::memory::collected;
-use crate::model::{Scripts, Span, Turn};
+use crate::model::{Scripts, Span, Turn, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -61,6 +61,12 @@ pub struct StoredWarning {
     pub code: String,
     pub message: String,
     pub count: u64,
+}
+
+impl From<Warning<'_>> for StoredWarning {
+    fn from(Warning { code, message, count }: Warning) -> Self {
+        Self { code: code.into(), message: message.into(), count }
+    }
 }
 
 #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::memory::{collected, filled};
 use crate::model::{Category, Draft, FunctionId, Functions, NodeId, Position, Profile};
-use crate::symbols::{ANONYMOUS, file_of_url, is_module_loader, relative_to};
+use crate::symbols::{ANONYMOUS, LoaderRole, file_of_url, loader_role, relative_to};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Deserialize)]
@@ -62,8 +62,7 @@ fn owner_of(functions: &Functions, id: FunctionId, runner: Runner, own_folder: &
         Category::Gc => Owner::Collector,
         Category::Runtime if file.starts_with("node:internal/test_runner/") => Owner::Runner,
         Category::Runtime if file == "node:internal/child_process" && name == "spawnSync" => Owner::Waiter,
-        // Programs use that channel for themselves too.
-        Category::Runtime if is_module_loader(file) && file != "node:diagnostics_channel" => Owner::Loader,
+        Category::Runtime if loader_role(functions, id) == LoaderRole::Loader => Owner::Loader,
         Category::Dependency
             if (package == "jest-runtime"
                 && starts_with(&["require", "loadEsm", "linkAndEvaluate", "_execModule"]))

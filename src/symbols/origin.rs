@@ -49,15 +49,6 @@ pub fn origin_of_file(file: &str) -> (Category, &str) {
     (category, category.package())
 }
 
-/// Node's frames that start a program and load its modules. They stand between a `require` and what it runs.
-pub fn is_module_loader(file: &str) -> bool {
-    let built_in = file.strip_prefix("node:").unwrap_or(file);
-    file == "node:diagnostics_channel"
-        || ["internal/modules/", "internal/main/", "internal/bootstrap/", "internal/process/execution"]
-            .iter()
-            .any(|prefix| built_in.starts_with(prefix))
-}
-
 fn is_old_built_in(file: &str) -> bool {
     file.strip_suffix(".js").is_some_and(|name| {
         !name.contains('/')

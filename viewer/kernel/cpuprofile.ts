@@ -1,8 +1,8 @@
-// The counterpart of src/export/cpuprofile.rs, for what the page holds.
-import type { Header, Thread } from '../payload/types';
+// Writes the nodes and samples of a `.cpuprofile`. The rest comes from src/formats/v8/saved_by_page.rs.
+import type { Header, Saved, Thread } from '../payload/types';
 import type { Tree } from './tree';
 
-/** Numbers in one piece of text, so that no string nears the browser's limit. */
+/** How many numbers go into one piece of text, so that no string nears the browser's limit. */
 const PIECE = 1 << 16;
 
 function* listOf(key: string, values: Uint32Array | Float64Array): Generator<string> {
@@ -16,14 +16,13 @@ function callFrameOf({ functions: { name, file, line, column }, files }: Header,
   return { functionName: name[id], scriptId: '0', url: files[file[id]] ?? '', ...position };
 }
 
-/** Whether counts of samples say all there is to say, as they do in a profile that came with nothing else. */
-function isEvenlySampled({ nodes, times, repeats }: Thread): boolean {
-  const each = (i: number) => (times[i + 1] - times[i]) / (repeats?.[i] ?? 1);
-  return nodes.every((node, i) => node !== 0 && Math.abs(each(i) - each(0)) <= each(0) * 1e-9);
-}
-
 /** One thread of a profile in milliseconds, whose ticks are microseconds, as the pieces of a `.cpuprofile`. */
-export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, index: number): Generator<string> {
+export function* writeCpuprofile(
+  header: Header,
+  tree: Tree,
+  thread: Thread,
+  { gapId, ending }: Saved,
+): Generator<string> {
   const first = Math.max(0, thread.nodes.findIndex(Boolean));
   const stop = thread.nodes.findLastIndex(Boolean) + 1;
   const { times, repeats } = thread;
@@ -32,8 +31,6 @@ export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, ind
   for (let i = first; i < stop; i++) hits[thread.nodes[i]] += repeats?.[i] ?? 1;
   const isReached = Uint8Array.from(hits, (count, node) => Number(node === 0 || count > 0));
   for (let node = hits.length - 1; node > 0; node--) isReached[tree.parent[node]] |= isReached[node];
-  const hasSamples = thread.timeline || !isEvenlySampled(thread);
-  const gapId = hasSamples && hits[0] > 0 ? hits.length + 1 : undefined;
 
   yield '{"nodes":[';
   for (let node = 0; node < hits.length; node++) {
@@ -52,28 +49,11 @@ export function* writeCpuprofile(header: Header, tree: Tree, thread: Thread, ind
     yield `,${JSON.stringify({ id: gapId, callFrame, hitCount: hits[0] })}`;
   }
   yield ']';
-  if (hasSamples) {
+  if (thread.timeline) {
     const ids = nodes.map((node) => (node === 0 && gapId ? gapId : node + 1));
     const deltas = new Float64Array(nodes.length).map((_, i) => i && times[first + i] - times[first + i - 1]);
     yield* listOf('samples', ids);
     yield* listOf('timeDeltas', deltas);
   }
-  const { name: names, category } = header.functions;
-  const idleFunctions = names.filter((_, id) => header.categories[category[id]] === 'idle');
-  const members = {
-    startTime: times[first],
-    endTime: times[stop],
-    title: header.name,
-    x_accounted: true,
-    x_mapped: header.threads[index].mapped || undefined,
-    x_lastDuration: hasSamples && stop > 0 ? times[stop] - times[stop - 1] : undefined,
-    x_gapNode: gapId,
-    x_idleFunctions: idleFunctions,
-    x_threadName: thread.name,
-    x_pid: header.threads[index].pid ?? undefined,
-    x_tid: header.threads[index].tid ?? undefined,
-    x_marks: header.marks.map(({ name, time }) => ({ name, timestamp: time * header.scale })),
-    x_warnings: header.warnings.filter(({ code }) => code !== 'no-timeline'),
-  };
-  yield `,${JSON.stringify(members).slice(1)}`;
+  yield ending;
 }

@@ -80,17 +80,24 @@ class Draft {
   }
 }
 
-/** Turns each run of frames that `starts` a fold, or `continues` one, into one frame of the function `folded`. */
-export function foldFrames({ parent, fn }: Tree, starts: Uint8Array, continues: Uint8Array, folded: number): Reshaped {
+/** Marks the nodes of every second run with 1. The first run is not marked. */
+export function markRuns(lengths: number[], nodeCount: number): Uint8Array {
+  const marks = new Uint8Array(nodeCount);
+  for (let run = 0, start = 0; run < lengths.length; start += lengths[run++]) {
+    if (run % 2) marks.fill(1, start, start + lengths[run]);
+  }
+  return marks;
+}
+
+/** Turns each chain of calls among the nodes that `inFold` marks into one frame of the function `folded`. */
+export function foldFrames({ parent, fn }: Tree, inFold: Uint8Array, folded: number): Reshaped {
   const draft = new Draft(fn.length);
   const nodeOf = new Uint32Array(fn.length);
-  const inFold = new Uint8Array(fn.length);
   /** Whether a node shares its new node with another. Only then can its callees be there already. */
   const isMerged = new Uint8Array(fn.length);
   for (let node = 1; node < fn.length; node++) {
     const caller = parent[node];
     const fresh = draft.count;
-    inFold[node] = starts[fn[node]] | (continues[fn[node]] & inFold[caller]);
     if (inFold[node] && inFold[caller]) nodeOf[node] = nodeOf[caller];
     else if (inFold[node]) nodeOf[node] = draft.add(nodeOf[caller], folded);
     else if (isMerged[caller]) nodeOf[node] = draft.add(nodeOf[caller], fn[node]);
@@ -110,7 +117,7 @@ export function weigh({ tree, nodeOf }: Reshaped, amounts: Float64Array): Weight
   return { tree, weights: { self, total } };
 }
 
-/** The calls of `id` that have time and are not inside another. Between them they hold its total once. */
+/** The calls of `id` that have time and are not inside another. Their times add up to its total. */
 export function outermostCalls({ tree: { fn, end }, weights }: Weighted, id: number): number[] {
   const calls = [];
   for (let node = fn.indexOf(id, 1); node >= 0; node = fn.indexOf(id, end[node])) {

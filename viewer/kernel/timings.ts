@@ -22,10 +22,15 @@ function addSamples({ self, samples }: Timings, { nodes, times, repeats }: Threa
   }
 }
 
-/** The timings of each node over some threads, with the samples at the edges of `range` clipped. */
-export function timeNodes({ parent }: Tree, threads: Thread[], range: Span = { from: 0, to: Infinity }): Timings {
+/**
+ * The timings of each node over some threads, with the samples at the edges of `range` clipped.
+ * A thread without a timeline has no samples in any range, as in a slice.
+ */
+export function timeNodes({ parent }: Tree, threads: Thread[], range?: Span): Timings {
   const timings = zeros(parent.length);
-  for (const thread of threads) addSamples(timings, thread, range);
+  for (const thread of threads) {
+    if (!range || thread.timeline) addSamples(timings, thread, range ?? { from: 0, to: Infinity });
+  }
   const { self, total, samples } = timings;
   self[0] = samples[0] = 0;
   total.set(self);

@@ -22,12 +22,34 @@ export interface ThreadHeader {
   count: number;
   /** False when the order of the samples means nothing. */
   timeline: boolean;
-  /** Whether source maps have been applied to its frames. */
-  mapped: boolean;
+  /** Null where a `.cpuprofile` cannot hold the unit. */
+  saved: Saved | null;
   /** Whether the turns of its event loop were recorded. */
   turns: boolean;
   wholeTicks: boolean;
   repeats: boolean;
+}
+
+/** The addon's part of the `.cpuprofile` that the page saves. */
+export interface Saved {
+  /** The id of the node that stands for the samples that a filter dropped. */
+  gapId: number | null;
+  /** The JSON text that follows the nodes and the samples, up to the closing brace. */
+  ending: string;
+}
+
+/** What may be named as a finding, as src/export/findings.rs decides it. */
+export interface Criteria {
+  /** Lists of categories. The hottest function is taken from the first list that has any time. */
+  hottestAmong: number[][];
+  /** The packages that can be the heaviest, by index. */
+  packages: number[];
+  /** The share of busy time from which garbage collection is named. */
+  notableGc: number;
+  /** Indexes into the comparison's functions, in the order to show. */
+  changes?: number[];
+  /** Indexes into the tests, worst first. */
+  overBudget?: number[];
 }
 
 export interface Header {
@@ -47,10 +69,9 @@ export interface Header {
   /** Times in units. */
   marks: { name: string; time: number }[];
   warnings: { code: string; message: string; count: number }[];
-  /** The files of Node's module loader, by index. */
-  loaderFiles: number[];
-  /** The categories of the frames that belong to the loader when it calls them. */
-  loaderCategories: number[];
+  /** The lengths of runs of nodes in preorder, which are in turn outside and inside Node's module loader. */
+  loaderRuns: number[];
+  findings: Criteria;
   /** Longest first, in units. `fn` is the function to name for it. */
   longTasks: { thread: number; start: number; duration: number; fn: number }[];
   /** For the hottest functions, by id, over the whole profile. */

@@ -1,6 +1,14 @@
 import { computed, type Signal, signal } from '@preact/signals';
 import { leftHeavy } from '../kernel/left-heavy';
-import { foldFrames, mergeCallees, mergeCallers, outermostCalls, type Weighted, weigh } from '../kernel/reshape';
+import {
+  foldFrames,
+  markRuns,
+  mergeCallees,
+  mergeCallers,
+  outermostCalls,
+  type Weighted,
+  weigh,
+} from '../kernel/reshape';
 import { Track } from '../kernel/track';
 import { createGraph, type Graph, type GraphKind } from './graph';
 import type { Figures } from './report';
@@ -10,21 +18,17 @@ export type View = (typeof VIEWS)[number];
 
 export function createFlame(figures: Figures, selected: Signal<number | null>) {
   const { header, tree, threads, range, nodes, hottest, isIdle } = figures;
-  const { file, category } = header.functions;
   const wantedView = signal<View>('time');
   const hasTimeOrder = computed(() => threads.value.length === 1 && threads.value[0].timeline);
   const view = computed(() => (wantedView.value === 'time' && !hasTimeOrder.value ? 'weight' : wantedView.value));
 
   /** Stands for the module loader in the graphs' trees. It is no function of the profile. */
-  const loader = file.length;
-  const canFold = header.loaderFiles.length > 0;
+  const loader = header.functions.name.length;
+  const canFold = header.loaderRuns.length > 1;
   const folds = signal(true);
   const folded = computed(() => {
     if (!canFold || !folds.value) return null;
-    const files = new Set(header.loaderFiles);
-    const starts = new Uint8Array(loader).map((_, id) => Number(files.has(file[id])));
-    const continues = new Uint8Array(loader).map((_, id) => Number(header.loaderCategories.includes(category[id])));
-    return foldFrames(tree, starts, continues, loader);
+    return foldFrames(tree, markRuns(header.loaderRuns, header.nodeCount), loader);
   });
   const whole = computed((): Weighted => ({ tree, weights: nodes.value }));
   const shown = computed(() => (folded.value ? weigh(folded.value, nodes.value.self) : whole.value));

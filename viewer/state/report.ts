@@ -10,10 +10,10 @@ export type Report = ReturnType<typeof createReport>;
 
 const sum = (values: Float64Array) => values.reduce((total, value) => total + value, 0);
 
-/** The stretch of time that ranges are cut from. Null where order means nothing, as among a comparison's runs. */
+/** The stretch of time that ranges are cut from. It is null for a comparison, and if no thread has a timeline. */
 function axisOf(header: Header, threads: Thread[]): Span | null {
-  const sampled = threads.filter(({ nodes }) => nodes.length > 0);
-  if (header.comparison || !sampled.every(({ timeline }) => timeline)) return null;
+  if (header.comparison) return null;
+  const sampled = threads.filter(({ nodes, timeline }) => timeline && nodes.length > 0);
   const from = sampled.reduce((first, { times }) => Math.min(first, times[0]), Infinity);
   const to = sampled.reduce((last, { times }) => Math.max(last, times[times.length - 1]), 0);
   return from < to ? { from, to } : null;
@@ -61,16 +61,17 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     return { self: self[0], total: total[0], count };
   });
 
-  /** The function with the most self time. V8's own frames come last, since nobody can open them. */
+  /** The function with the most self time, among the categories that the addon prefers. */
   const hottest = computed(() => {
     const { self } = functions.value;
-    const isV8s = header.categories.map((name) => name === 'gc' || name === 'program');
-    const best = [0, 0];
-    for (let id = 1; id < self.length; id++) {
-      const rank = Number(isV8s[header.functions.category[id]]);
-      if (self[id] > self[best[rank]] && !isIdle(id)) best[rank] = id;
+    for (const among of header.findings.hottestAmong) {
+      let best = 0;
+      for (let id = 1; id < self.length; id++) {
+        if (self[id] > self[best] && among.includes(header.functions.category[id])) best = id;
+      }
+      if (best > 0) return best;
     }
-    return best[0] || best[1] || null;
+    return null;
   });
 
   const choices = { thread, range, search };

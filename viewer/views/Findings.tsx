@@ -14,10 +14,6 @@ interface Finding {
   evidence: Partial<Choices>;
 }
 
-/** The share of busy time from which garbage collection is worth a finding. */
-const NOTABLE_GC = 0.1;
-const MOST_CHANGES = 3;
-
 function ofBusy({ header, totals }: Report, ticks: number): string {
   const whole = header.unit === 'milliseconds' ? 'busy time' : 'the total';
   return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.busy)} of ${whole}`;
@@ -36,12 +32,12 @@ function hottestFunction(report: Report): Finding | null {
 }
 
 function heaviestPackage(report: Report): Finding | null {
-  const { packages, functions } = report.header;
+  const { packages, functions, findings } = report.header;
   const { self } = timeGroups(report.tree, report.nodes.value, packages.length, functions.package);
   let best = -1;
-  packages.forEach((name, index) => {
-    if (!name.startsWith('(') && self[index] > (self[best] ?? 0)) best = index;
-  });
+  for (const index of findings.packages) {
+    if (self[index] > (self[best] ?? 0)) best = index;
+  }
   if (best < 0) return null;
   const detail = `${ofBusy(report, self[best])}, in its own code`;
   return { lead: 'The heaviest package is', subject: packages[best], detail, evidence: { tab: 'packages' } };
@@ -66,8 +62,8 @@ function longestBlock(report: Report): Finding | null {
 
 function garbage(report: Report): Finding | null {
   const { gc, busy } = report.totals.value;
-  const { functions, categories } = report.header;
-  if (!(gc / busy >= NOTABLE_GC)) return null;
+  const { functions, categories, findings } = report.header;
+  if (!(gc / busy >= findings.notableGc)) return null;
   return {
     lead: 'Garbage collection takes',
     subject: formatShare(gc, busy),
@@ -77,26 +73,23 @@ function garbage(report: Report): Finding | null {
 }
 
 function largestChanges({ header }: Report, { functions, changeOf }: Comparison): Finding[] {
-  return functions
-    .filter(({ verdict }) => verdict === 'regression' || verdict === 'improvement')
-    .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta))
-    .slice(0, MOST_CHANGES)
-    .map((change) => {
-      const id = changeOf.indexOf(functions.indexOf(change));
-      const amounts = `${formatUnits(header, change.base)} → ${formatUnits(header, change.head)}`;
-      return {
-        lead: `Each run spends ${formatUnits(header, Math.abs(change.delta))} ${change.delta > 0 ? 'more' : 'less'} in`,
-        subject: id > 0 ? labelOf(header, id) : change.name,
-        detail: `${amounts} (${formatInterval(header, change)})`,
-        evidence: id > 0 ? { selected: id } : { tab: 'changes' },
-      };
-    });
+  return (header.findings.changes ?? []).map((index) => {
+    const change = functions[index];
+    const id = changeOf.indexOf(index);
+    const amounts = `${formatUnits(header, change.base)} → ${formatUnits(header, change.head)}`;
+    return {
+      lead: `Each run spends ${formatUnits(header, Math.abs(change.delta))} ${change.delta > 0 ? 'more' : 'less'} in`,
+      subject: id > 0 ? labelOf(header, id) : change.name,
+      detail: `${amounts} (${formatInterval(header, change)})`,
+      evidence: id > 0 ? { selected: id } : { tab: 'changes' },
+    };
+  });
 }
 
 function overBudget({ header }: Report): Finding | null {
-  const over = header.tests?.filter((test) => test.overBudget).sort((a, b) => b.cpu - a.cpu) ?? [];
-  if (over.length === 0) return null;
-  const [worst] = over;
+  const over = header.findings.overBudget ?? [];
+  const worst = header.tests?.[over[0]];
+  if (!worst) return null;
   const amounts = `${formatUnits(header, worst.cpu)} against ${formatUnits(header, worst.budget ?? 0)}`;
   return {
     lead: 'Over its budget:',
@@ -113,7 +106,7 @@ function findingsOf(report: Report): Finding[] {
   return [overBudget, hottestFunction, heaviestPackage, longestBlock, garbage].flatMap((find) => find(report) ?? []);
 }
 
-/** Follows the choices by itself, so that a new selection does not work out the findings again. */
+/** A component of its own, so that a new selection updates its link without computing the findings again. */
 function Card({ report, finding: { lead, subject, detail, evidence } }: { report: Report; finding: Finding }) {
   return (
     <a href={linkTo(report, evidence)} title={`${lead} ${subject}\n${detail}`}>

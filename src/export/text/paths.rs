@@ -6,16 +6,11 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{collected, filled};
 use crate::model::{Category, Draft, FunctionId, Functions, NodeId, Profile, Tree};
-use crate::symbols::{MODULE_LOADER, is_module_loader};
+use crate::symbols::{MODULE_LOADER, loader_nodes};
 
 const LONGEST_WHOLE_CHAIN: usize = 4;
 /// Deeper lines give their level as a number, so that the text grows no faster than the tree.
 const DEEPEST_INDENT: usize = 60;
-
-impl Category {
-    /// Frames of these belong to the module loader when it calls them. The report's page folds by the same list.
-    pub const FOLDED_UNDER_LOADER: [Self; 2] = [Self::Runtime, Self::Native];
-}
 
 /// The busy part of a profile's tree, with direct recursion folded.
 pub struct Paths<'a> {
@@ -29,21 +24,22 @@ pub struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    /// With `fold_loader`, Node's module loader gives way to what it runs, and its own time goes under one name.
+    /// With `fold_loader`, the frames of Node's module loader are left out of the paths that pass through them, and
+    /// their self time goes to one `(module loader)` frame.
     pub fn of(analysis: &'a Analysis, fold_loader: bool) -> Result<Self> {
         let (profile, timings, node_own) = (&analysis.profile, analysis.timings()?, analysis.node_own()?);
         let whole = &profile.tree;
         let mut functions = Functions::clone(&profile.functions);
         let loader = functions.add_synthetic(MODULE_LOADER, Category::Runtime)?;
-        let is_loader =
-            collected(functions.ids().map(|id| fold_loader && functions.file_of(id).is_some_and(is_module_loader)))?;
-        let mut in_loader = filled(whole.count(), false)?;
+        let in_loader = if fold_loader { loader_nodes(profile)? } else { filled(whole.count(), false)? };
         let repeats = |node: NodeId| whole.function[node] == whole.function[whole.parent[node]];
-        let mut draft = Draft::of(whole, |node| {
-            let is_built_in = Category::FOLDED_UNDER_LOADER.contains(&profile.function_at(node).category);
-            in_loader[node] = is_loader[whole.function[node]] || (is_built_in && in_loader[whole.parent[node]]);
-            if in_loader[node] || repeats(node) { FunctionId::ROOT } else { whole.function[node] }
-        })?;
+        let mut draft =
+            Draft::of(
+                whole,
+                |node| {
+                    if in_loader[node] || repeats(node) { FunctionId::ROOT } else { whole.function[node] }
+                },
+            )?;
         let mut frame_of = collected(0..whole.count() as u32)?;
         for node in whole.nodes().filter(|&node| in_loader[node]) {
             frame_of[node] = draft.add(node.0, loader)?;
@@ -74,7 +70,7 @@ impl<'a> Paths<'a> {
         self.total[NodeId::ROOT]
     }
 
-    /// Largest first.
+    /// The callees that have busy time, largest first.
     pub fn callees(&self, node: NodeId) -> Vec<NodeId> {
         let mut callees: Vec<_> = self.tree.children(node).filter(|&child| self.total[child] > 0.0).collect();
         let by_name = |a: NodeId, b: NodeId| self.functions.order(self.tree.function[a], self.tree.function[b]);

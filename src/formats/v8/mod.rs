@@ -16,6 +16,7 @@ mod parse;
 mod raw;
 mod repairs;
 mod sample_keys;
+mod saved_by_page;
 mod scanner;
 mod summed_deltas;
 mod tally;
@@ -27,6 +28,7 @@ mod write;
 
 pub use packed::Packed;
 pub use raw::RawProfile;
+pub use saved_by_page::saved_by_page;
 pub(super) use scanner::scan;
 #[cfg(any(test, fuzzing))]
 pub(super) use scanner::{PieceSize, scan_in_pieces};

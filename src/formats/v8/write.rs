@@ -95,11 +95,23 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     } else {
         stored.hit_durations = written().filter(|&node| hits[node] > 0).map(|node| own[node]).collect();
     }
+    write_members(&mut out, (profile.name.as_deref(), thread.name.as_deref()), thread, zero, &stored)?;
+    Ok(out.0)
+}
+
+/// Ends the file with the members that we add. `zero` is time 0 of the profile on the file's clock.
+pub fn write_members(
+    out: &mut Output,
+    (title, thread_name): (Option<&str>, Option<&str>),
+    thread: &Thread,
+    zero: f64,
+    stored: &Stored,
+) -> Result<()> {
     let mark = |mark: &Mark| json!({ "name": mark.name, "timestamp": zero + thread.offset + mark.time });
     let marks: Value = thread.marks.iter().map(mark).collect();
     for (key, value) in [
-        ("title", json!(profile.name)),
-        ("x_threadName", json!(thread.name)),
+        ("title", json!(title)),
+        ("x_threadName", json!(thread_name)),
         ("x_pid", json!(thread.pid)),
         ("x_tid", json!(thread.tid)),
         ("x_marks", marks),
@@ -109,7 +121,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
         }
     }
     write!(out, r#","{}":{}}}"#, store::MEMBER, stored.to_json()?)?;
-    Ok(out.0)
+    Ok(())
 }
 
 fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
@@ -118,12 +130,10 @@ fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
         |code| code == "no-timeline" || (thread.scripts.search != MapSearch::Closed && MapFault::CODES.contains(&code));
     let warnings = profile.all_warnings();
     let warnings = warnings.iter().filter(|warning| !is_derived(warning.code));
-    let warnings =
-        warnings.map(|it| StoredWarning { code: it.code.into(), message: it.message.into(), count: it.count });
     let (samples, kept) = (&thread.samples, thread.samples.kept());
     let sampled = profile.functions_in([thread].into_iter())?;
     let mut stored = Stored {
-        warnings: Some(warnings.collect()),
+        warnings: Some(warnings.map(StoredWarning::from).collect()),
         last_duration: kept.clone().last().filter(|_| thread.has_timeline()).map(|last| samples.weights.get(last)),
         idle_functions: idle_functions(&profile.functions, sampled.into_iter()).map(String::from).collect(),
         scripts: Scripts::clone(&thread.scripts),

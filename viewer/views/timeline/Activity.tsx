@@ -21,7 +21,8 @@ export function Activity({ report, threads, axis }: { report: Report; threads: T
     const { width, height } = context.canvas;
     const { categories, functions } = report.header;
     const bins = Math.ceil(width / density.value / BIN_WIDTH);
-    const ticks = binActivity(report.tree, threads, axis, bins, categories.length, functions.category);
+    const timed = threads.filter(({ timeline }) => timeline);
+    const ticks = binActivity(report.tree, timed, axis, bins, categories.length, functions.category);
     const idle = categories.indexOf('idle');
     let most = (axis.to - axis.from) / bins;
     for (let bin = 0; bin < bins; bin++) {
