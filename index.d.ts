@@ -501,6 +501,32 @@ export function openReport(options?: ReportOptions): Capture;
 /** The report of any profile that {@link analyze} reads. `filename` is its title. */
 export function createReport(data: ProfileInput, filename?: string): Report;
 
+// Stalls
+
+export interface Stall {
+  /** The absolute path of its `.cpuprofile`. */
+  path: string;
+  duration: number;
+  /** As {@link LongTask.entry}. */
+  entry: FunctionRow | null;
+}
+
+export interface WatchOptions {
+  /** The shortest block of the event loop that is kept, in milliseconds. Default 100. */
+  threshold?: number;
+  /** Default `'cpuprof-stalls'`. */
+  dir?: Path;
+  /** How many files to keep there. The oldest go first. Default 20. */
+  keep?: number;
+  /** Milliseconds between samples. Default: a tenth of `threshold`, and at most 10. */
+  interval?: number;
+  /** Called on the watched thread, once it runs again. What it throws is printed. */
+  onStall?: (stall: Stall) => unknown;
+}
+
+/** Records this thread from now on, and writes a profile of each long block with the seconds before it. */
+export function watch(options?: WatchOptions): { stop(): Promise<void> };
+
 // Test reporters
 
 export interface ReporterOptions extends ReportOptions, CaptureOptions {
@@ -510,10 +536,12 @@ export interface ReporterOptions extends ReportOptions, CaptureOptions {
   top?: number;
   /** The CPU time that a test may take, in milliseconds. */
   budget?: number;
-  /** By regular expression, tried on `<file> <name>`. The first that matches wins over `budget`. */
+  /** By text or regular expression, tried on `<file> <name>`. The first that matches wins over `budget`. */
   budgets?: Record<string, number>;
   /** An earlier `results.json`, or a folder with those of its shards. */
   baseline?: Path;
+  /** With 2, a test fails the run if its CPU time is twice its baseline's or more, and beyond the suite's noise. */
+  maxGrowth?: number;
 }
 
 /** Times are in milliseconds. Paths are relative to the project, with forward slashes. */

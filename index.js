@@ -27,6 +27,8 @@ exports.profileEnd = (name) => recorder().profileEnd(name);
 exports.mark = (name, profileName) => recorder().mark(name, profileName);
 /** @type {typeof api.measure} */
 exports.measure = (fn, options) => recorder().measure(fn, options);
+/** @type {typeof api.watch} */
+exports.watch = (options) => require('./lib/watch/watch.js').watch(options);
 /** @type {typeof api.createReport} */
 exports.createReport = (data, filename) => recorder().createReport(data, filename);
 /** @type {typeof api.writeToFile} */

@@ -1,7 +1,7 @@
-import type { Options } from './reporter-options.js';
+import type { ReporterOptions } from '../index.js';
 
 /** Name it in Jest's `reporters`. */
 declare class JestReporter {
-  constructor(globalConfig: object, options?: Options);
+  constructor(globalConfig: object, options?: ReporterOptions);
 }
 export = JestReporter;

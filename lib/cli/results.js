@@ -35,6 +35,16 @@ function functionData(profile, search) {
 }
 
 /**
+ * What `describe` tells, as plain data.
+ * @param {Profile} profile
+ * @param {number} [top]
+ */
+function summaryData(profile, top) {
+  const stalls = JSON.parse(native(() => partsOf(profile).handle.stallCauses()));
+  return { ...profile.summary({ top }), ...(stalls.length > 0 && { stalls }) };
+}
+
+/**
  * @param {Profile} profile
  * @param {Options} options
  * @param {string} command The start of the drill-down command.
@@ -42,7 +52,7 @@ function functionData(profile, search) {
 function printSummary(profile, { json, markdown = false, top, function: search }, command) {
   const parts = partsOf(profile);
   const style = { markdown, color: !markdown && usesColor(), top, command };
-  const data = () => (search === undefined ? profile.summary({ top }) : functionData(profile, search));
+  const data = () => (search === undefined ? summaryData(profile, top) : functionData(profile, search));
   const words = () => (search === undefined ? describe(parts, style) : describeFunction(parts, search, style));
   const text = json ? jsonText(data()) : words();
   // A summary already includes the warnings.

@@ -10,6 +10,8 @@ const { perThread } = require('./thread-state.js');
 
 /** Why a worker is asked to save. A main thread is given the number of a signal. */
 const [ENDING, GOING_ON] = [0, -1];
+/** The reason that the watchdog of `watch` gives to any thread. */
+const STALLED = -2;
 const SIGNALS = /** @type {const} */ ({ SIGINT: 2, SIGTERM: 15 });
 
 /** Node's own thread for module hooks has no parent port, and runs nothing of the program's. */
@@ -21,6 +23,8 @@ const saves = perThread('saves', () => new Set());
 const children = perThread('children', () => new Set());
 /** @type {Map<number, () => void>} What each signal that is still watched does. */
 const onSignal = perThread('signal handlers', () => new Map());
+/** @type {Set<() => unknown>} */
+const stallHandlers = perThread('stall handlers', () => new Set());
 
 /**
  * @param {number} reason
@@ -43,7 +47,8 @@ function serveRequest() {
   const reason = withAddon((addon) => addon.takeRequest(threadId, isInOwnWork()));
   if (typeof reason !== 'number') return;
   try {
-    if (isMainThread) onSignal.get(reason)?.();
+    if (reason === STALLED) for (const handler of stallHandlers) handler();
+    else if (isMainThread) onSignal.get(reason)?.();
     else saveAll(reason === ENDING);
   } finally {
     withAddon((addon) => addon.finishRequest(threadId));
@@ -134,4 +139,14 @@ function saveAtEndings(save, { onSignals }) {
   else if (onSignals) watchSignals();
 }
 
-module.exports = { isHooksThread, saveAtEndings };
+/**
+ * Returns what removes the handler again.
+ * @param {() => unknown} handler It is called in the middle of a block, whenever a watchdog asks.
+ */
+function onStalled(handler) {
+  listen();
+  stallHandlers.add(handler);
+  return () => stallHandlers.delete(handler);
+}
+
+module.exports = { STALLED, isHooksThread, onStalled, saveAtEndings };

@@ -35,11 +35,14 @@ const pool = perThread('samplers', () => ({
   timer: undefined,
 }));
 
-/** Node's own sessions complain of a console profile on stderr, and a debugger would show it. */
-const canUseConsole = () =>
+/**
+ * Node's own sessions complain of a console profile on stderr, and a debugger would show it.
+ * @param {boolean} [despiteDebugger]
+ */
+const canUseConsole = (despiteDebugger) =>
   !process.env.NODE_V8_COVERAGE &&
   !/(^|\s)--(cpu|heap)[-_]prof(\s|$)/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`) &&
-  !require('node:inspector').url();
+  (despiteDebugger || !require('node:inspector').url());
 
 /** @param {Sampler} sampler */
 const isRunning = (sampler) => sampler.isStarted || sampler.consoleProfiles > 0;
@@ -118,11 +121,12 @@ function coldSampler(interval, isLate) {
  * Starts one of V8's profiles. They overlap freely.
  * @param {number} milliseconds Between samples.
  * @param {boolean} isLate Whether the program has begun.
+ * @param {boolean} isRotated Whether it is renewed again and again, where each cold start would stall the program.
  */
-function startProfile(milliseconds, isLate) {
+function startProfile(milliseconds, isLate, isRotated) {
   const interval = Math.max(1, Math.round(milliseconds * 1000));
   const fits = (/** @type {Sampler} */ it) =>
-    isRunning(it) && it.interval === interval && (!it.isStarted || canUseConsole());
+    isRunning(it) && it.interval === interval && (!it.isStarted || canUseConsole(isRotated));
   const sampler = pool.samplers.find(fits) ?? coldSampler(interval, isLate);
   const endConsoleProfile = sampler.isStarted ? startConsoleProfile(sampler) : undefined;
   if (!endConsoleProfile) post(sampler.session, 'Profiler.start');

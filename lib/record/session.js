@@ -7,14 +7,11 @@ const { startProfile } = require('./samplers.js');
 
 /** @import { RawProfile } from '../../index.js' */
 
-/**
- * @param {number} interval
- * @param {boolean} isLate
- */
-function startSampling(interval, isLate) {
+/** @param {{ interval?: number, isPreload?: boolean, isRotated?: boolean }} options */
+function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
   const assumedOffset = hrtimeOffset();
   const before = clock();
-  const profile = startProfile(interval, isLate);
+  const profile = startProfile(interval, !isPreload, isRotated);
   const after = clock();
   const endLog = logOwnWork();
   let offset = assumedOffset;
@@ -59,8 +56,8 @@ function startSampling(interval, isLate) {
 
 /**
  * Starts sampling this thread. Sessions overlap freely.
- * @param {{ interval?: number, isPreload?: boolean }} [options] The interval is in milliseconds.
+ * @param {Parameters<typeof startSampling>[0]} [options] The interval is in milliseconds.
  */
-const startSession = ({ interval = 1, isPreload = false } = {}) => ownWork(() => startSampling(interval, !isPreload));
+const startSession = (options = {}) => ownWork(() => startSampling(options));
 
 module.exports = { startSession };

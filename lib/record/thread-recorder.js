@@ -7,39 +7,50 @@ const { mapsInMemory } = require('./script-maps.js');
 const { startSession } = require('./session.js');
 const { watchTurns } = require('./turns.js');
 
-/** @import { RawProfile, Recording } from '../../index.js' */
+/**
+ * @import { RawProfile, Recording } from '../../index.js'
+ * @typedef {Recording['data'] & { x_cpuprof: object }} Part
+ */
 
 /** That of `src/store/mod.rs`. */
 const STORE_VERSION = 2;
 
-/** @param {{ interval?: number, isPreload?: boolean }} [options] */
-function startThreadRecorder(options) {
+/**
+ * One profile of parts that follow one another, each with its source maps. Rust joins them when it reads it.
+ * @param {RawProfile[]} parts
+ * @returns {Part}
+ */
+function joinedParts(parts) {
+  const mapped = /** @type {Part[]} */ (parts).map((part) => ({
+    ...part,
+    x_cpuprof: { ...part.x_cpuprof, scripts: { maps: mapsInMemory(part.nodes) } },
+  }));
+  const [earlier, last] = [mapped.slice(0, -1), mapped[mapped.length - 1]];
+  return earlier.length > 0 ? { ...last, x_cpuprof: { ...last.x_cpuprof, earlier } } : last;
+}
+
+/**
+ * @param {Parameters<typeof startSession>[0] & { onTurn?: (busy: number) => void }} [options] `onTurn` is told how many
+ *   microseconds each turn of the event loop was busy.
+ */
+function startThreadRecorder(options = {}) {
   let session = startSession(options);
   const startedLate = session.isLate;
   const marks = collectMarks();
-  const turns = watchTurns();
-  /** @type {RawProfile[]} What the snapshots held. Rust joins the parts when it reads them. */
-  const earlier = [];
+  const turns = watchTurns(options.onTurn);
+  /** @type {Part[]} What the snapshots held. */
+  const parts = [];
 
   /**
    * @param {typeof session} ending
    * @param {boolean} isLast
-   * @returns {Recording['data']}
+   * @returns {Part}
    */
   function gather(ending, isLast) {
     const samples = ending.stop({ isLast });
     const named = marks.take();
     /** @param {number} time */
     const sinceStart = (time) => ending.align(time) - samples.startTime;
-    const x_cpuprof = {
-      version: STORE_VERSION,
-      turns: turns.take(samples.startTime, ending.align),
-      spans: named.flatMap(({ name, time, end }) =>
-        end === undefined ? [] : [[name, sinceStart(time), sinceStart(end)]],
-      ),
-      startedLate,
-      scripts: { maps: mapsInMemory(samples.nodes) },
-    };
     return {
       ...samples,
       x_marks: named.flatMap(({ name, time, end }) =>
@@ -48,37 +59,54 @@ function startThreadRecorder(options) {
       x_threadName: threadId === 0 ? 'main' : `worker ${threadId}`,
       x_pid: process.pid,
       x_tid: threadId,
-      ...{ x_cpuprof },
+      x_cpuprof: {
+        version: STORE_VERSION,
+        turns: turns.take(samples.startTime, ending.align),
+        spans: named.flatMap(({ name, time, end }) =>
+          end === undefined ? [] : [[name, sinceStart(time), sinceStart(end)]],
+        ),
+        startedLate,
+      },
     };
   }
 
-  /** @param {any} part */
-  const withEarlier = (part) =>
-    earlier.length > 0 ? { ...part, x_cpuprof: { ...part.x_cpuprof, earlier: [...earlier] } } : part;
+  /** The next profile starts before this one stops, so that V8's profiler stays warm and no time is missed. */
+  function rotate() {
+    const ending = session;
+    session = startSession(options);
+    return gather(ending, true);
+  }
+
+  function stopWatching() {
+    marks.stop();
+    turns.stop();
+  }
 
   return {
     mark: marks.add,
+    busyInTurn: turns.busyInTurn,
+    /** What was recorded since the last call. The recorder forgets it. */
+    rotate: () => ownWork(rotate),
     /** All that was recorded so far. The recording goes on. */
     snapshot: () =>
       ownWork(() => {
-        const ending = session;
-        session = startSession(options);
-        const part = gather(ending, true);
-        const whole = withEarlier(part);
-        earlier.push(part);
-        return whole;
+        parts.push(rotate());
+        return joinedParts(parts);
       }),
     /** @param {boolean} [isLast] Whether the thread is about to end. */
     end: (isLast = false) =>
       ownWork(() => {
         try {
-          return /** @type {Recording['data']} */ (withEarlier(gather(session, isLast)));
+          return joinedParts([...parts, gather(session, isLast)]);
         } finally {
-          marks.stop();
-          turns.stop();
+          stopWatching();
         }
       }),
+    discard() {
+      stopWatching();
+      session.stop({ isLast: true });
+    },
   };
 }
 
-module.exports = { startThreadRecorder };
+module.exports = { joinedParts, startThreadRecorder };

@@ -10,11 +10,15 @@ const RESOLUTION = 1000;
 const { nodeTiming } = performance;
 const idleTime = () => nodeTiming.idleTime * 1000;
 
-function watchTurns() {
+/** @param {(busy: number) => void} [afterTurn] It is told for how many microseconds the turn did not wait. */
+function watchTurns(afterTurn) {
   /** @type {number[]} For each turn its time, and how long the loop had waited in all by then. */
   const turns = [];
   let idleAtStart = idleTime();
   let [noted, previous, previousIdle] = [clock(), 0, 0];
+  /** Only the time in which the loop does not wait moves this clock. */
+  const busyClock = () => clock() - idleTime();
+  let busyAtTurn = busyClock();
 
   function onTurn() {
     const [now, idle] = [clock(), idleTime()];
@@ -27,6 +31,9 @@ function watchTurns() {
     [previous, previousIdle] = [now, idle];
     // Without a reference it runs in every turn, but neither causes one nor keeps the process alive.
     immediate = setImmediate(onTurn).unref();
+    if (!afterTurn) return;
+    afterTurn(now - idle - busyAtTurn);
+    busyAtTurn = clock() - idle;
   }
   let immediate = setImmediate(onTurn).unref();
 
@@ -47,6 +54,7 @@ function watchTurns() {
         return step;
       });
     },
+    busyInTurn: () => busyClock() - busyAtTurn,
     stop: () => clearImmediate(immediate),
   };
 }

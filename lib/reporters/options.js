@@ -1,7 +1,7 @@
 const { checkOptions, is, rule } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
 
-/** @import { Options } from '../../types/reporter-options.js' */
+/** @import { ReporterOptions } from '../../index.js' */
 
 const RULES = {
   outputDir: is.path,
@@ -16,7 +16,7 @@ const RULES = {
 
 /**
  * @typedef {ReturnType<typeof reporterOptions>} Settings
- * @param {Options} [given]
+ * @param {ReporterOptions} [given]
  */
 function reporterOptions(given) {
   const { outputDir = 'cpuprof', top = 10, budgets = {}, ...rest } = checkOptions(given, RULES);
@@ -54,11 +54,13 @@ function optionsFromText(entries) {
   return reporterOptions(options);
 }
 
-/** `CPUPROF_OUTPUT_DIR` is `outputDir`. Variables that start with `CPUPROF_RUN_` are the package's own. */
+/** `CPUPROF_OUTPUT_DIR` is `outputDir`. Variables that start with `CPUPROF_RUN_` or `CPUPROF_WATCH_` are not the reporters'. */
 function optionsFromEnvironment() {
   const variableOf = (/** @type {string} */ name) => `CPUPROF_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
   const names = new Map(Object.keys(RULES).map((name) => [variableOf(name), name]));
-  const set = Object.entries(process.env).filter(([variable, text]) => /^CPUPROF_(?!RUN)/.test(variable) && text);
+  const set = Object.entries(process.env).filter(
+    ([variable, text]) => /^CPUPROF_(?!RUN|WATCH_)/.test(variable) && text,
+  );
   return optionsFromText(
     set.map(([variable, text]) => {
       const name = names.get(variable);

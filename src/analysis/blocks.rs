@@ -6,7 +6,7 @@
 use crate::error::Result;
 use crate::memory::filled;
 use crate::model::{Category, DEEPEST_WALK, FunctionId, Profile, Samples, Thread, Turn};
-use crate::symbols::{is_callback_wrapper, is_loop_callback, runs_immediates};
+use crate::symbols::{NO_SAMPLES, is_callback_wrapper, is_loop_callback, runs_immediates};
 use std::ops::Range;
 
 /// In microseconds. Asking the kernel for events counts as waiting, even when there are some.
@@ -15,7 +15,7 @@ const SHORTEST_WAIT: f64 = 500.0;
 /// What a sample says about the event loop.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
-    /// A filter dropped the sample.
+    /// A filter dropped the sample, or the sampler stood still.
     Gap,
     Idle,
     Program,
@@ -43,6 +43,7 @@ impl<'a> Blocks<'a> {
             let is_bottom = tree.depth[node] == 1
                 || (tree.depth[node] == 2 && is_callback_wrapper(&profile.function_at(parent).name));
             roles[node] = match function.category {
+                Category::Idle if function.name == NO_SAMPLES => Role::Gap,
                 Category::Idle => Role::Idle,
                 _ if tree.depth[node] >= DEEPEST_WALK => Role::Unknown,
                 _ if !is_bottom => roles[parent],

@@ -58,7 +58,7 @@ impl Analysis {
         tasks.collect()
     }
 
-    fn task(&self, thread: usize, range: Range<usize>, ranges: &mut RangeCosts) -> Result<LongTask<'_>> {
+    pub(super) fn task(&self, thread: usize, range: Range<usize>, ranges: &mut RangeCosts) -> Result<LongTask<'_>> {
         let profile = &self.profile;
         let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
         let (start, end) = (samples.time(range.start), samples.time(range.end));

@@ -84,17 +84,18 @@ pub fn ask_workers(thread_ids: Vec<u32>, reason: i32) {
 /// Returns whether all have answered. The requests of the others stay open.
 pub(super) fn ask(thread_ids: &[u32], reason: i32) -> bool {
     let mut listeners = listeners();
-    for id in thread_ids {
-        if let Some(listener) = listeners.get_mut(id).filter(|listener| matches!(listener.state, State::Quiet)) {
-            listener.request(reason);
-        }
-    }
+    // A thread that is busy with another request is asked once that is done.
+    let mut is_asked = vec![false; thread_ids.len()];
     loop {
         let (mut is_waiting, mut have_answered) = (false, true);
-        for id in thread_ids {
+        for (id, is_asked) in thread_ids.iter().zip(&mut is_asked) {
             let Some(listener) = listeners.get_mut(id) else { continue };
             match listener.state {
-                State::Quiet => {}
+                State::Quiet if *is_asked => {}
+                State::Quiet => {
+                    listener.request(reason);
+                    (*is_asked, is_waiting) = (true, true);
+                }
                 State::Asked { since, .. } if since.elapsed() > PATIENCE => have_answered = false,
                 State::Asked { .. } | State::Serving => is_waiting = true,
                 State::PutOff { reason } => {

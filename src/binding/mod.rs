@@ -17,6 +17,7 @@ mod recording;
 mod signals;
 mod suite;
 mod walks;
+mod watch;
 
 use crate::error::Error;
 use crate::export;

@@ -126,6 +126,11 @@ impl NativeProfile {
         to_json(&self.analysis()?.long_tasks(threshold, usize::MAX)?)
     }
 
+    #[napi(catch_unwind)]
+    pub fn stall_causes(&self) -> napi::Result<String> {
+        to_json(&self.analysis()?.stall_causes()?)
+    }
+
     /// The row of the hottest function that `text` names.
     #[napi(catch_unwind)]
     pub fn search(&self, text: String) -> napi::Result<String> {

@@ -10,7 +10,7 @@ mod table;
 pub use event_loop::{is_callback_wrapper, is_loop_callback, runs_immediates};
 pub use loader::{LoaderRole, loader_nodes, loader_role};
 pub use names::{
-    ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, UNKNOWN, bind_number, split_last_number,
+    ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROFILER, UNKNOWN, bind_number, split_last_number,
     unbind_number,
 };
 pub use origin::{category_without_file, installed_part, origin_of_file};

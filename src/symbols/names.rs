@@ -8,6 +8,7 @@ pub const GARBAGE_COLLECTOR: &str = "(garbage collector)";
 pub const IDLE: &str = "(idle)";
 pub const MODULE_LOADER: &str = "(module loader)";
 pub const NO_SAMPLES: &str = "(no samples)";
+pub const PROFILER: &str = "(profiler)";
 pub const PROGRAM: &str = "(program)";
 pub const UNKNOWN: &str = "(unknown)";
 

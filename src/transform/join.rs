@@ -3,10 +3,11 @@
 use super::merge;
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
-use crate::model::{LabelRuns, Mark, NodeId, Profile, Samples, Span, Thread, Turn, Weights};
+use crate::model::{LabelRuns, Mark, Profile, Samples, Span, Thread, Turn, Weights};
+use std::mem::take;
 use std::sync::Arc;
 
-/// The parts come oldest first. Where two overlap the later one counts, and where they do not meet there is a gap.
+/// The parts come oldest first. The last sample that counts of each lasts until the next part begins.
 pub fn join(parts: &[Profile]) -> Result<Profile> {
     let mut profile = merge(parts)?;
     let last = profile.threads.len() - 1;
@@ -30,14 +31,17 @@ pub fn join(parts: &[Profile]) -> Result<Profile> {
     Ok(profile)
 }
 
+/// The last turn of a part only marks where its recording ended, which may be in the middle of a block.
 fn joined_turns(parts: &[Thread]) -> Vec<Turn> {
-    let shifted = |part: &Thread| {
-        let turns = part.turns.iter().flat_map(|turns| turns.iter());
-        turns.map(|turn| Turn { time: turn.time + part.offset, ..*turn }).collect::<Vec<_>>()
-    };
-    let mut turns: Vec<_> = parts.iter().flat_map(shifted).collect();
-    turns.sort_by(|a, b| a.time.total_cmp(&b.time));
-    turns
+    let mut joined: Vec<Turn> = Vec::new();
+    for part in parts {
+        let mut waited_before = joined.pop().map_or(0.0, |end| end.waited);
+        let shifted =
+            |turn: &Turn| Turn { time: turn.time + part.offset, waited: turn.waited + take(&mut waited_before) };
+        joined.extend(part.turns.iter().flat_map(|turns| turns.iter()).map(shifted));
+    }
+    joined.sort_by(|a, b| a.time.total_cmp(&b.time));
+    joined
 }
 
 fn joined_samples(parts: &[Thread]) -> Result<Samples> {
@@ -55,10 +59,8 @@ fn joined_samples(parts: &[Thread]) -> Result<Samples> {
             totals.try_push(until.min(part.offset + samples.time(index + 1)))?;
             labels.push(samples.label_set(index), 1)?;
         }
-        if until.is_finite() && totals[totals.len() - 1] < until {
-            nodes.try_push(NodeId::ROOT)?;
-            totals.try_push(until)?;
-            labels.push(Default::default(), 1)?;
+        if let Some(end) = totals.last_mut().filter(|_| until.is_finite()) {
+            *end = until;
         }
     }
     let labels = sampled.iter().any(|part| part.samples.labels.is_some()).then(|| Arc::new(labels));

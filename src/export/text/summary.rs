@@ -39,8 +39,11 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     text.drill_down();
     text.warnings();
     text.functions(top);
-    text.long_tasks()?;
-    text.threads()?;
+    // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
+    if !text.stalls()? {
+        text.long_tasks()?;
+        text.threads()?;
+    }
     text.packages()?;
     let paths = Paths::of(analysis, true)?;
     text.page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
@@ -140,6 +143,24 @@ impl Text<'_> {
         columns.retain(|&name| name != "thread" || profile.threads.len() > 1);
         self.page.add_table(Place::LongTasks as u32, 0.2, title, &columns, &rows);
         Ok(())
+    }
+
+    /// Returns whether there are any.
+    fn stalls(&mut self) -> Result<bool> {
+        let causes = self.analysis.stall_causes()?;
+        let rows = causes.iter().map(|cause| {
+            let names: Vec<_> =
+                cause.path.iter().map(|row| function_label(&self.analysis.profile.functions, row.id)).collect();
+            let more = if cause.unfinished > 0 { "≥ " } else { "" };
+            let [longest, total] = [cause.longest, cause.total].map(|time| format!("{more}{}", self.value(time)));
+            let figures = [cause.count.to_string(), longest, total, cause.thread.to_string()].map(Cell::Figure);
+            let place = self.page.location("", cause.path[0].file, cause.path[0].line, None);
+            figures.into_iter().chain([Cell::Name(names.join(" › ")), Cell::Detail(place)]).collect()
+        });
+        let rows: Vec<_> = rows.collect();
+        let columns = ["count", "longest", "in all", "thread", "in", "where"];
+        self.page.add_table(Place::LongTasks as u32, 0.4, "Stalls by cause", &columns, &rows);
+        Ok(!rows.is_empty())
     }
 
     fn threads(&mut self) -> Result<()> {
