@@ -27,6 +27,8 @@ mod sources;
 mod store;
 mod suite;
 mod symbols;
+#[cfg(test)]
+mod testing;
 mod transform;
 mod varint;
 mod vectors;

@@ -14,6 +14,8 @@ mod sample;
 mod search;
 mod stalls;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod timings;
 mod tree_view;
 

@@ -3,6 +3,8 @@
 mod findings;
 mod listings;
 mod payload;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 pub use payload::{comparison_payload, report_payload, suite_payload};

@@ -13,6 +13,8 @@ mod source;
 mod speedscope;
 mod stacks;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tick_log;
 mod trace;
 pub mod v8;

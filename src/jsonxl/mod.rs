@@ -5,6 +5,8 @@
 mod decode;
 mod encode;
 mod numbers;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use decode::decode;

@@ -12,6 +12,8 @@ mod profile;
 mod samples;
 mod scripts;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod tree;
 mod warning;

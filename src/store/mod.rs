@@ -4,6 +4,8 @@
 //! the next version, a step in [`Stored::read`], and fixtures in `__test__/fixtures/stored`.
 
 mod labels;
+#[cfg(test)]
+mod tests;
 
 pub use labels::StoredLabels;
 

@@ -10,6 +10,8 @@ mod noise;
 mod outcome;
 mod packing;
 mod results;
+#[cfg(test)]
+mod tests;
 
 pub use baseline::Baseline;
 pub use measuring::{Figures, MeasuredFile};

@@ -7,6 +7,8 @@ mod labels;
 mod matcher;
 mod merge;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 pub use cut::cut_long_samples;

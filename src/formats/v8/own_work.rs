@@ -49,3 +49,31 @@ pub fn charge_own_work(recorded: &Recorded, bounds: &[f64]) -> Result<Charged> {
     }
     Ok(Charged { samples, hit_counts })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Recorded, charge_own_work};
+
+    /// The root calls 1, which calls 2 and 4. Node 2 calls 3. The samples are at 10, 20, 30 and 40.
+    fn charged(bounds: &[f64]) -> (Vec<u32>, Vec<i32>) {
+        let (parents, hit_counts) = (&[0, 0, 1, 2, 1], &[0, 2, 0, 1, 1]);
+        let recorded = Recorded { parents, hit_counts, samples: &[1, 3, 1, 4], time_deltas: &[10.0; 4] };
+        let charged = charge_own_work(&recorded, bounds).unwrap();
+        (charged.samples, charged.hit_counts)
+    }
+
+    #[test]
+    fn without_own_work_nothing_changes() {
+        assert_eq!(charged(&[]), (vec![], vec![0, 2, 0, 1, 1]));
+    }
+
+    #[test]
+    fn nodes_that_only_the_recorder_reached_go_with_their_callers() {
+        assert_eq!(charged(&[20.0, 40.0]), (vec![1, 2], vec![0, 1, -1, -1, 1]));
+    }
+
+    #[test]
+    fn work_without_an_end_lasts_to_the_last_sample() {
+        assert_eq!(charged(&[35.0]), (vec![3], vec![0, 2, 0, 1, -1]));
+    }
+}
