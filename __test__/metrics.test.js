@@ -6,7 +6,10 @@ const { cpuprof, project } = require('./support/cli');
 
 const exported = (unit, name, weight) =>
   new ProfileBuilder({ unit }).appendSample([{ name }], weight).build().export('speedscope');
-const folder = project({ 'a.json': exported('bytes', 'allocate', 4096), 'b.json': exported('milliseconds', 'work', 3) });
+const folder = project({
+  'a.json': exported('bytes', 'allocate', 4096),
+  'b.json': exported('milliseconds', 'work', 3),
+});
 const both = ['a.json', 'b.json'].map((name) => join(folder, name));
 const figuresOf = (profile) => [profile.metric, profile.unit, profile.summary().total];
 

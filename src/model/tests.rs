@@ -12,11 +12,11 @@ fn assert_breaks(invariant: &str, damage: impl FnOnce(&mut Profile)) {
 
 #[test]
 fn check_names_a_broken_tree() {
-    assert_breaks("node 0 is the root", |it| Arc::make_mut(&mut it.tree).depth[0] = 1);
-    assert_breaks("preorder", |it| Arc::make_mut(&mut it.tree).parent[2] = NodeId(3));
-    assert_breaks("one deeper", |it| Arc::make_mut(&mut it.tree).depth[2] = 5);
-    assert_breaks("has a function", |it| Arc::make_mut(&mut it.tree).function[2] = FunctionId::ROOT);
-    assert_breaks("siblings", |it| Arc::make_mut(&mut it.tree).function[2] = it.tree.function[3]);
+    assert_breaks("node 0 is the root", |it| Arc::get_mut(&mut it.tree).unwrap().depth[0] = 1);
+    assert_breaks("preorder", |it| Arc::get_mut(&mut it.tree).unwrap().parent[2] = NodeId(3));
+    assert_breaks("one deeper", |it| Arc::get_mut(&mut it.tree).unwrap().depth[2] = 5);
+    assert_breaks("has a function", |it| Arc::get_mut(&mut it.tree).unwrap().function[2] = FunctionId::ROOT);
+    assert_breaks("siblings", |it| Arc::get_mut(&mut it.tree).unwrap().function[2] = it.tree.function[3]);
 }
 
 #[test]
