@@ -9,7 +9,8 @@ use std::vec::IntoIter;
 
 /// `check_size` is asked about the bytes that the values would take, and about the text.
 pub fn decode(bytes: &[u8], check_size: &impl Fn(u64) -> Result<()>) -> Result<Vec<u8>> {
-    let read = |is_legacy| Decoder::new(Reader { bytes, at: MAGIC.len(), is_legacy }, check_size).file();
+    let read =
+        |is_legacy| Decoder::new(Reader { bytes, at: MAGIC.len().min(bytes.len()), is_legacy }, check_size).file();
     // Nothing in the header tells the dialects apart. The right one uses up every queue and ends with the file.
     let (value, quoted) = read(false)
         .or_else(|error| read(true).map_err(|second| if second.code == Code::Limit { second } else { error }))?;

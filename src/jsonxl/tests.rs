@@ -33,5 +33,8 @@ fn no_flipped_bit_panics() {
 #[test]
 fn size_and_nesting_are_limited() {
     assert!(decode(&encode(MIXED.as_bytes()).unwrap(), &|_| Err(Error::limit("too large"))).is_err());
-    assert!(encode(("[".repeat(DEEPEST * 2) + &"]".repeat(DEEPEST * 2)).as_bytes()).is_err());
+    let nested = |levels: usize| encode(("[".repeat(levels) + &"]".repeat(levels)).as_bytes()).is_ok();
+    // An unoptimised build has far larger stack frames than the release, which the limit is sized for.
+    let thread = std::thread::Builder::new().stack_size(64 << 20);
+    assert_eq!(thread.spawn(move || [DEEPEST, DEEPEST + 1].map(nested)).unwrap().join().unwrap(), [true, false]);
 }

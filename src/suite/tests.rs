@@ -49,8 +49,8 @@ fn overlapping_tests_are_not_judged() {
 
 #[test]
 fn results_serve_as_the_next_baseline() {
-    let (before, mut baseline) = (suite(&[[0, 20, 18], [20, 60, 20]], Baseline::default()), Baseline::default());
+    let (before, mut baseline) = (suite(&[[0, 20, 18], [20, 60, 10]], Baseline::default()), Baseline::default());
     baseline.add(before.results_json(&before.results().unwrap()).unwrap().as_bytes()).unwrap();
     let after = suite(&[[0, 20, 20], [20, 60, 40]], baseline);
-    assert_eq!(after.results().unwrap().iter().map(|it| it.grew_from).collect::<Vec<_>>(), [None, Some(20.0)]);
+    assert_eq!(after.results().unwrap().iter().map(|it| it.grew_from).collect::<Vec<_>>(), [None, Some(10.0)]);
 }

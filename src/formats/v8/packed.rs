@@ -3,7 +3,7 @@
 use super::frames::RawFrame;
 use super::raw::{RawNodes, RawProfile};
 use super::timeline::Deltas;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::formats::Limits;
 use crate::json::{Cursor, Text};
 use crate::memory::{TryGrow, collected};
@@ -90,7 +90,11 @@ impl Packed<'_> {
         cursor.next_item()?;
         cursor.enter_object()?;
         while let Some(key) = cursor.next_key()? {
-            let wrong_type = |_| Error::malformed(format_args!("`{}` has the wrong type", &*key));
+            // A byte offset would mean nothing to a caller who passed an object. Other errors keep their words.
+            let wrong_type = |error: Error| match error.code {
+                Code::Malformed => Error::malformed(format_args!("`{}` has the wrong type", &*key)),
+                _ => error,
+            };
             raw.members.read(&key, &mut cursor).map_err(wrong_type)?;
         }
         Ok(())
