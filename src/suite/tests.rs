@@ -1,7 +1,7 @@
 use super::{Baseline, MeasuredFile, Suite};
+use crate::edge::root_on_disk;
 use crate::testing::{from_json, profile};
 use serde_json::json;
-use std::path::Path;
 
 /// Each test is its start, end and CPU time in milliseconds. Each has a budget of 25 ms.
 fn suite(tests: &[[u32; 3]], baseline: Baseline) -> Suite {
@@ -17,7 +17,8 @@ fn suite(tests: &[[u32; 3]], baseline: Baseline) -> Suite {
     let outcome = |index| {
         from_json(&format!(r#"{{"file":"a.js","name":"t{index}","status":"passed","budget":25,"measured":{index}}}"#))
     };
-    let suite = Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), baseline, Path::new("/app")).unwrap();
+    let suite =
+        Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), baseline, &root_on_disk("/app")).unwrap();
     suite.analysis.profile.check().unwrap();
     suite
 }
