@@ -279,6 +279,18 @@ export interface Sample {
   /** Where in its function the sample fell, if the format says. */
   line: number | null;
   column: number | null;
+  labels: Record<string, string>;
+}
+
+export interface LabelRow {
+  /** `null` holds the samples without this label. */
+  value: string | null;
+  /** Busy time. The rows add up to the profile's. */
+  total: number;
+  /** How often the label was entered. `null` where the input does not say, and in a slice. */
+  count: number | null;
+  /** The ten with the most self time, with the times of this value alone. */
+  functions: FunctionRow[];
 }
 
 export interface LineRow {
@@ -299,6 +311,8 @@ export interface LongTask {
   entry: FunctionRow | null;
   /** The ten with the most self time. */
   functions: FunctionRow[];
+  /** The labels that most of it has, such as the route that caused it. */
+  labels: Record<string, string>;
 }
 
 // Narrowing
@@ -320,6 +334,8 @@ export interface Filter {
   ignore?: Matcher;
   /** Removes the matching frames. Their self time goes to the caller. */
   hide?: Matcher;
+  /** Keeps only the samples whose labels all match. A string matches exactly, and `null` the lack of the label. */
+  labels?: Record<string, string | RegExp | null>;
   /** Folds a function's direct calls of itself into one frame. */
   collapseRecursion?: boolean;
 }
@@ -344,6 +360,8 @@ export interface Profile extends Disposable {
   readonly metric: string;
   /** All that its input holds. */
   readonly metrics: readonly string[];
+  /** The keys of its samples' labels, in alphabetical order. */
+  readonly labelKeys: readonly string[];
   readonly threads: readonly Readonly<Thread>[];
   readonly marks: readonly Readonly<Mark>[];
   readonly warnings: readonly Readonly<Warning>[];
@@ -358,6 +376,8 @@ export interface Profile extends Disposable {
   categories(options?: RowOptions): GroupRow<Category>[];
   /** A function's self time by line, largest first. Empty where the profile has no lines for it. */
   lines(fn: FunctionRef): LineRow[];
+  /** A row for each value of one label, largest first. */
+  labels(key: string): LabelRow[];
   /** Those of `threshold` or more, longest first. Default 50 ms. */
   longTasks(options?: { threshold?: number }): LongTask[];
 
@@ -414,6 +434,8 @@ export interface ReportOptions {
 export interface CaptureOptions {
   /** Milliseconds between samples. Default 1. */
   interval?: number;
+  /** Labels each incoming HTTP request with its `route`, such as `GET /users/:id`. */
+  requests?: boolean;
 }
 
 /** V8's `.cpuprofile` format. Times are microseconds on the profile's own clock. */
@@ -490,6 +512,11 @@ export function measure<Value>(
   fn: () => Value,
   options?: CaptureOptions,
 ): Value extends PromiseLike<unknown> ? Promise<Measurement<Awaited<Value>>> : Measurement<Value>;
+/**
+ * Calls `fn`, and gives the labels to all that it starts, through promises, timers and callbacks. An inner call adds to
+ * the outer one, and wins on the same key. With no recording running on this thread, it only calls `fn`.
+ */
+export function label<Value>(labels: Record<string, string | number>, fn: () => Value): Value;
 /** Short for `profile().writeToFile(path)`. */
 export function writeToFile(path?: Path): Capture;
 /** Short for `profile().writeJsonxlToFile(path)`. */
@@ -520,6 +547,8 @@ export interface WatchOptions {
   keep?: number;
   /** Milliseconds between samples. Default: a tenth of `threshold`, and at most 10. */
   interval?: number;
+  /** As {@link CaptureOptions.requests}. */
+  requests?: boolean;
   /** Called on the watched thread, once it runs again. What it throws is printed. */
   onStall?: (stall: Stall) => unknown;
 }
@@ -529,7 +558,7 @@ export function watch(options?: WatchOptions): { stop(): Promise<void> };
 
 // Test reporters
 
-export interface ReporterOptions extends ReportOptions, CaptureOptions {
+export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'interval'> {
   /** Where `results.json` and `report.html` go, from the project's folder. Default: `cpuprof`. */
   outputDir?: Path;
   /** How many tests to print. Default: 10. */

@@ -15,7 +15,9 @@ exports.formatValue = (value, unit) => require('./lib/profile/format-value.js').
 exports.compare = (base, head, options) => require('./lib/profile/comparison.js').compare(base, head, options);
 
 // Loaded on first use, so that a program that only analyses does not pay for it.
-const recorder = () => require('./lib/record/api.js');
+/** @type {typeof import('./lib/record/api.js') | undefined} `label` and `mark` are called often, and `require` is slow. */
+let loaded;
+const recorder = () => (loaded ??= require('./lib/record/api.js'));
 
 /** @import * as api from './index.js' */
 
@@ -27,6 +29,8 @@ exports.profileEnd = (name) => recorder().profileEnd(name);
 exports.mark = (name, profileName) => recorder().mark(name, profileName);
 /** @type {typeof api.measure} */
 exports.measure = (fn, options) => recorder().measure(fn, options);
+/** @type {typeof api.label} */
+exports.label = (labels, fn) => recorder().label(labels, fn);
 /** @type {typeof api.watch} */
 exports.watch = (options) => require('./lib/watch/watch.js').watch(options);
 /** @type {typeof api.createReport} */

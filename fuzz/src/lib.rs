@@ -23,6 +23,7 @@ pub fn text_options() -> TextOptions {
         color: false,
         max_bytes: 4000,
         top: None,
+        by: None,
         root: "/".into(),
         command: "cpuprof".into(),
     }

@@ -11,6 +11,7 @@ const { EXPORT_FORMATS } = require('../profile/export-formats.js');
  * @property {boolean} [multiple] Whether it collects its values in an array.
  * @property {boolean} [takesOperands] Whether the operands that follow it are its values too.
  * @property {number} [least] If set, the value must be a whole number that is at least this.
+ * @property {boolean} [records] Whether it is the capture option of the same name.
  * @property {boolean} [selects] Whether it decides what is read, so that a drill-down must repeat it.
  */
 
@@ -20,7 +21,9 @@ const FLAGS = {
   markdown: { help: 'Print the summary as Markdown' },
   top: { value: 'N', least: 0, help: 'How many functions to list' },
   function: { value: 'NAME', help: 'Callers, callees and hot lines of a function, by its name or file:line' },
+  by: { value: 'KEY', help: 'A table of the values of one label, such as route' },
   runs: { value: 'N', least: 1, help: 'Run the command N times, and keep each run' },
+  requests: { records: true, help: 'Label each incoming HTTP request with its route' },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
   threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },
@@ -47,6 +50,7 @@ const FLAGS = {
     selects: true,
     help: 'Remove matching frames; their time goes to the caller',
   },
+  label: { value: 'KEY=VALUE', multiple: true, selects: true, help: 'Keep the samples with this label' },
   'collapse-recursion': { selects: true, help: "Fold a function's direct calls of itself" },
   root: { value: 'DIR', selects: true, help: "The project's folder (default: the working directory)" },
   'source-maps': { value: 'PATH', multiple: true, selects: true, help: 'A source map, or a folder of them' },
@@ -57,7 +61,15 @@ const FLAGS = {
 
 const SELECTING_FLAGS = Object.keys(FLAGS).filter((name) => FLAGS[name].selects);
 
+const CAPTURE_FLAGS = Object.keys(FLAGS).filter((name) => FLAGS[name].records);
+
+/**
+ * @param {Options} options
+ * @returns {import('../../index.js').CaptureOptions}
+ */
+const captureOptionsOf = (options) => Object.fromEntries(CAPTURE_FLAGS.map((name) => [name, options[name]]));
+
 /** @param {import('./cpuprof.js').Command} command */
 const flagsOf = (command) => [...command.flags, 'help', 'version'];
 
-module.exports = { FLAGS, SELECTING_FLAGS, flagsOf };
+module.exports = { CAPTURE_FLAGS, FLAGS, SELECTING_FLAGS, captureOptionsOf, flagsOf };

@@ -44,6 +44,34 @@ function momentOf(profile, text) {
 const isPath = (source, flags) =>
   [!/^i?$/.test(flags), /(?<!\\)\//.test(source), !/[\\^$*+?()[\]{}|]/.test(source)].filter(Boolean).length >= 2;
 
+/** @param {string} text */
+function textOrExpression(text) {
+  const [, source, flags] = /^\/(.+)\/([imsuv]*)$/s.exec(text) ?? [];
+  try {
+    return source === undefined || isPath(source, flags) ? text : new RegExp(source, flags);
+  } catch (error) {
+    throw usageError(messageOf(error));
+  }
+}
+
+/**
+ * `KEY=` asks for the samples without that label. A key that is given twice may have either value.
+ * @param {string[]} pairs
+ */
+function labelsOf(pairs) {
+  /** @type {Record<string, string | RegExp | null>} */
+  const labels = Object.create(null);
+  /** @param {string | RegExp} test */
+  const sourceOf = (test) => (typeof test === 'string' ? `^${test.replace(/[^\w\s]/g, '\\$&')}$` : test.source);
+  for (const pair of pairs) {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!key) throw usageError(`--label needs a key and a value, as in --label job=resize, not "${pair}"`);
+    const [earlier, test] = [labels[key], value ? textOrExpression(value) : null];
+    labels[key] = earlier && test ? new RegExp(`${sourceOf(earlier)}|${sourceOf(test)}`) : test;
+  }
+  return labels;
+}
+
 /**
  * Parses a matcher: `text`, `/regexp/flags`, or one field, as in `package=lodash` and `name=/^get/`.
  * @param {string} text
@@ -51,13 +79,7 @@ const isPath = (source, flags) =>
  */
 function matcherOf(text) {
   const [, field, value = text] = /^(name|file|package|category)=(.*)$/s.exec(text) ?? [];
-  const [, source, flags] = /^\/(.+)\/([imsuv]*)$/s.exec(value) ?? [];
-  let test;
-  try {
-    test = source === undefined || isPath(source, flags) ? value : new RegExp(source, flags);
-  } catch (error) {
-    throw usageError(messageOf(error));
-  }
+  const test = textOrExpression(value);
   return field ? { [field]: test } : test;
 }
 
@@ -65,11 +87,12 @@ function matcherOf(text) {
  * Builds the filter that the flags ask for. Throws if a regular expression is invalid.
  * @param {Options} options
  */
-const filterOf = ({ focus, ignore, hide, 'collapse-recursion': collapseRecursion }) =>
-  (focus || ignore || hide || collapseRecursion) && {
+const filterOf = ({ focus, ignore, hide, label, 'collapse-recursion': collapseRecursion }) =>
+  (focus || ignore || hide || label || collapseRecursion) && {
     focus: focus?.map(matcherOf),
     ignore: ignore?.map(matcherOf),
     hide: hide?.map(matcherOf),
+    labels: label && labelsOf(label),
     collapseRecursion,
   };
 

@@ -37,11 +37,13 @@ function functionData(profile, search) {
 /**
  * What `describe` tells, as plain data.
  * @param {Profile} profile
- * @param {number} [top]
+ * @param {Options} options
  */
-function summaryData(profile, top) {
+function summaryData(profile, { top, by }) {
   const stalls = JSON.parse(native(() => partsOf(profile).handle.stallCauses()));
-  return { ...profile.summary({ top }), ...(stalls.length > 0 && { stalls }) };
+  const keys = by === undefined ? profile.labelKeys : [by];
+  const labels = Object.fromEntries(keys.map((key) => [key, profile.labels(key)]));
+  return { ...profile.summary({ top }), ...(keys.length > 0 && { labels }), ...(stalls.length > 0 && { stalls }) };
 }
 
 /**
@@ -49,10 +51,10 @@ function summaryData(profile, top) {
  * @param {Options} options
  * @param {string} command The start of the drill-down command.
  */
-function printSummary(profile, { json, markdown = false, top, function: search }, command) {
+function printSummary(profile, { json, markdown = false, top, by, function: search }, command) {
   const parts = partsOf(profile);
-  const style = { markdown, color: !markdown && usesColor(), top, command };
-  const data = () => (search === undefined ? summaryData(profile, top) : functionData(profile, search));
+  const style = { markdown, color: !markdown && usesColor(), top, by, command };
+  const data = () => (search === undefined ? summaryData(profile, { top, by }) : functionData(profile, search));
   const words = () => (search === undefined ? describe(parts, style) : describeFunction(parts, search, style));
   const text = json ? jsonText(data()) : words();
   // A summary already includes the warnings.

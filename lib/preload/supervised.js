@@ -8,7 +8,7 @@ const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
 const { recordChildren } = require('../record/children.js');
 const { isHooksThread, saveAtEndings } = require('../record/endings.js');
-const { INBOX_VARIABLE, announce, setOpen } = require('../record/inbox.js');
+const { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
 const { ownWork } = require('../record/own-work.js');
 const { startThreadRecorder } = require('../record/thread-recorder.js');
@@ -59,7 +59,7 @@ function record(inbox) {
   watchTestRunners();
   recordChildren(inbox);
   const path = announce(inbox, threadId, firstName);
-  recorder = startThreadRecorder({ isPreload: true });
+  recorder = startThreadRecorder({ ...JSON.parse(process.env[OPTIONS_VARIABLE] ?? '{}'), isPreload: true });
 }
 
 const inbox = process.env[INBOX_VARIABLE];

@@ -50,14 +50,32 @@ function encodeMatcher(matcher, table) {
  * A filter as Rust takes it. Regular expressions are run here, and cross as the texts that they match.
  * @param {api.Filter | undefined} options
  * @param {FunctionTable} table
+ * @param {(key: string) => string[]} valuesOf The values of a label.
  */
-function encodeFilter(options, table) {
-  const rules = { focus: IS_MATCHER, ignore: IS_MATCHER, hide: IS_MATCHER, collapseRecursion: is.boolean };
-  const { focus, ignore, hide, collapseRecursion } = checkOptions(options, rules);
+function encodeFilter(options, table, valuesOf) {
+  const rules = {
+    focus: IS_MATCHER,
+    ignore: IS_MATCHER,
+    hide: IS_MATCHER,
+    labels: is.object,
+    collapseRecursion: is.boolean,
+  };
+  const { focus, ignore, hide, labels = {}, collapseRecursion } = checkOptions(options, rules);
   /** @param {any} matcher */
   const encode = (matcher) =>
     matcher === undefined ? undefined : [matcher].flat(16).map((one) => encodeMatcher(one, table));
-  return json({ focus: encode(focus), ignore: encode(ignore), hide: encode(hide), collapseRecursion });
+  const labelTests = Object.entries(labels).map(([key, value]) => ({
+    key,
+    shown: `${key}=${check(`labels.${key}`, typeof value === 'number' ? String(value) : value, FIELD_RULES.file)}`,
+    test: types.isRegExp(value) ? among(value, valuesOf(key)) : { equals: value === null ? null : String(value) },
+  }));
+  return json({
+    focus: encode(focus),
+    ignore: encode(ignore),
+    hide: encode(hide),
+    labels: labelTests,
+    collapseRecursion,
+  });
 }
 
 module.exports = { encodeFilter };

@@ -6,7 +6,7 @@ const { invalidArgument } = require('../errors.js');
  * @import { NativeProfile } from '../../dist/addon.js'
  * @import * as api from '../../index.js'
  * @typedef {{ root: string, paths?: string[] }} Origin The project's folder, and the files that hold just these samples.
- * @typedef {Pick<api.Profile, 'name' | 'unit' | 'metric' | 'metrics' | 'threads' | 'marks' | 'warnings'>} Overview
+ * @typedef {Pick<api.Profile, 'name' | 'unit' | 'metric' | 'metrics' | 'labelKeys' | 'threads' | 'marks' | 'warnings'>} Overview
  * @typedef {{ handle: NativeProfile, origin: Origin }} Parts
  */
 
@@ -85,6 +85,10 @@ class Profile {
     return this.#overview().metrics;
   }
 
+  get labelKeys() {
+    return this.#overview().labelKeys;
+  }
+
   get threads() {
     return this.#overview().threads;
   }
@@ -147,6 +151,15 @@ class Profile {
   longTasks(options) {
     const { threshold = 50 } = checkOptions(options, { threshold: is.notNegative });
     return JSON.parse(native(() => this.#handle.longTasks(threshold)));
+  }
+
+  /**
+   * @param {string} key
+   * @returns {api.LabelRow[]}
+   */
+  labels(key) {
+    check('key', key, is.string);
+    return JSON.parse(native(() => this.#handle.labelRows(key)));
   }
 
   /** @param {api.TreeOptions} [options] */
@@ -225,7 +238,8 @@ class Profile {
 
   /** @param {api.Filter} [options] */
   filter(options) {
-    const filter = require('./matchers.js').encodeFilter(options, this.#table());
+    const valuesOf = (/** @type {string} */ key) => native(() => this.#handle.labelValues(key));
+    const filter = require('./matchers.js').encodeFilter(options, this.#table(), valuesOf);
     return this.#derive(() => this.#handle.filter(filter));
   }
 

@@ -3,6 +3,7 @@
 const { check, is } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
 const { startCapture } = require('./capture.js');
+const { runLabelled } = require('./labels.js');
 const { markAll } = require('./marks.js');
 const { captureOptions, nameOf } = require('./options.js');
 const { ownWork } = require('./own-work.js');
@@ -90,10 +91,13 @@ function measure(fn, options) {
   return end(value);
 }
 
+/** @type {typeof api.label} */
+const label = (labels, fn) => runLabelled(check('labels', labels, is.object), check('fn', fn, is.function));
+
 /** The one capture that all preloads of a thread share. */
 function preloadCapture() {
   preloaded ??= startCapture(DEFAULT, { isPreload: true });
   return preloaded;
 }
 
-module.exports = { createReport, mark, measure, preloadCapture, profile, profileEnd };
+module.exports = { createReport, label, mark, measure, preloadCapture, profile, profileEnd };

@@ -1,17 +1,22 @@
 // Carries the preload of `cpuprof run` into a child or a worker that gets an environment of its own, as Tinypool's
 // children do. An empty environment stays empty, which is how a program keeps one out of the recording.
 
-const { INBOX_VARIABLE } = require('./inbox.js');
+const { INBOX_VARIABLE, OPTIONS_VARIABLE } = require('./inbox.js');
 
 /**
  * The variables that make a Node process record itself.
  * @param {string} inbox
  * @param {string} [nodeOptions] Those that it would have had. Ours come first, so that its preloads are recorded too.
+ * @param {string} [captureOptions] As JSON.
  */
-function recordingVariables(inbox, nodeOptions = '') {
+function recordingVariables(inbox, nodeOptions = '', captureOptions = process.env[OPTIONS_VARIABLE] ?? '{}') {
   // NODE_OPTIONS has double quotes and backslashes, and no other quoting.
   const preload = require.resolve('../preload/supervised.js').replace(/["\\]/g, '\\$&');
-  return { NODE_OPTIONS: `--require "${preload}" ${nodeOptions}`.trimEnd(), [INBOX_VARIABLE]: inbox };
+  return {
+    NODE_OPTIONS: `--require "${preload}" ${nodeOptions}`.trimEnd(),
+    [INBOX_VARIABLE]: inbox,
+    [OPTIONS_VARIABLE]: captureOptions,
+  };
 }
 
 /**

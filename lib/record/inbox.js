@@ -6,6 +6,8 @@ const fs = require('node:fs');
 const { join } = require('node:path');
 
 const INBOX_VARIABLE = 'CPUPROF_RUN_INBOX';
+/** It holds the capture options of every thread, as JSON. */
+const OPTIONS_VARIABLE = 'CPUPROF_RUN_OPTIONS';
 
 /**
  * @param {string} inbox
@@ -46,4 +48,4 @@ function announcedThreads(inbox) {
     .sort((a, b) => a.start - b.start);
 }
 
-module.exports = { INBOX_VARIABLE, announce, announcedThreads, setOpen };
+module.exports = { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, announcedThreads, setOpen };

@@ -7,7 +7,9 @@ const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof na
 /** @param {unknown} name */
 const nameOf = (name) => String(check('name', name, IS_NAME));
 
-/** @param {import('../../index.js').CaptureOptions} [options] */
-const captureOptions = (options) => checkOptions(options, { interval: is.interval });
+const CAPTURE_RULES = { interval: is.interval, requests: is.boolean };
 
-module.exports = { captureOptions, nameOf };
+/** @param {import('../../index.js').CaptureOptions} [options] */
+const captureOptions = (options) => checkOptions(options, CAPTURE_RULES);
+
+module.exports = { CAPTURE_RULES, captureOptions, nameOf };

@@ -1,6 +1,7 @@
 // Records one thread over one stretch of time: its samples, marks, turns and source maps.
 
 const { threadId } = require('node:worker_threads');
+const { recordLabels } = require('./labels.js');
 const { collectMarks } = require('./marks.js');
 const { ownWork } = require('./own-work.js');
 const { mapsInMemory } = require('./script-maps.js');
@@ -8,7 +9,7 @@ const { startSession } = require('./session.js');
 const { watchTurns } = require('./turns.js');
 
 /**
- * @import { RawProfile, Recording } from '../../index.js'
+ * @import { CaptureOptions, RawProfile, Recording } from '../../index.js'
  * @typedef {Recording['data'] & { x_cpuprof: object }} Part
  */
 
@@ -30,7 +31,7 @@ function joinedParts(parts) {
 }
 
 /**
- * @param {Parameters<typeof startSession>[0] & { onTurn?: (busy: number) => void }} [options] `onTurn` is told how many
+ * @param {CaptureOptions & Parameters<typeof startSession>[0] & { onTurn?: (busy: number) => void }} [options] `onTurn` is told how many
  *   microseconds each turn of the event loop was busy.
  */
 function startThreadRecorder(options = {}) {
@@ -38,6 +39,8 @@ function startThreadRecorder(options = {}) {
   const startedLate = session.isLate;
   const marks = collectMarks();
   const turns = watchTurns(options.onTurn);
+  const labels = recordLabels(options.interval ?? 1);
+  const stopRequests = options.requests ? require('./requests.js').labelRequests() : undefined;
   /** @type {Part[]} What the snapshots held. */
   const parts = [];
 
@@ -65,6 +68,7 @@ function startThreadRecorder(options = {}) {
         spans: named.flatMap(({ name, time, end }) =>
           end === undefined ? [] : [[name, sinceStart(time), sinceStart(end)]],
         ),
+        labels: labels.take(sinceStart),
         startedLate,
       },
     };
@@ -80,6 +84,8 @@ function startThreadRecorder(options = {}) {
   function stopWatching() {
     marks.stop();
     turns.stop();
+    labels.stop();
+    stopRequests?.();
   }
 
   return {
@@ -97,6 +103,7 @@ function startThreadRecorder(options = {}) {
     end: (isLast = false) =>
       ownWork(() => {
         try {
+          labels.countOpenRequests();
           return joinedParts([...parts, gather(session, isLast)]);
         } finally {
           stopWatching();

@@ -20,6 +20,7 @@ const RULES = {
   dir: is.path,
   keep: rule('a whole number, 1 or more', (value) => is.count.accepts(value) && value > 0),
   interval: is.interval,
+  requests: is.boolean,
   onStall: is.function,
 };
 

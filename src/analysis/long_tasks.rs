@@ -5,7 +5,7 @@ use super::range_costs::{RangeCosts, Weight};
 use super::{Analysis, FunctionRow};
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
-use crate::model::{Category, FunctionId, Unit};
+use crate::model::{Category, FunctionId, LabelSet, Unit};
 use crate::symbols::ANONYMOUS;
 use serde::Serialize;
 use std::ops::Range;
@@ -24,6 +24,7 @@ pub struct LongTask<'a> {
     pub duration: f64,
     pub entry: Option<FunctionRow<'a>>,
     pub functions: Vec<FunctionRow<'a>>,
+    pub labels: LabelSet,
     /// What to call it. The entry is often a wrapper, so these are the named functions that hold most of it, from
     /// the outside in: the app's, or else a dependency's.
     #[serde(skip)]
@@ -62,7 +63,7 @@ impl Analysis {
         let profile = &self.profile;
         let (samples, offset) = (&profile.threads[thread].samples, profile.threads[thread].offset);
         let (start, end) = (samples.time(range.start), samples.time(range.end));
-        let costs = ranges.costs(profile, [(samples, range)])?;
+        let costs = ranges.costs(profile, [(samples, range.clone())])?;
         let holders = |category| {
             let mut held: Vec<_> = costs.iter().filter(|(id, _)| profile.functions[*id].category == category).collect();
             let largest = held.iter().map(|(_, weight)| weight.cost.total).fold(0.0, f64::max);
@@ -85,6 +86,7 @@ impl Analysis {
             duration: profile.value(end - start),
             entry: app.first().map(|&entry| row(entry)),
             functions: costs.iter().take(FUNCTIONS_PER_TASK).map(row).collect(),
+            labels: self.main_labels(samples, range),
             path,
         })
     }

@@ -21,6 +21,7 @@ mod tree_view;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, Verdict};
+pub use labels::LabelRow;
 pub use lines::LineRow;
 pub use long_tasks::LONG_TASK;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};

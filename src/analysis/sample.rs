@@ -3,7 +3,7 @@
 use super::{Analysis, cached};
 use crate::error::{Error, Result};
 use crate::memory::collected;
-use crate::model::{FunctionId, NodeId};
+use crate::model::{FunctionId, LabelSet, NodeId};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -15,6 +15,7 @@ pub struct Sample {
     pub stack: Vec<FunctionId>,
     pub line: Option<u32>,
     pub column: Option<u32>,
+    pub labels: LabelSet,
 }
 
 /// How many samples lie up to the end of each thread and, where entries are not one sample each, of each entry.
@@ -51,6 +52,7 @@ impl Analysis {
             stack,
             line: samples.position(entry).known_line(),
             column: samples.position(entry).known_column(),
+            labels: profile.label_sets[samples.label_set(entry)].clone(),
         })
     }
 

@@ -49,13 +49,15 @@ pub fn cut_out_stalls(recording: &Profile, search: &StallSearch) -> Result<Vec<S
     let at = |ticks| Moment::Time(recording.value(ticks));
     let pause = ticks(search.threshold.max(PAUSE * search.interval));
     let (awake, _) = cut_long_samples(recording.clone(), pause, ticks(search.interval))?;
-    let mut from = search.since - clock;
+    // The sample that the last stall ended with is in that stall's file.
+    let samples = &awake.threads[0].samples;
+    let mut from = samples.time(samples.first_from(search.since - clock - 0.5));
     let recent = Analysis::new(slice(&awake, Some(&at(from)), None)?);
     let mut blocks = recent.long_tasks(search.threshold, usize::MAX)?;
     blocks.retain(|block| block.functions.first().is_some_and(|hottest| hottest.name != PROFILER));
     blocks.sort_by(|a, b| a.start.total_cmp(&b.start));
 
-    let last_sample = awake.threads[0].samples.time(awake.threads[0].samples.count().saturating_sub(1));
+    let last_sample = samples.time(samples.count().saturating_sub(1));
     let stalls = blocks.iter().map(|block| {
         let (start, end) = (ticks(block.start), ticks(block.start + block.duration));
         let is_running = search.is_running && end >= last_sample;

@@ -4,6 +4,7 @@ use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
 use crate::error::Result;
 use crate::model::{Category, Unit, Warnings, median_weight};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Summary<'a> {
@@ -31,6 +32,8 @@ pub struct Overview<'a> {
     pub unit: Unit,
     pub metric: &'a str,
     pub metrics: &'a [String],
+    #[serde(rename = "labelKeys")]
+    pub label_keys: BTreeSet<&'a str>,
     pub threads: Vec<ThreadRow<'a>>,
     pub marks: Vec<MarkRow>,
     pub warnings: Warnings,
@@ -101,6 +104,7 @@ impl Analysis {
             unit: profile.unit(),
             metric: &profile.metric.name,
             metrics: &profile.metrics,
+            label_keys: self.label_keys(),
             threads: threads.collect(),
             marks: marks.collect(),
             warnings: profile.all_warnings(),

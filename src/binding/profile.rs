@@ -131,6 +131,16 @@ impl NativeProfile {
         to_json(&self.analysis()?.stall_causes()?)
     }
 
+    #[napi(catch_unwind)]
+    pub fn label_rows(&self, key: String) -> napi::Result<String> {
+        to_json(&self.analysis()?.label_rows(&key)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn label_values(&self, key: String) -> napi::Result<Vec<String>> {
+        Ok(self.profile()?.label_sets.iter().filter_map(|set| set.get(&key).cloned()).collect())
+    }
+
     /// The row of the hottest function that `text` names.
     #[napi(catch_unwind)]
     pub fn search(&self, text: String) -> napi::Result<String> {

@@ -12,7 +12,7 @@ use crate::formats::{self, Options, Source, v8};
 use crate::model::{Profile, Unit};
 use crate::source_maps::{SourceMaps, apply_source_maps};
 use crate::sources::{Project, hide_changed_files, name_app_packages};
-use crate::transform::cut_long_samples;
+use crate::transform::{cut_long_samples, limit_label_values};
 use hidden_loops::warn_of_hidden_loops;
 use std::sync::Arc;
 
@@ -27,6 +27,7 @@ pub fn load_packed(packed: v8::Packed, options: &Options) -> Result<Profile> {
 /// Applies the options that do not depend on the format.
 pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     metrics::check_metric(&profile, options)?;
+    profile = limit_label_values(profile)?;
     if let Some(longest) = options.max_sample_duration.filter(|_| profile.unit() == Unit::Milliseconds) {
         let ticks = profile.unit().ticks_of(longest);
         profile = cut_long_samples(profile, ticks, ticks)?.0;

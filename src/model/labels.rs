@@ -5,8 +5,11 @@ use crate::error::Result;
 use crate::memory::TryGrow;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::{Index, Range};
+
+/// The key that a recorder gives to each incoming HTTP request.
+pub const ROUTE_LABEL: &str = "route";
 
 /// The key that tells apart the runs of one command. Its values count from 1.
 pub const RUN_LABEL: &str = "run";
@@ -39,11 +42,6 @@ impl LabelSets {
 
     pub fn value(&self, id: LabelSetId, key: &str) -> Option<&str> {
         self[id].get(key).map(String::as_str)
-    }
-
-    /// In alphabetical order.
-    pub fn keys(&self) -> BTreeSet<&str> {
-        self.iter().flat_map(LabelSet::keys).map(String::as_str).collect()
     }
 }
 

@@ -22,7 +22,7 @@ mod weights;
 pub use distribution::{Distribution, Histogram, Run, median_weight};
 pub use functions::{Category, Function, Functions, Position};
 pub use index::{FileId, FunctionId, LabelSetId, NodeId, PackageId};
-pub use labels::{LabelCount, LabelRuns, LabelSet, LabelSets, RUN_LABEL, TEST_LABEL};
+pub use labels::{LabelCount, LabelRuns, LabelSet, LabelSets, ROUTE_LABEL, RUN_LABEL, TEST_LABEL};
 pub use metric::{Metric, Unit, whole_if_near};
 pub use profile::{Profile, Sources};
 pub use samples::{Samples, TimeAxis};

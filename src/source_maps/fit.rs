@@ -73,6 +73,10 @@ fn can_start_at(text: &Text, at: Position, is_javascript: bool) -> bool {
     if at.line == 1 {
         return is_javascript || offset.is_some();
     }
+    // Programs that write profiles give column 1 where they know only the line.
+    if at.column == 1 {
+        return offset.is_some();
+    }
     let Some((before, rest)) = offset.map(|offset| text.text.split_at(offset)) else { return false };
     let is_in_word = |char: char| char.is_alphanumeric() || matches!(char, '_' | '$');
     rest.starts_with(['(', '<']) || (rest.starts_with(is_in_word) && !before.ends_with(is_in_word))

@@ -1,9 +1,11 @@
 //! Keeps, drops and hides stacks and frames.
 
-use super::matcher::Matcher;
+use super::labels::keep_labelled;
+use super::matcher::{LabelMatcher, Matcher};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile, Thread};
+use foldhash::HashSet;
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -13,6 +15,7 @@ pub struct Filter {
     pub focus: Option<Vec<Matcher>>,
     pub ignore: Option<Vec<Matcher>>,
     pub hide: Option<Vec<Matcher>>,
+    pub labels: Vec<LabelMatcher>,
     pub collapse_recursion: bool,
 }
 
@@ -58,7 +61,17 @@ pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
         Ok(thread)
     };
     let threads = profile.threads.iter().map(narrow).collect::<Result<_>>()?;
-    Ok(Profile { tree: Arc::new(tree), threads, warnings, ..profile.clone() })
+    keep_labelled(Profile { tree: Arc::new(tree), threads, warnings, ..profile.clone() }, &filter.labels)
+}
+
+/// Removes the frames of these files. Their time goes to their callers.
+pub fn hide_files(profile: Profile, is_hidden: impl Fn(&str) -> bool) -> Result<Profile> {
+    let files: HashSet<_> = profile.functions.files().filter(|file| is_hidden(file)).map(String::from).collect();
+    if files.is_empty() {
+        return Ok(profile);
+    }
+    let hidden = filter(&profile, &Filter { hide: Some(vec![Matcher::in_files(files)]), ..Filter::default() })?;
+    Ok(Profile { warnings: profile.warnings, ..hidden })
 }
 
 /// A hidden frame's time goes to its caller, but its lines are not the caller's.

@@ -1,9 +1,10 @@
 //! Changes the label sets of a profile, and cuts it by them.
 
+use super::matcher::LabelMatcher;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use crate::model::{LabelCount, LabelRuns, LabelSet, LabelSetId, LabelSets, NodeId, Profile, Samples, Thread};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Gives every sample one more label, such as the run that it belongs to.
@@ -13,6 +14,63 @@ pub fn with_label(profile: &Profile, key: &str, value: &str) -> Result<Profile> 
     let ids = collected(profile.label_sets.iter().map(|set| sets.add(extended(set))))?;
     let threads = profile.threads.iter().map(|thread| with_sets_mapped(thread, &ids)).collect::<Result<_>>()?;
     Ok(Profile { threads, label_sets: Arc::new(sets), ..profile.clone() })
+}
+
+/// A label with more values than this is an id, and its table would say nothing.
+const MOST_VALUES: usize = 10_000;
+const OTHER: &str = "(other)";
+
+/// Keeps the first values of each key, and gives all later ones one name.
+pub fn limit_label_values(mut profile: Profile) -> Result<Profile> {
+    if profile.label_sets.iter().len() <= MOST_VALUES {
+        return Ok(profile);
+    }
+    let (whole, mut sets) = (profile.label_sets.clone(), LabelSets::default());
+    let (mut values, mut crowded) = (HashMap::<&str, HashSet<&str>>::default(), Vec::new());
+    let ids = collected(whole.iter().map(|set| {
+        let limited = set.iter().map(|(key, value)| {
+            let known = values.entry(key).or_default();
+            if known.len() < MOST_VALUES || known.contains(&**value) {
+                known.insert(value);
+                return (key.clone(), value.clone());
+            }
+            crowded.extend((!crowded.contains(&key)).then_some(key));
+            (key.clone(), OTHER.into())
+        });
+        sets.add(limited.collect())
+    }))?;
+    for key in crowded {
+        let message = format!("The label {key} has over {MOST_VALUES} values. The later ones count as {OTHER}.");
+        if profile.all_warnings().iter().all(|warning| warning.message != message) {
+            profile.warnings.add("many-labels", message, 1);
+        }
+    }
+    let threads = profile.threads.iter().map(|thread| with_sets_mapped(thread, &ids)).collect::<Result<_>>()?;
+    Ok(Profile { threads, label_sets: Arc::new(sets), ..profile })
+}
+
+/// The samples whose labels do not pass every matcher become gaps.
+pub(super) fn keep_labelled(mut profile: Profile, matchers: &[LabelMatcher]) -> Result<Profile> {
+    if matchers.is_empty() {
+        return Ok(profile);
+    }
+    let passes =
+        |matcher: &LabelMatcher, set: &LabelSet| matcher.test.passes(set.get(&matcher.key).map(String::as_str));
+    for matcher in matchers.iter().filter(|matcher| !profile.label_sets.iter().any(|set| passes(matcher, set))) {
+        profile.warnings.add("no-match", format!("The label {} matches no sample.", matcher.shown), 1);
+    }
+    let is_kept = collected(profile.label_sets.iter().map(|set| matchers.iter().all(|matcher| passes(matcher, set))))?;
+    for thread in &mut profile.threads {
+        let mut nodes = collected(thread.samples.nodes.iter().copied())?;
+        thread
+            .samples
+            .label_runs()
+            .filter(|&(_, set)| !is_kept[set])
+            .for_each(|(range, _)| nodes[range].fill(NodeId::ROOT));
+        thread.samples = thread.samples.with_nodes(nodes);
+        thread.label_counts.iter_mut().for_each(|counts| Arc::make_mut(counts).retain(|count| is_kept[count.set]));
+    }
+    Ok(profile)
 }
 
 /// The same thread over another table of label sets.

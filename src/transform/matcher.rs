@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Test {
+pub enum Test {
     Contains(String),
     Equals(Option<String>),
     /// The texts that a regular expression matched. JavaScript runs it, so that it means what it means there.
@@ -14,7 +14,7 @@ enum Test {
 }
 
 impl Test {
-    fn passes(&self, text: Option<&str>) -> bool {
+    pub fn passes(&self, text: Option<&str>) -> bool {
         match self {
             Self::Contains(part) => text.is_some_and(|text| text.contains(part)),
             Self::Equals(whole) => text == whole.as_deref(),
@@ -23,8 +23,17 @@ impl Test {
     }
 }
 
-/// A function matches if it passes every test that is given.
+/// A sample matches if its value of the key passes the test.
 #[derive(Deserialize)]
+pub struct LabelMatcher {
+    pub key: String,
+    /// As the caller wrote it, for a warning.
+    pub shown: String,
+    pub test: Test,
+}
+
+/// A function matches if it passes every test that is given.
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Matcher {
     /// As the caller wrote it, for a warning.
@@ -37,6 +46,10 @@ pub struct Matcher {
 }
 
 impl Matcher {
+    pub fn in_files(files: HashSet<String>) -> Self {
+        Self { file: Some(Test::Among(files)), ..Self::default() }
+    }
+
     pub fn matches(&self, functions: &Functions, id: FunctionId) -> bool {
         let (name, file) = (Some(&*functions[id].name), functions.file_of(id));
         let passes = |test: &Option<Test>, text| test.as_ref().is_none_or(|test| test.passes(text));

@@ -6,7 +6,7 @@ const { checkWritable, outputPath } = require('../../output/files.js');
 const { shellQuote } = require('../../output/quoting.js');
 const { writeError } = require('../../output/write-error.js');
 const { withWarning } = require('../../profile/profile.js');
-const { SELECTING_FLAGS } = require('../flags.js');
+const { CAPTURE_FLAGS, SELECTING_FLAGS } = require('../flags.js');
 const { commandFor, cutsRuns, filterOf, loadRuns } = require('../input.js');
 const { holdingInterrupts } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
@@ -170,7 +170,19 @@ module.exports = {
   name: 'run',
   usage: 'cpuprof run [options] -- <command>',
   about: 'Record a command with its workers and child processes',
-  flags: ['runs', 'output-dir', 'filename', 'no-open', 'no-sources', 'json', 'markdown', 'top', ...SELECTING_FLAGS],
+  flags: [
+    'runs',
+    'output-dir',
+    'filename',
+    'no-open',
+    'no-sources',
+    'json',
+    'markdown',
+    'top',
+    'by',
+    ...CAPTURE_FLAGS,
+    ...SELECTING_FLAGS,
+  ],
   examples: ['cpuprof run -- npm test', 'cpuprof run --runs 5 -o before -n -- node build.js'],
   wrapsCommand: true,
   async main(command, options) {

@@ -7,7 +7,7 @@ module.exports = {
   name: '',
   usage: 'cpuprof <input>... [options]',
   about: 'Print where the time went',
-  flags: ['json', 'markdown', 'top', 'function', ...SELECTING_FLAGS],
+  flags: ['json', 'markdown', 'top', 'function', 'by', ...SELECTING_FLAGS],
   examples: [
     'cpuprof app.cpuprofile',
     'cpuprof app.cpuprofile --function parse --hide category=runtime',

@@ -5,6 +5,7 @@ const { constants } = require('node:os');
 const { join } = require('node:path');
 const { messageOf } = require('../../errors.js');
 const { announcedThreads } = require('../../record/inbox.js');
+const { captureOptionsOf } = require('../flags.js');
 const { loadOptionsOf } = require('../input.js');
 const { note, withProgress } = require('../terminal.js');
 const { keepRun, readRecordings } = require('./store.js');
@@ -90,7 +91,12 @@ async function recordRuns(command, places, options, interrupted) {
     let isStaged = false;
     try {
       fs.mkdirSync(join(places.inboxes, name));
-      passOn(await supervise(command, join(places.inboxes, name), { stdoutToStderr: Boolean(options.json) }));
+      passOn(
+        await supervise(command, join(places.inboxes, name), {
+          stdoutToStderr: Boolean(options.json),
+          capture: captureOptionsOf(options),
+        }),
+      );
       isStaged = await stage(recorded, name, places, options);
     } catch (error) {
       if (recorded.runs.length === 0) throw error;

@@ -1,6 +1,6 @@
 //! One function: its callers, its callees, and its hot lines with their source.
 
-use super::labels::{printable, shortened};
+use super::names::{printable, shortened};
 use super::page::{Cell, Page, TextOptions};
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};

@@ -3,7 +3,8 @@
 mod comparison;
 mod function;
 mod hot_paths;
-mod labels;
+mod label_tables;
+mod names;
 mod outline;
 mod page;
 mod paths;
@@ -15,7 +16,7 @@ mod value;
 pub use comparison::comparison_text;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
-pub(super) use labels::shortened;
+pub(super) use names::shortened;
 #[cfg(fuzzing)]
 pub use page::TextOptions;
 pub use shell::shell_word;

@@ -1,10 +1,10 @@
 //! Lays out headings, tables and blocks as plain text or Markdown, within a budget of bytes.
 
-use super::labels::{printable, shortened};
+use super::names::{printable, shortened};
 use crate::symbols::{ANONYMOUS, place, relative_to};
 use serde::Deserialize;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextOptions {
     pub markdown: bool,
@@ -12,6 +12,8 @@ pub struct TextOptions {
     pub max_bytes: usize,
     /// How many functions to list, if there is room.
     pub top: Option<usize>,
+    /// The label to show a table of. Without it, the first few have one.
+    pub by: Option<String>,
     /// The project's folder, with forward slashes.
     pub root: String,
     /// How the command that reads this profile again starts, quoted for a shell.

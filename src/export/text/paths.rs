@@ -1,6 +1,6 @@
 //! The tree that the hot paths are read from.
 
-use super::labels::{function_label, shortened};
+use super::names::{function_label, shortened};
 use super::value::{format_value, percent};
 use crate::analysis::Analysis;
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Words of the commands that are printed for the user to paste into a shell.
 
-use super::labels::{is_unprintable, printable};
+use super::names::{is_unprintable, printable};
 
 pub fn shell_word(word: &str) -> String {
     if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_@+=:,./-".contains(&byte)) {

@@ -1,6 +1,6 @@
 //! A test run: its costliest tests, what grew, and what is over its budget.
 
-use super::labels::shortened;
+use super::names::shortened;
 use super::page::{Page, TextOptions};
 use super::value::format_value;
 use crate::model::Unit;

@@ -1,6 +1,7 @@
 //! A profile on one screen.
 
-use super::labels::{function_label, printable, shortened};
+use super::label_tables::add_label_tables;
+use super::names::{function_label, printable, shortened};
 use super::outline::outline;
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
@@ -8,7 +9,7 @@ use super::shell::shell_word;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Summary};
 use crate::error::Result;
-use crate::model::{Category, Unit};
+use crate::model::{Category, LabelSet, ROUTE_LABEL, RUN_LABEL, Unit};
 use crate::symbols::{ANONYMOUS, base_name, place};
 
 const FUNCTIONS: usize = 10;
@@ -20,6 +21,7 @@ const THREADS: usize = 8;
 enum Place {
     Totals,
     Warnings,
+    Labels,
     LongTasks,
     Threads,
     Packages,
@@ -38,6 +40,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     text.totals();
     text.drill_down();
     text.warnings();
+    add_label_tables(&mut text.page, analysis, Place::Labels as u32)?;
     text.functions(top);
     // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
     if !text.stalls()? {
@@ -48,6 +51,13 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     let paths = Paths::of(analysis, true)?;
     text.page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
     Ok(text.page.finish())
+}
+
+/// A route speaks for itself.
+fn shown_labels(labels: &LabelSet) -> String {
+    let shown =
+        |(key, value): (&String, &String)| if key == ROUTE_LABEL { value.clone() } else { format!("{key}={value}") };
+    labels.iter().filter(|(key, _)| *key != RUN_LABEL).map(shown).collect::<Vec<_>>().join(", ")
 }
 
 struct Text<'a> {
@@ -124,6 +134,7 @@ impl Text<'_> {
         // Without the loop's turns, many short callbacks in a row look like one long one.
         let are_blocks = tasks.iter().all(|task| profile.threads[task.thread].turns.is_some());
         let title = if are_blocks { "Longest blocks of the event loop" } else { "Longest busy stretches" };
+        let has_labels = tasks.iter().any(|task| !shown_labels(&task.labels).is_empty());
         let rows = tasks.into_iter().map(|task| {
             let path = &task.path[..task.path.len().min(3)];
             let names: Vec<_> = path.iter().map(|&id| function_label(&profile.functions, id)).collect();
@@ -135,12 +146,13 @@ impl Text<'_> {
             times
                 .into_iter()
                 .chain(thread)
+                .chain(has_labels.then(|| Cell::Name(shown_labels(&task.labels))))
                 .chain([Cell::Name(names.join(" › ")), Cell::Detail(self.page.location("", file, line, None))])
                 .collect()
         });
         let rows: Vec<_> = rows.collect();
-        let mut columns = vec!["lasts", "at", "thread", "in", "where"];
-        columns.retain(|&name| name != "thread" || profile.threads.len() > 1);
+        let mut columns = vec!["lasts", "at", "thread", "for", "in", "where"];
+        columns.retain(|&name| (name != "thread" || profile.threads.len() > 1) && (name != "for" || has_labels));
         self.page.add_table(Place::LongTasks as u32, 0.2, title, &columns, &rows);
         Ok(())
     }

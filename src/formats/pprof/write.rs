@@ -2,9 +2,10 @@
 
 use crate::error::{Error, Result};
 use crate::formats::stacks::{checked_size, sampled_functions};
-use crate::memory::{Output, TryGrow, filled, with_room};
-use crate::model::{FunctionId, Functions, NodeId, Profile, Thread, Unit};
+use crate::memory::{Output, TryGrow, with_room};
+use crate::model::{FunctionId, Functions, LabelSetId, NodeId, Profile, Thread, Unit};
 use crate::symbols::{ANONYMOUS, place};
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use prost::Message;
@@ -174,10 +175,16 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
     }
     for (thread, totals) in profile.threads.iter().zip(totals) {
         let labels = writer.labels(thread)?;
-        for Total { node, count, ticks } in totals {
+        for Total { node, set, count, ticks } in totals {
+            let (own, mut labels) = (&profile.label_sets[set], labels.clone());
+            for (key, value) in own {
+                let label = Label { key: writer.string(key.as_str())?, text: writer.string(value.as_str())? };
+                labels.retain(|other| other.key != label.key);
+                labels.push(label);
+            }
             let mut locations = with_room(tree.depth[node] as usize)?;
             locations.extend(tree.stack(node).map(|frame| id_of(tree.function[frame])));
-            let sample = Sample { locations, values: vec![count, whole(ticks * scale)?], labels: labels.clone() };
+            let sample = Sample { locations, values: vec![count, whole(ticks * scale)?], labels };
             writer.write(Part { sample: Some(sample), ..Part::default() })?;
         }
     }
@@ -202,24 +209,25 @@ fn whole(value: f64) -> Result<i64> {
 
 struct Total {
     node: NodeId,
+    set: LabelSetId,
     count: i64,
     ticks: f64,
 }
 
-/// The threads share one table of places, so each costs its own samples and not the whole tree.
+/// One total for each stack and label set, in the order of their first samples.
 fn totals_by_thread(profile: &Profile) -> Result<Vec<Vec<Total>>> {
-    let mut places = filled(profile.tree.count(), 0u32)?;
     let mut by_thread = with_room(profile.threads.len())?;
     for samples in profile.threads.iter().map(|thread| &thread.samples) {
-        let mut totals: Vec<Total> = Vec::new();
-        for (index, (node, ticks)) in samples.entries().enumerate().filter(|(_, (node, _))| *node != NodeId::ROOT) {
-            if totals.get(places[node] as usize).is_none_or(|total| total.node != node) {
-                places[node] = totals.len() as u32;
-                totals.try_push(Total { node, count: 0, ticks: 0.0 })?;
+        let (mut totals, mut places) = (Vec::new(), HashMap::default());
+        let entries = samples.label_runs().flat_map(|(range, set)| range.map(move |index| (index, set)));
+        for (index, set) in entries.filter(|&(index, _)| samples.nodes[index] != NodeId::ROOT) {
+            places.try_reserve(1)?;
+            let place = *places.entry((samples.nodes[index], set)).or_insert(totals.len());
+            if place == totals.len() {
+                totals.try_push(Total { node: samples.nodes[index], set, count: 0, ticks: 0.0 })?;
             }
-            let total = &mut totals[places[node] as usize];
-            total.count += i64::from(samples.repeat(index));
-            total.ticks += ticks;
+            totals[place].count += i64::from(samples.repeat(index));
+            totals[place].ticks += samples.weights.get(index);
         }
         by_thread.push(totals);
     }

@@ -8,7 +8,7 @@ use crate::formats::quality::note_truncated_stacks_and_long_gaps;
 use crate::model::{Mark, Profile, Scripts};
 use crate::source_maps::apply_recorded_maps;
 use crate::store::StoredWarning;
-use crate::transform::join;
+use crate::transform::{hide_files, join};
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
@@ -30,6 +30,7 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     thread.turns = stored.turns_from(start)?.map(Arc::new);
     thread.scripts = Arc::new(Scripts { has_v8_positions: !stored.repaired && !is_from_bun, ..stored.scripts });
     thread.started_late = stored.started_late;
+    let has_labels = stored.labels.is_some();
     if let Some(labels) = stored.labels {
         profile.label_sets = Arc::new(labels.apply(thread, start)?);
     }
@@ -43,6 +44,9 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
             profile = fill_idle_gaps(profile)?;
         }
         note_truncated_stacks_and_long_gaps(&mut profile)?;
+        if has_labels {
+            profile = hide_files(profile, is_label_carrier)?;
+        }
     }
     if let Some(root) = &options.root {
         apply_recorded_maps(&mut profile, &options.source_maps, root)?;
@@ -52,6 +56,12 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     }
     let parts = stored.earlier.iter().map(|part| read_part(part, options)).chain([Ok(profile)]);
     join(&parts.collect::<Result<Vec<_>>>()?)
+}
+
+/// The recorder's own frames that carry labels stand in the middle of the program's stacks.
+fn is_label_carrier(file: &str) -> bool {
+    let name = file.rsplit_once("/lib/record/").map(|(_, name)| name);
+    matches!(name, Some("labels.js" | "label-log.js" | "requests.js" | "routes.js" | "hono.js" | "clock.js"))
 }
 
 fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {
