@@ -438,6 +438,13 @@ export interface CaptureOptions {
   requests?: boolean;
 }
 
+export interface AttachOptions extends CaptureOptions {
+  /** Milliseconds to record. Default 10,000. */
+  duration?: number;
+  /** Ends the recording early. The promise still gives what was recorded. */
+  signal?: AbortSignal;
+}
+
 /** V8's `.cpuprofile` format. Times are microseconds on the profile's own clock. */
 export interface RawProfile {
   nodes: {
@@ -517,6 +524,11 @@ export function measure<Value>(
  * the outer one, and wins on the same key. With no recording running on this thread, it only calls `fn`.
  */
 export function label<Value>(labels: Record<string, string | number>, fn: () => Value): Value;
+/**
+ * Records a process that is already running, with its workers. `target` is a pid, `host:port` or a `ws://` URL.
+ * Rejects with `CPUPROF_ATTACH` if it cannot be reached, is not the process that was named, or exits.
+ */
+export function attach(target: number | string, options?: AttachOptions): Promise<Profile>;
 /** Short for `profile().writeToFile(path)`. */
 export function writeToFile(path?: Path): Capture;
 /** Short for `profile().writeJsonxlToFile(path)`. */

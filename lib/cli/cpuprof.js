@@ -20,6 +20,7 @@ const COMMANDS = [
   require('./commands/summary.js'),
   require('./commands/report.js'),
   require('./commands/run.js'),
+  require('./commands/attach.js'),
   require('./commands/compare.js'),
   require('./commands/convert.js'),
 ];

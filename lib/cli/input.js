@@ -24,15 +24,19 @@ const loadOptionsOf = (options) => ({
   sourceMaps: !options['no-source-maps'] && (options['source-maps'] ?? true),
 });
 
+/** @param {string} text A time such as `250`, `250ms` or `1.5s`. */
+function millisecondsOf(text) {
+  const time = /^(-?(?:\d+\.?\d*|\.\d+))(us|µs|ms|s|min)?$/.exec(text);
+  return time ? Number(time[1]) * MILLISECONDS_IN[time[2] ?? 'ms'] : undefined;
+}
+
 /**
  * Parses `--from` or `--to`. Text such as `5s` is a time, unless the profile has a mark of that name.
  * @param {Profile} profile
  * @param {string | undefined} text
  */
 function momentOf(profile, text) {
-  const time = /^(-?(?:\d+\.?\d*|\.\d+))(us|µs|ms|s|min)?$/.exec(text ?? '');
-  if (!time || profile.marks.some(({ name }) => name === text)) return text;
-  return Number(time[1]) * MILLISECONDS_IN[time[2] ?? 'ms'];
+  return profile.marks.some(({ name }) => name === text) ? text : (millisecondsOf(text ?? '') ?? text);
 }
 
 /**
@@ -191,4 +195,4 @@ function commandFor(inputs, options) {
   return ['cpuprof', ...paths, ...flags].map(shellQuote).join(' ');
 }
 
-module.exports = { commandFor, cutsRuns, filterOf, loadInputs, loadOptionsOf, loadRuns };
+module.exports = { millisecondsOf, commandFor, cutsRuns, filterOf, loadInputs, loadOptionsOf, loadRuns };

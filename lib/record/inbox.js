@@ -13,9 +13,10 @@ const OPTIONS_VARIABLE = 'CPUPROF_RUN_OPTIONS';
  * @param {string} inbox
  * @param {number} threadId
  * @param {string} name
+ * @param {number} [pid]
  */
-function announce(inbox, threadId, name) {
-  const id = join(inbox, `${process.hrtime.bigint()}-${process.pid}-${threadId}`);
+function announce(inbox, threadId, name, pid = process.pid) {
+  const id = join(inbox, `${process.hrtime.bigint()}-${pid}-${threadId}`);
   fs.writeFileSync(`${id}.started`, name);
   return `${id}.cpuprofile`;
 }

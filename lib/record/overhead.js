@@ -42,4 +42,4 @@ function chargeToProfiler(data, bounds) {
   data.nodes.push({ id: newId, callFrame: { ...PROFILER }, hitCount: charged.samples.length });
 }
 
-module.exports = { chargeToProfiler };
+module.exports = { PROFILER, chargeToProfiler };

@@ -116,4 +116,4 @@ function startThreadRecorder(options = {}) {
   };
 }
 
-module.exports = { joinedParts, startThreadRecorder };
+module.exports = { STORE_VERSION, joinedParts, startThreadRecorder };

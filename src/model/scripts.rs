@@ -42,6 +42,9 @@ pub struct Scripts {
     /// V8 gave the positions, so they can be checked against the text on disk.
     #[serde(skip)]
     pub has_v8_positions: bool,
+    /// The texts came with the recording, so they are stored with it.
+    #[serde(skip)]
+    pub has_own_sources: bool,
 }
 
 impl Scripts {

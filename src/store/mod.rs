@@ -15,6 +15,7 @@ use crate::memory::collected;
 use crate::model::{Scripts, Span, Turn, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 
 pub const MEMBER: &str = "x_cpuprof";
 const VERSION: u32 = 2;
@@ -56,6 +57,10 @@ pub struct Stored {
     #[serde(skip_serializing)]
     pub started_late: bool,
     pub scripts: Scripts,
+    /// By file: the texts that came from an attached process, since they are not on this disk. With this member, the
+    /// texts in the recorded maps are kept too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ const { captureOptionsOf } = require('../flags.js');
 const { loadOptionsOf } = require('../input.js');
 const { note, withProgress } = require('../terminal.js');
 const { keepRun, readRecordings } = require('./store.js');
-const { INTERRUPTS, supervise } = require('./supervise.js');
+const { INTERRUPTS } = require('./supervise.js');
 
 /**
  * @typedef {object} Run A run that has at least one recording.
@@ -76,12 +76,12 @@ async function stage(recorded, name, { inboxes, staging }, options) {
 
 /**
  * Stops after the first run that fails, is interrupted, or has no recording that can be read and staged.
- * @param {string[]} command
+ * @param {(inbox: string) => Promise<void>} record Makes one run.
  * @param {Places} places
  * @param {import('../flags.js').Options} options
  * @param {() => Promise<unknown>} interrupted
  */
-async function recordRuns(command, places, options, interrupted) {
+async function recordRuns(record, places, options, interrupted) {
   const count = options.runs ?? 1;
   /** @type {Recorded} */
   const recorded = { runs: [], lost: [], unreported: [], unread: [] };
@@ -91,12 +91,7 @@ async function recordRuns(command, places, options, interrupted) {
     let isStaged = false;
     try {
       fs.mkdirSync(join(places.inboxes, name));
-      passOn(
-        await supervise(command, join(places.inboxes, name), {
-          stdoutToStderr: Boolean(options.json),
-          capture: captureOptionsOf(options),
-        }),
-      );
+      await record(join(places.inboxes, name));
       isStaged = await stage(recorded, name, places, options);
     } catch (error) {
       if (recorded.runs.length === 0) throw error;

@@ -8,6 +8,7 @@ use crate::formats::quality::note_truncated_stacks_and_long_gaps;
 use crate::model::{Mark, Profile, Scripts};
 use crate::source_maps::apply_recorded_maps;
 use crate::store::StoredWarning;
+use crate::symbols::file_of_url;
 use crate::transform::{hide_files, join};
 use serde_json::value::RawValue;
 use std::sync::Arc;
@@ -28,7 +29,11 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
         Arc::new(members.marks.into_iter().map(|it| Mark { name: it.name, time: it.timestamp - clock }).collect());
     thread.spans = Arc::new(stored.spans_from(start));
     thread.turns = stored.turns_from(start)?.map(Arc::new);
-    thread.scripts = Arc::new(Scripts { has_v8_positions: !stored.repaired && !is_from_bun, ..stored.scripts });
+    let (has_v8_positions, has_own_sources) = (!stored.repaired && !is_from_bun, stored.sources.is_some());
+    thread.scripts = Arc::new(Scripts { has_v8_positions, has_own_sources, ..stored.scripts });
+    for (url, text) in stored.sources.into_iter().flatten() {
+        Arc::make_mut(&mut profile.sources).embedded.insert(file_of_url(&url).into(), Some(text.into()));
+    }
     thread.started_late = stored.started_late;
     let has_labels = stored.labels.is_some();
     if let Some(labels) = stored.labels {

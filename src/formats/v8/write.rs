@@ -83,6 +83,11 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let end = if thread.has_timeline() { end } else { start + own[1..].iter().sum::<f64>() };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
     let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
+    // An export is made to be passed on, so only a stored run holds source code.
+    if !repaired && thread.scripts.has_own_sources {
+        let texts = profile.sources.embedded.iter();
+        stored.sources = Some(texts.filter_map(|(file, text)| Some((file.clone(), text.as_deref()?.into()))).collect());
+    }
     if thread.has_timeline() {
         let id_of =
             |index: usize| gap_id.filter(|_| samples.nodes[index] == NodeId::ROOT).unwrap_or(ids[samples.nodes[index]]);

@@ -1,0 +1,93 @@
+// Runs in each thread of a Node target, sent there by bundle.js, and records what V8's profiler does not.
+//
+// Its methods interrupt the program at any point, even inside Node's lists of timers. So they only queue immediates.
+
+const { clearInterval, setImmediate, setInterval } = require('node:timers');
+const { clock, hrtimeOffset } = require('../record/clock.js');
+const { watchTurns } = require('../record/turns.js');
+
+/**
+ * @typedef {{ take(startTime: number, align: (time: number) => number): unknown, stop(): void }} Recorder
+ * @type {Record<string, () => Recorder>} By the member of `x_cpuprof` that each fills.
+ */
+const RECORDERS = { turns: watchTurns };
+
+/** The agent leaves when a whole period has passed without a word from `cpuprof`, which must have been killed. */
+const LEASE_MS = 15_000;
+
+/** Agents that overlap share the port, and the last to leave closes it. */
+const VISIT = Symbol.for('cpuprof-native.attach');
+
+/** @param {boolean} openedPort */
+function createAgent(openedPort) {
+  const host = /** @type {any} */ (process);
+  if (!host[VISIT]) Object.defineProperty(host, VISIT, { value: { agents: 0 }, configurable: true });
+  const visit = host[VISIT];
+  visit.agents++;
+  visit.closesPort ||= openedPort;
+
+  /** @type {[string, Recorder][]} */
+  let recorders = [];
+  let [hasTurned, hasLeft, isRenewed] = [false, false, true];
+  let [before, after] = [0, 0];
+  /** @type {NodeJS.Timeout | undefined} */
+  let lease;
+
+  /** @param {() => void} action Runs once the event loop has been through all its phases. */
+  const afterTurn = (action) => setImmediate(() => setImmediate(action));
+
+  afterTurn(() => {
+    hasTurned = true;
+    if (hasLeft) return;
+    lease = setInterval(() => {
+      if (!isRenewed) leave();
+      isRenewed = false;
+    }, LEASE_MS).unref();
+  });
+
+  function stop() {
+    for (const [, recorder] of recorders.splice(0)) recorder.stop();
+  }
+
+  function leave() {
+    if (hasLeft) return;
+    hasLeft = true;
+    stop();
+    setImmediate(() => clearInterval(lease));
+    if (--visit.agents > 0) return;
+    delete host[VISIT];
+    if (!visit.closesPort) return;
+    // SIGUSR1 asks for the port twice, by an interrupt and through the event loop. A blocked loop opens it again.
+    if (!hasTurned) afterTurn(() => host[VISIT] || host._debugEnd());
+    host._debugEnd();
+  }
+
+  return {
+    hasTurned: () => hasTurned,
+    renew() {
+      isRenewed = true;
+    },
+    /** Call it just before V8's profiler starts, and `start` just after. */
+    prepare() {
+      before = clock();
+    },
+    /** @param {string[]} names Those of the recorders. */
+    start(names) {
+      after = clock();
+      recorders = names.map((name) => [name, RECORDERS[name]()]);
+    },
+    /** @param {number} startTime The profile's. Its clock is not hrtime on a Mac that has slept. */
+    finish(startTime) {
+      const assumed = hrtimeOffset();
+      const fits = startTime - assumed >= before - 10 && startTime - assumed <= after + 10;
+      const offset = fits ? assumed : startTime - before;
+      const align = (/** @type {number} */ time) => Math.round(time + offset);
+      const members = recorders.map(([name, recorder]) => [name, recorder.take(startTime, align)]);
+      stop();
+      return Object.fromEntries(members);
+    },
+    leave,
+  };
+}
+
+module.exports = { createAgent };

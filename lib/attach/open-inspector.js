@@ -1,0 +1,142 @@
+// Opens the inspector of a process on this machine. Its port is read from the process's own sockets, so no other
+// process is ever spoken to.
+
+const { setTimeout: sleep } = require('node:timers/promises');
+const { messageOf } = require('../errors.js');
+const { attachError } = require('./error.js');
+const { describe, listeners, nodeDescendants } = require('./processes.js');
+
+/** @import { Address, Description } from './processes.js' */
+
+const DEFAULT_PORT = 9229;
+const OPENS_WITHIN_MS = { usually: 8000, ifPortIsTaken: 2000 };
+/** Node installs its handler of SIGUSR1 while it starts. */
+const STARTS_WITHIN_MS = 1000;
+const CHILDREN_SHOWN = 8;
+const BY_ADDRESS = 'start it with --inspect, and attach to its host:port';
+
+/** @type {Record<string, string>} */
+const LOOPBACK_OF = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
+/** @param {Address} address */
+const nameOf = ({ host, port }) => `${LOOPBACK_OF[host] ?? host}:${port}`;
+/** @param {Address} address */
+const isLoopback = ({ host }) => host.startsWith('127.') || host === '[::1]';
+
+/** @param {number} pid */
+function childrenOf(pid) {
+  const children = nodeDescendants(pid).map((it) => `${it.pid} (${it.command.slice(0, 100)})`);
+  const more = children.length > CHILDREN_SHOWN ? ` and ${children.length - CHILDREN_SHOWN} more` : '';
+  return children.slice(0, CHILDREN_SHOWN).join(', ') + more;
+}
+
+/** @param {number} pid */
+function describeOrRefuse(pid) {
+  try {
+    process.kill(pid, 0);
+    return describe(pid);
+  } catch (error) {
+    const { code = '' } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (['ESRCH', 'ENOENT'].includes(code))
+      throw attachError(`no such process: ${pid}. "pgrep -fl node" lists those that run`, error);
+    if (['EPERM', 'EACCES'].includes(code))
+      throw attachError(`no permission to attach to process ${pid}: run this as the user that owns it`, error);
+    throw attachError(`cannot tell whether process ${pid} is Node (${messageOf(error)}): ${BY_ADDRESS}`, error);
+  }
+}
+
+/**
+ * The port that its flags give the inspector, and whether they open it at the start.
+ * @param {string[]} args
+ */
+function inspectorFlags(args) {
+  let [port, isOpened] = [DEFAULT_PORT, false];
+  for (const [index, arg] of args.entries()) {
+    const [, flag, inline] = /^--(inspect(?:[-_](?:brk|wait|port))?|debug-port)(?:=(.*))?$/.exec(arg) ?? [];
+    if (!flag) continue;
+    const isPortOnly = flag.endsWith('port');
+    isOpened ||= !isPortOnly;
+    port = Number(/(?:^|:)(\d+)$/.exec(inline ?? (isPortOnly ? args[index + 1] : ''))?.[1] ?? port);
+  }
+  return { port, isOpened };
+}
+
+/**
+ * SIGUSR1 ends a process that does not handle it.
+ * @param {number} pid
+ * @param {Description} description
+ */
+async function checkHandlesSignal(pid, { args, catchesSigusr1 }) {
+  const remedy = `restart it without --disable-sigusr1, or ${BY_ADDRESS}`;
+  if (args.includes('--disable-sigusr1')) throw attachError(`process ${pid} runs with --disable-sigusr1: ${remedy}`);
+  for (let waited = 0; catchesSigusr1 === false; waited += 50) {
+    if (waited >= STARTS_WITHIN_MS) throw attachError(`Node process ${pid} does not handle SIGUSR1: ${remedy}`);
+    await sleep(50);
+    ({ catchesSigusr1 } = describeOrRefuse(pid));
+  }
+}
+
+/**
+ * @param {number} pid
+ * @param {number} port
+ * @param {ReturnType<typeof listeners>} before
+ */
+async function signalAndWait(pid, port, before) {
+  const isTaken = before.others.some((it) => it.port === port);
+  const known = new Set(before.own.map(nameOf));
+  // Even so it is signalled, since a program can choose another port while it runs.
+  const deadline = performance.now() + OPENS_WITHIN_MS[isTaken ? 'ifPortIsTaken' : 'usually'];
+  process.kill(pid, 'SIGUSR1');
+  for (let pause = 5, isLast = false; !isLast; pause = Math.min(pause * 2, 200)) {
+    await sleep(pause);
+    isLast = performance.now() > deadline;
+    describeOrRefuse(pid);
+    const fresh = listeners(pid).own.filter((it) => !known.has(nameOf(it)));
+    const chosen = port === 0 ? fresh.filter((it) => isLoopback(it) || isLast) : fresh.filter((it) => it.port === port);
+    // A port that the flags do not name may be a server that has just started, so the named one is waited for first.
+    const opened = chosen[0] ?? (pause === 200 ? fresh.find(isLoopback) : undefined);
+    if (opened) return nameOf(opened);
+  }
+  if (isTaken) {
+    throw attachError(
+      `process ${pid} cannot open its inspector, because port ${port} is taken by another process: ` +
+        'free that port, or start the target with --inspect-port=0',
+    );
+  }
+  const ports = known.size > 0 ? ` It listens on ${[...known].join(', ')}.` : '';
+  throw attachError(
+    `process ${pid} did not open its inspector on SIGUSR1. If it is blocked in native code, such as execSync, the ` +
+      'port opens when that returns, and stays open. If it handles SIGUSR1 itself or has called inspector.open(), ' +
+      `attach to the inspector's host:port.${ports}`,
+  );
+}
+
+/**
+ * @param {number} pid
+ * @returns {Promise<{ address: string, ownPid: number, wasOpen: boolean, children: string }>}
+ */
+async function openInspector(pid) {
+  if (process.platform === 'win32') throw attachError(`on Windows a process cannot be named by its pid: ${BY_ADDRESS}`);
+  const description = describeOrRefuse(pid);
+  const { program, isNode, args, state, ownPid, sharesNetwork } = description;
+  const children = childrenOf(pid);
+  if (!isNode) {
+    const remedy = children ? `Did you mean its child ${children}?` : `If it has a V8 inspector, ${BY_ADDRESS}`;
+    throw attachError(`process ${pid} is ${program}, not Node, and was left alone. ${remedy}`);
+  }
+  if (/^t/i.test(state)) throw attachError(`process ${pid} is stopped: continue it with "kill -CONT ${pid}"`);
+  if (!sharesNetwork) {
+    throw attachError(
+      `process ${pid} has a network of its own, as in a container: run cpuprof in there, or attach to a forwarded port`,
+    );
+  }
+
+  const { port, isOpened } = inspectorFlags(args);
+  const before = listeners(pid);
+  // Under --inspect=0 the inspector listens before the program runs, so it has the first socket.
+  const open = port === 0 && isOpened ? before.own[0] : before.own.find((it) => it.port === port);
+  if (open) return { address: nameOf(open), ownPid, wasOpen: true, children };
+  await checkHandlesSignal(pid, description);
+  return { address: await signalAndWait(pid, port, before), ownPid, wasOpen: false, children };
+}
+
+module.exports = { openInspector };
