@@ -17,11 +17,19 @@ const run = (command, args, env) =>
 
 before(() => {
   const tarball = run(process.execPath, [join(PACKAGE, 'scripts/tarball.js')]).trim();
-  run('npm', ['install', '--offline', '--no-audit', tarball]);
+  run('npm', [
+    'install',
+    '--offline',
+    '--no-audit',
+    '--ignore-scripts',
+    '--install-links',
+    tarball,
+    join(PACKAGE, 'node_modules/ws'),
+  ]);
   run(process.execPath, [join(PACKAGE, 'scripts/check-installed.js')], { PATH: '' });
 });
 
-test('it holds the product alone, and has no script and no dependency', () => {
+test('it holds the product alone, and has no script and one dependency', () => {
   const product = /^(LICENSE|README\.md|package\.json|index\.(js|d\.ts)|lib\/.+\.m?js|types\/.+\.d\.ts)$/;
   const built = /^dist\/(viewer\.json|cpuprof\.[\w-]+\.node)$/;
   const files = fs
@@ -34,8 +42,9 @@ test('it holds the product alone, and has no script and no dependency', () => {
   assert.equal(require(join(installed, 'package.json')).scripts, undefined);
   assert.deepEqual(
     fs.readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.')),
-    [manifest.name],
+    [manifest.name, 'ws'],
   );
+  assert.deepEqual(Object.keys(manifest.dependencies), ['ws']);
 });
 
 test('its command runs', () => {

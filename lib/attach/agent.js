@@ -5,6 +5,7 @@
 const { clearInterval, setImmediate, setInterval } = require('node:timers');
 const { clock, hrtimeOffset } = require('../record/clock.js');
 const { watchTurns } = require('../record/turns.js');
+const { interruptedFrames } = require('./stack.js');
 
 /**
  * @typedef {{ take(startTime: number, align: (time: number) => number): unknown, stop(): void }} Recorder
@@ -63,7 +64,7 @@ function createAgent(openedPort) {
   }
 
   return {
-    hasTurned: () => hasTurned,
+    stack: interruptedFrames,
     renew() {
       isRenewed = true;
     },

@@ -50,7 +50,8 @@ async function connect(url, name) {
     silence = stream.bytesRead === bytesRead ? silence + 1 : 0;
     bytesRead = stream.bytesRead;
     if (silence === 0) session.post('Runtime.getIsolateId');
-    else if (silence >= SILENCE.longest) fail(`${name} has not answered for ${silence} s: it is blocked in native code`);
+    else if (silence >= SILENCE.longest)
+      fail(`${name} has not answered for ${silence} s: it is blocked in native code`);
     else if (silence % SILENCE.suspect === 0 && !(await isReachable(url)) && stream.bytesRead === bytesRead) {
       if (silence > 0) fail(`${name} no longer answers: it is stopped, or the connection to it dropped`);
     }

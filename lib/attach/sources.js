@@ -3,6 +3,7 @@
 const fs = require('node:fs');
 const { isAbsolute, sep } = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
+const { withDebugger } = require('./debugger.js');
 
 /**
  * @import { RawProfile } from '../../index.js'
@@ -104,18 +105,18 @@ async function fetchSources(session, nodes, { root, sharesDisk }) {
   /** @type {Map<string, string>} */
   const links = new Map();
   session.on('Debugger.scriptParsed', ({ scriptId, sourceMapURL }) => links.set(scriptId, sourceMapURL));
-  // Or a `debugger` statement would pause the program.
-  session.post('Debugger.setSkipAllPauses', { skip: true });
-  session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-  session.post('Debugger.setSkipAllPauses', { skip: true });
-  const replies = scripts.map(({ scriptId }) => session.post('Debugger.getScriptSource', { scriptId }));
-  await session.post('Debugger.disable');
+  const textOf = (/** @type {{ scriptId: string }} */ { scriptId }) =>
+    session.post('Debugger.getScriptSource', { scriptId }).then(
+      (it) => it.scriptSource,
+      () => undefined,
+    );
+  const texts = await withDebugger(session, () => Promise.all(scripts.map(textOf)));
 
   /** @type {Record<string, string>[]} */
   const [sources, maps] = [{}, {}];
   for (const [index, { scriptId, name, path }] of scripts.entries()) {
     // V8 may have collected the script, and a map may be missing or damaged. The samples matter more.
-    const text = (await replies[index].catch(() => undefined))?.scriptSource;
+    const text = texts[index];
     if (text === undefined || (path && text === fs.readFileSync(path, 'utf8'))) continue;
     const link = links.get(scriptId);
     const map = link && (await mapOf(session, urlOf(name), link).catch(() => undefined));

@@ -1,9 +1,9 @@
 // Records one thread of the target.
 
-const { setTimeout: sleep } = require('node:timers/promises');
 const { PROFILER } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
+const { startNamingLoops } = require('./long-loops.js');
 
 /**
  * @import { RawProfile } from '../../index.js'
@@ -11,9 +11,6 @@ const { BUNDLE_URL, bundle } = require('./bundle.js');
  * @typedef {(method: keyof ReturnType<typeof import('./agent.js').createAgent>, ...args: unknown[]) => Promise<any>} Agent
  */
 
-/** A thread whose event loop does not turn for this long counts as stuck. */
-const STUCK_MS = 100;
-const PAUSES_WITHIN_MS = 500;
 const RENEW_MS = 3000;
 
 /** @type {string | undefined} */
@@ -41,42 +38,11 @@ async function sendAgent(session, openedPort) {
     reply.catch(() => {});
     return reply;
   };
-  const renewal = setInterval(() => (session.ended.aborted ? clearInterval(renewal) : agent('renew')), RENEW_MS).unref();
+  const renewal = setInterval(
+    () => (session.ended.aborted ? clearInterval(renewal) : agent('renew')),
+    RENEW_MS,
+  ).unref();
   return agent;
-}
-
-/** @param {Agent} agent */
-async function isStuck(agent) {
-  for (const since = performance.now(); !(await agent('hasTurned')); await sleep(5)) {
-    if (performance.now() - since > STUCK_MS) return true;
-  }
-  return false;
-}
-
-/**
- * V8 cannot name a loop that it compiled before the profiler started. One step of the debugger makes it drop that code.
- * @param {Session} session
- * @param {() => Promise<unknown>} start Posts its requests at once, so that they are handled during the pause.
- */
-async function startInPause(session, start) {
-  let isPaused = false;
-  const paused = new Promise((resolve) => {
-    session.once('Debugger.paused', () => {
-      isPaused = true;
-      resolve(undefined);
-    });
-  });
-  await session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-  // A pause that came unasked is someone else's, and is not ours to step out of.
-  const isOurs = !isPaused;
-  if (isOurs) {
-    await session.post('Debugger.pause');
-    await Promise.race([paused, sleep(PAUSES_WITHIN_MS, undefined, { ref: false })]);
-  }
-  const started = start();
-  if (isOurs && isPaused) session.post('Debugger.stepOver');
-  // This resumes the thread, as the end of the connection would.
-  await Promise.all([started, session.post('Debugger.disable')]);
 }
 
 /**
@@ -89,7 +55,7 @@ async function startThread(session, agent, { interval = 1 }) {
   session.post('Profiler.enable');
   await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
   const start = () => Promise.all([agent?.('prepare'), session.post('Profiler.start'), agent?.('start', ['turns'])]);
-  await (agent && (await isStuck(agent)) ? startInPause(session, start) : start());
+  await (agent ? startNamingLoops(session, agent, start) : start());
 
   return async () => {
     /** @type {{ profile: RawProfile }} */

@@ -19,7 +19,9 @@ async function watchWorkers(main, onWorker) {
     sessions.set(sessionId, session);
     onWorker({ session, id: Number(/^\[worker (\d+)\]/i.exec(title)?.[1] ?? workerId), url, isNew });
   });
-  main.on('NodeWorker.receivedMessageFromWorker', ({ sessionId, message }) => sessions.get(sessionId)?.receive(message));
+  main.on('NodeWorker.receivedMessageFromWorker', ({ sessionId, message }) =>
+    sessions.get(sessionId)?.receive(message),
+  );
   main.on('NodeWorker.detachedFromWorker', ({ sessionId }) => {
     sessions.get(sessionId)?.end(attachError('the worker ended'));
     sessions.delete(sessionId);

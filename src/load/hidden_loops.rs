@@ -15,6 +15,7 @@ const LOOP_KEYWORDS: [&str; 3] = ["for", "while", "do"];
 
 /// These have no frame in any profile, so their time is rightly the caller's.
 const KEYWORDS_AND_BUILT_INS: &str = "if switch catch function async return typeof BigInt Array Map Set RegExp String \
+    Int32Array SharedArrayBuffer \
     parse stringify structuredClone sort toSorted reverse fill join concat slice splice shift unshift flat from keys \
     values entries assign fromEntries indexOf lastIndexOf includes replace replaceAll split match matchAll search test \
     exec repeat normalize toString toLowerCase toUpperCase localeCompare set wait";
