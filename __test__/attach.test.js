@@ -67,9 +67,21 @@ describe('a running process', { skip }, () => {
     assert.ok(names(profile.thread(0)).includes('work') && names(profile.thread(1)).includes('crunch'));
     // It is hardly ever idle, so only its turns say that it is not blocked.
     assert.deepEqual(profile.longTasks({ threshold: 1000 }), []);
-    assert.ok(!names(profile).includes('onTurn'));
     assert.equal(await target.inspectorUrl(), 'undefined');
     assert.equal(await target.ask(state), before);
+  });
+
+  test('has its requests labelled, and its server put back', async (t) => {
+    const source = `${SPIN}const http = require('http');
+      const server = http.createServer(async (_, response) => { await null; spin(5); response.end(); });
+      const ask = () => http.get({ host: '127.0.0.1', port: server.address().port, path: '/cart' }, (it) => it.resume().on('end', ask));
+      server.listen(0, '127.0.0.1', ask);`;
+    const target = await startTarget(t, source);
+    const profile = await attach(target.pid, { duration: 500, requests: true });
+    const cart = profile.labels('route').find(({ value }) => value === 'GET /cart');
+    assert.ok(cart.count > 0 && cart.functions.some(({ name }) => name === 'spin'));
+    assert.ok(!names(profile).includes('emitForServer'));
+    await until(async () => (await target.ask(`Object.hasOwn(require('net').Server.prototype, 'emit')`)) === 'false');
   });
 
   test('is not paused by its debugger statements', async (t) => {

@@ -1,17 +1,37 @@
 // Runs in each thread of a Node target, sent there by bundle.js, and records what V8's profiler does not.
 //
-// Its methods interrupt the program at any point, even inside Node's lists of timers. So they only queue immediates.
+// Its methods interrupt the program at any point, even inside Node's lists of timers. So they leave timers and
+// hooks alone, and queue an immediate to change them.
 
 const { clearInterval, setImmediate, setInterval } = require('node:timers');
 const { clock, hrtimeOffset } = require('../record/clock.js');
+const { recordLabels } = require('../record/labels.js');
 const { watchTurns } = require('../record/turns.js');
 const { interruptedFrames } = require('./stack.js');
 
 /**
+ * @import { CaptureOptions } from '../../index.js'
  * @typedef {{ take(startTime: number, align: (time: number) => number): unknown, stop(): void }} Recorder
- * @type {Record<string, () => Recorder>} By the member of `x_cpuprof` that each fills.
  */
-const RECORDERS = { turns: watchTurns };
+
+/** @type {Record<string, (options: CaptureOptions) => Recorder>} By the member of `x_cpuprof` that each fills. */
+const RECORDERS = {
+  turns: () => watchTurns(),
+  labels({ interval = 1, requests }) {
+    const labels = recordLabels(interval);
+    const stopRequests = requests ? require('../record/requests.js').labelRequests() : undefined;
+    return {
+      take(startTime, align) {
+        labels.countOpenRequests();
+        return labels.take((time) => align(time) - startTime);
+      },
+      stop() {
+        labels.stop();
+        stopRequests?.();
+      },
+    };
+  },
+};
 
 /** The agent leaves when a whole period has passed without a word from `cpuprof`, which must have been killed. */
 const LEASE_MS = 15_000;
@@ -28,7 +48,7 @@ function createAgent(openedPort) {
   visit.closesPort ||= openedPort;
 
   /** @type {[string, Recorder][]} */
-  let recorders = [];
+  const recorders = [];
   let [hasTurned, hasLeft, isRenewed] = [false, false, true];
   let [before, after] = [0, 0];
   /** @type {NodeJS.Timeout | undefined} */
@@ -47,7 +67,7 @@ function createAgent(openedPort) {
   });
 
   function stop() {
-    for (const [, recorder] of recorders.splice(0)) recorder.stop();
+    for (const [, recorder] of recorders.splice(0)) setImmediate(() => recorder.stop());
   }
 
   function leave() {
@@ -72,10 +92,10 @@ function createAgent(openedPort) {
     prepare() {
       before = clock();
     },
-    /** @param {string[]} names Those of the recorders. */
-    start(names) {
+    /** @param {CaptureOptions} options */
+    start(options) {
       after = clock();
-      recorders = names.map((name) => [name, RECORDERS[name]()]);
+      for (const [name, start] of Object.entries(RECORDERS)) recorders.push([name, start(options)]);
     },
     /** @param {number} startTime The profile's. Its clock is not hrtime on a Mac that has slept. */
     finish(startTime) {

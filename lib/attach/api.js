@@ -1,6 +1,7 @@
 const { check, checkOptions, is, rule } = require('../arguments.js');
 const { analyzeAsync } = require('../load/analyze.js');
 const { merge, withWarning } = require('../profile/profile.js');
+const { CAPTURE_RULES } = require('../record/options.js');
 const { recordTarget } = require('./record.js');
 
 const DEFAULT_DURATION = 10_000;
@@ -12,7 +13,7 @@ const IS_TARGET = rule('a pid, host:port or a ws:// URL', (target) => {
   return /^[^/@?#]+:\d+$/.test(target) && URL.canParse(`ws://${target}`);
 });
 const RULES = {
-  interval: is.interval,
+  ...CAPTURE_RULES,
   duration: is.positive,
   signal: rule('an AbortSignal', (signal) => signal instanceof AbortSignal),
 };

@@ -1,7 +1,7 @@
 // Turns a module of ours, with those that it requires, into one expression that a target can evaluate.
 
 const { readFileSync } = require('node:fs');
-const { dirname, relative, resolve } = require('node:path');
+const { dirname, resolve } = require('node:path');
 
 /** The URL of the bundle's frames. */
 const BUNDLE_URL = 'cpuprof-native:agent';
@@ -29,7 +29,6 @@ function link(modules, builtIn) {
 /**
  * Evaluate the result with the command-line API, which is where Node 20 offers `require`.
  * @param {string} entry Its path. It and its modules may require only each other and Node's own.
- * @returns {string} An expression for its exports.
  */
 function bundle(entry) {
   const paths = [entry];
@@ -40,10 +39,26 @@ function bundle(entry) {
       const required = resolve(dirname(path), name);
       return [name, paths.includes(required) ? paths.indexOf(required) : paths.push(required) - 1];
     });
-    const body = `function (module, require) { // ${relative(__dirname, path)}\n${text}\n}`;
-    modules.push(`[${body}, ${JSON.stringify(Object.fromEntries(indexes))}]`);
+    modules.push(`[function (module, require) {\n${text}\n}, ${JSON.stringify(Object.fromEntries(indexes))}],\n`);
   }
-  return `//# sourceURL=${BUNDLE_URL}\n(${link})([${modules}], process.getBuiltinModule ?? require)`;
+  let expression = `//# sourceURL=${BUNDLE_URL}\n(${link})([\n`;
+  const starts = modules.map((text) => {
+    const line = expression.split('\n').length;
+    expression += text;
+    return line;
+  });
+  return {
+    /** It gives the entry's exports. */
+    expression: `${expression}], process.getBuiltinModule ?? require)`,
+    /**
+     * The module that a line of the expression comes from, and that module's first line. Both lines count from 0.
+     * @param {number} line
+     */
+    moduleAt(line) {
+      const index = starts.findLastIndex((start) => start <= line);
+      return index < 0 ? undefined : { path: paths[index], start: starts[index] };
+    },
+  };
 }
 
 module.exports = { BUNDLE_URL, bundle };

@@ -7,8 +7,11 @@
 async function withDebugger(session, post) {
   // Or a `debugger` statement would pause the program.
   session.post('Debugger.setSkipAllPauses', { skip: true });
-  session.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-  session.post('Debugger.setSkipAllPauses', { skip: true });
+  // Chromium lets some requests overtake this one, so it is awaited.
+  await Promise.all([
+    session.post('Debugger.enable', { maxScriptsCacheSize: 0 }),
+    session.post('Debugger.setSkipAllPauses', { skip: true }),
+  ]);
   const [result] = await Promise.all([post(), session.post('Debugger.disable')]);
   return result;
 }

@@ -19,6 +19,7 @@ const { watchWorkers } = require('./workers.js');
  * @property {number} duration
  * @property {string} root
  * @property {number} [interval]
+ * @property {boolean} [requests]
  * @property {AbortSignal} [signal]
  * @property {(warnings: Warning[]) => void} [onStart]
  *

@@ -20,7 +20,7 @@ class Session extends EventEmitter {
   }
 
   /**
-   * The target handles requests in their order, so one need not be awaited before the next is posted.
+   * Node handles requests in their order, so one need not be awaited before the next is posted.
    * @param {string} method
    * @param {object} [params]
    * @returns {Promise<any>}

@@ -1,5 +1,6 @@
 // Records one thread of the target.
 
+const { pathToFileURL } = require('node:url');
 const { PROFILER } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
@@ -13,8 +14,7 @@ const { startNamingLoops } = require('./long-loops.js');
 
 const RENEW_MS = 3000;
 
-/** @type {string | undefined} */
-let agentSource;
+const AGENT = bundle(require.resolve('./agent.js'));
 
 /**
  * @param {Session} session That of a thread of Node.
@@ -22,8 +22,7 @@ let agentSource;
  * @returns {Promise<Agent>}
  */
 async function sendAgent(session, openedPort) {
-  agentSource ??= bundle(require.resolve('./agent.js'));
-  const expression = `${agentSource}.createAgent(${openedPort})`;
+  const expression = `${AGENT.expression}.createAgent(${openedPort})`;
   const { objectId } = await session.run('Runtime.evaluate', { expression, includeCommandLineAPI: true });
   /** @type {Agent} */
   const agent = (method, ...args) => {
@@ -46,24 +45,37 @@ async function sendAgent(session, openedPort) {
 }
 
 /**
+ * The recorders' frames get the files that they have under `run`, by which Rust knows them. The rest is our own work.
+ * @param {RawProfile['nodes'][0]} node
+ */
+function placeOwnFrame(node) {
+  const { callFrame } = node;
+  const from = AGENT.moduleAt(callFrame.lineNumber);
+  node.positionTicks = undefined;
+  node.callFrame =
+    from && !from.path.startsWith(__dirname)
+      ? { ...callFrame, url: pathToFileURL(from.path).href, lineNumber: callFrame.lineNumber - from.start }
+      : PROFILER;
+}
+
+/**
  * @param {Session} session
  * @param {Agent | undefined} agent
- * @param {{ interval?: number }} options
+ * @param {import('../../index.js').CaptureOptions} options
  * @returns {Promise<() => Promise<RawProfile & { x_cpuprof: object }>>} What ends the recording.
  */
-async function startThread(session, agent, { interval = 1 }) {
+async function startThread(session, agent, { interval = 1, requests }) {
   session.post('Profiler.enable');
   await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
-  const start = () => Promise.all([agent?.('prepare'), session.post('Profiler.start'), agent?.('start', ['turns'])]);
+  const start = () =>
+    Promise.all([agent?.('prepare'), session.post('Profiler.start'), agent?.('start', { interval, requests })]);
   await (agent ? startNamingLoops(session, agent, start) : start());
 
   return async () => {
     /** @type {{ profile: RawProfile }} */
     const { profile } = await session.post('Profiler.stop');
     const members = await agent?.('finish', profile.startTime);
-    for (const node of profile.nodes) {
-      if (node.callFrame.url === BUNDLE_URL) Object.assign(node, { callFrame: PROFILER, positionTicks: undefined });
-    }
+    for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);
     return { ...profile, x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members } };
   };
 }

@@ -1,7 +1,7 @@
 // Notes when the event loop turns. Samples cannot tell: a loaded server is never idle, blocked or not.
 
 const { performance } = require('node:perf_hooks');
-const { setImmediate } = require('node:timers');
+const { clearImmediate, setImmediate } = require('node:timers');
 const { clock } = require('./clock.js');
 
 /** In microseconds. Quicker turns are noted together, so that the list grows no faster than the samples do. */
@@ -19,10 +19,8 @@ function watchTurns(afterTurn) {
   /** Only the time in which the loop does not wait moves this clock. */
   const busyClock = () => clock() - idleTime();
   let busyAtTurn = busyClock();
-  let isStopped = false;
 
   function onTurn() {
-    if (isStopped) return;
     const [now, idle] = [clock(), idleTime()];
     if (now - noted >= RESOLUTION) {
       // A long turn needs its own start.
@@ -32,12 +30,12 @@ function watchTurns(afterTurn) {
     }
     [previous, previousIdle] = [now, idle];
     // Without a reference it runs in every turn, but neither causes one nor keeps the process alive.
-    setImmediate(onTurn).unref();
+    immediate = setImmediate(onTurn).unref();
     if (!afterTurn) return;
     afterTurn(now - idle - busyAtTurn);
     busyAtTurn = clock() - idle;
   }
-  setImmediate(onTurn).unref();
+  let immediate = setImmediate(onTurn).unref();
 
   return {
     /**
@@ -57,10 +55,7 @@ function watchTurns(afterTurn) {
       });
     },
     busyInTurn: () => busyClock() - busyAtTurn,
-    // Under `attach` this can interrupt `onTurn`, which would outlive a `clearImmediate`.
-    stop() {
-      isStopped = true;
-    },
+    stop: () => clearImmediate(immediate),
   };
 }
 

@@ -2,10 +2,10 @@ const { resolve } = require('node:path');
 const { writeOutput } = require('../../output/files.js');
 const { jsonPieces } = require('../../output/json.js');
 const { announce } = require('../../record/inbox.js');
-const { SELECTING_FLAGS } = require('../flags.js');
+const { captureOptionsOf } = require('../flags.js');
 const { millisecondsOf } = require('../input.js');
 const { usageError } = require('../parse.js');
-const { runJob } = require('../supervisor/job.js');
+const { JOB_FLAGS, runJob } = require('../supervisor/job.js');
 const { passOn } = require('../supervisor/record.js');
 const { INTERRUPTS } = require('../supervisor/supervise.js');
 const { note, noteWarnings } = require('../terminal.js');
@@ -59,18 +59,7 @@ module.exports = {
   name: 'attach',
   usage: 'cpuprof attach <pid | host:port | ws://...>',
   about: 'Record a process that is already running',
-  flags: [
-    'duration',
-    'runs',
-    'output-dir',
-    'filename',
-    'no-open',
-    'no-sources',
-    'json',
-    'markdown',
-    'top',
-    ...SELECTING_FLAGS,
-  ],
+  flags: ['duration', ...JOB_FLAGS],
   examples: ['cpuprof attach 4121', 'cpuprof attach localhost:9229 --duration 30s -o slow'],
   async main(operands, options) {
     if (operands.length !== 1) throw usageError('name one process to record, as in: cpuprof attach 4121');
@@ -82,7 +71,12 @@ module.exports = {
 
     const interrupt = new AbortController();
     for (const signal of INTERRUPTS) process.on(signal, () => interrupt.abort());
-    const settings = { duration, root: resolve(options.root ?? '.'), signal: interrupt.signal };
+    const settings = {
+      ...captureOptionsOf(options),
+      duration,
+      root: resolve(options.root ?? '.'),
+      signal: interrupt.signal,
+    };
     await runJob(
       { title: `attach ${target}`, record: (inbox) => recordInto(target, settings, inbox), inputs: [] },
       options,

@@ -1,8 +1,7 @@
 const { shellQuote } = require('../../output/quoting.js');
-const { CAPTURE_FLAGS, SELECTING_FLAGS } = require('../flags.js');
-const { captureOptionsOf } = require('../input.js');
+const { captureOptionsOf } = require('../flags.js');
 const { usageError } = require('../parse.js');
-const { runJob } = require('../supervisor/job.js');
+const { JOB_FLAGS, runJob } = require('../supervisor/job.js');
 const { passOn } = require('../supervisor/record.js');
 const { supervise } = require('../supervisor/supervise.js');
 
@@ -13,19 +12,7 @@ module.exports = {
   name: 'run',
   usage: 'cpuprof run [options] -- <command>',
   about: 'Record a command with its workers and child processes',
-  flags: [
-    'runs',
-    'output-dir',
-    'filename',
-    'no-open',
-    'no-sources',
-    'json',
-    'markdown',
-    'top',
-    'by',
-    ...CAPTURE_FLAGS,
-    ...SELECTING_FLAGS,
-  ],
+  flags: JOB_FLAGS,
   examples: ['cpuprof run -- npm test', 'cpuprof run --runs 5 -o before -n -- node build.js'],
   wrapsCommand: true,
   async main(command, options) {

@@ -7,6 +7,7 @@ const { codedError, messageOf } = require('../../errors.js');
 const { checkWritable, outputPath } = require('../../output/files.js');
 const { writeError } = require('../../output/write-error.js');
 const { withWarning } = require('../../profile/profile.js');
+const { CAPTURE_FLAGS, SELECTING_FLAGS } = require('../flags.js');
 const { commandFor, cutsRuns, filterOf, loadRuns } = require('../input.js');
 const { holdingInterrupts } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
@@ -28,6 +29,20 @@ const { note } = require('../terminal.js');
  * @property {string} report
  * @property {Options} options
  */
+
+const JOB_FLAGS = [
+  'runs',
+  'output-dir',
+  'filename',
+  'no-open',
+  'no-sources',
+  'json',
+  'markdown',
+  'top',
+  'by',
+  ...CAPTURE_FLAGS,
+  ...SELECTING_FLAGS,
+];
 
 /**
  * @param {Recorded} recorded
@@ -179,4 +194,4 @@ async function runJob({ title, record, inputs }, options, afterInterrupt) {
   );
 }
 
-module.exports = { runJob };
+module.exports = { JOB_FLAGS, runJob };

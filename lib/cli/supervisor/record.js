@@ -5,7 +5,6 @@ const { constants } = require('node:os');
 const { join } = require('node:path');
 const { messageOf } = require('../../errors.js');
 const { announcedThreads } = require('../../record/inbox.js');
-const { captureOptionsOf } = require('../flags.js');
 const { loadOptionsOf } = require('../input.js');
 const { note, withProgress } = require('../terminal.js');
 const { keepRun, readRecordings } = require('./store.js');
