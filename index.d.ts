@@ -12,6 +12,21 @@ export type Path = string | URL;
 /** A profile as an object, as bytes or as text. A string is never a path. */
 export type ProfileInput = object | Uint8Array | ArrayBuffer | string;
 
+export type ErrorCode =
+  | 'CPUPROF_UNKNOWN_FORMAT'
+  | 'CPUPROF_NO_PROFILE'
+  | 'CPUPROF_MALFORMED'
+  | 'CPUPROF_LIMIT'
+  | 'CPUPROF_INVALID_ARGUMENT'
+  | 'CPUPROF_ATTACH'
+  | 'CPUPROF_NO_BINARY'
+  | 'CPUPROF_INTERNAL';
+
+/** What this package throws. A failure of the system has the system's code instead, such as `ENOENT`. */
+export interface CpuprofError extends Error {
+  code: ErrorCode;
+}
+
 // Loading
 
 /** Gives a script's source map, as an object or as JSON. Its sources are relative to `file`. */
@@ -40,7 +55,7 @@ export interface LoadOptions {
 export function analyze(input: ProfileInput, options?: LoadOptions): Profile;
 /** Like {@link analyze}, off the main thread. Leave the input's bytes unchanged until it settles. */
 export function analyzeAsync(input: ProfileInput, options?: LoadOptions): Promise<Profile>;
-/** Reads files and folders. Several profiles become the threads of one. */
+/** Reads files, folders, and folders of runs. Several profiles become the threads of one. */
 export function analyzeFile(paths: Path | readonly Path[], options?: LoadOptions): Profile;
 /** Like {@link analyzeFile}, off the main thread. */
 export function analyzeFileAsync(paths: Path | readonly Path[], options?: LoadOptions): Promise<Profile>;
@@ -144,8 +159,11 @@ export interface FunctionRow {
   deoptReason: string | null;
 }
 
-/** An id, or a row. A row of another profile is found by its name, file, line and column. */
-export type FunctionRef = number | Pick<FunctionRow, 'name' | 'file' | 'line' | 'column'>;
+/**
+ * An id, a row or a text. A row of another profile is found by its name, file, line and column. A text is a name, a file,
+ * `file:line` or a package, and means the match with the largest total.
+ */
+export type FunctionRef = number | string | Pick<FunctionRow, 'name' | 'file' | 'line' | 'column'>;
 
 /** A file, a package or a category. */
 export interface GroupRow<Name extends string = string> {
@@ -315,6 +333,16 @@ export interface LongTask {
   labels: Record<string, string>;
 }
 
+/** A stretch in which a thread was idle. */
+export interface Wait {
+  thread: number;
+  start: number;
+  duration: number;
+  /** The {@link LongTask.entry} of the busy stretch on either side. */
+  before: FunctionRow | null;
+  after: FunctionRow | null;
+}
+
 // Narrowing
 
 /**
@@ -378,6 +406,8 @@ export interface Profile extends Disposable {
   lines(fn: FunctionRef): LineRow[];
   /** A row for each value of one label, largest first. */
   labels(key: string): LabelRow[];
+  /** Those of `threshold` or more, longest first. Default 100 ms. */
+  waits(options?: { threshold?: number }): Wait[];
   /** Those of `threshold` or more, longest first. Default 50 ms. */
   longTasks(options?: { threshold?: number }): LongTask[];
 
@@ -518,7 +548,11 @@ export function mark(name: string, profileName?: string): void;
 export function measure<Value>(
   fn: () => Value,
   options?: CaptureOptions,
-): Value extends PromiseLike<unknown> ? Promise<Measurement<Awaited<Value>>> : Measurement<Value>;
+): 0 extends 1 & Value
+  ? Measurement<Value>
+  : Value extends PromiseLike<unknown>
+    ? Promise<Measurement<Awaited<Value>>>
+    : Measurement<Value>;
 /**
  * Calls `fn`, and gives the labels to all that it starts, through promises, timers and callbacks. An inner call adds to
  * the outer one, and wins on the same key. With no recording running on this thread, it only calls `fn`.

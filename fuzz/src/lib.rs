@@ -23,9 +23,9 @@ pub fn text_options() -> TextOptions {
         color: false,
         max_bytes: 4000,
         top: None,
-        by: None,
         root: "/".into(),
         command: "cpuprof".into(),
+        ..TextOptions::default()
     }
 }
 

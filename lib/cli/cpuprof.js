@@ -45,12 +45,13 @@ async function main(args) {
 
 /** @param {NodeJS.ErrnoException} error */
 function fail(error) {
+  if (error.code === 'EPIPE') return;
   note(error.code?.startsWith('CPUPROF_') ? `${error.message} [${error.code}]` : messageOf(error));
   // A command that failed under `run` keeps its own status.
   process.exitCode ||= 2;
 }
 
 // It is not a failure when a reader such as `head` closes the pipe early.
-process.stdout.on('error', (error) => error.code === 'EPIPE' || fail(error));
+process.stdout.on('error', fail);
 process.stderr.on('error', () => {});
 main(process.argv.slice(2)).catch(fail);

@@ -11,6 +11,7 @@ const { EXPORT_FORMATS } = require('../profile/export-formats.js');
  * @property {boolean} [multiple] Whether it collects its values in an array.
  * @property {boolean} [takesOperands] Whether the operands that follow it are its values too.
  * @property {number} [least] If set, the value must be a whole number that is at least this.
+ * @property {string[]} [choices] The only values that it takes.
  * @property {boolean} [records] Whether it is the capture option of the same name.
  * @property {boolean} [selects] Whether it decides what is read, so that a drill-down must repeat it.
  */
@@ -19,8 +20,17 @@ const { EXPORT_FORMATS } = require('../profile/export-formats.js');
 const FLAGS = {
   json: { help: 'Print the summary as JSON' },
   markdown: { help: 'Print the summary as Markdown' },
-  top: { value: 'N', least: 0, help: 'How many functions to list' },
-  function: { value: 'NAME', help: 'Callers, callees and hot lines of a function, by its name or file:line' },
+  top: { value: 'N', least: 0, help: 'How many rows to list' },
+  function: {
+    value: 'NAME',
+    help: 'Callers, callees and hot lines of a function, by name, file, file:line or package',
+  },
+  list: {
+    value: 'TABLE',
+    choices: ['functions', 'files', 'packages', 'categories'],
+    help: 'One table alone: functions, files, packages or categories',
+  },
+  sort: { value: 'BY', choices: ['self', 'total'], help: 'Rank by self (default) or by total' },
   by: { value: 'KEY', help: 'A table of the values of one label, such as route' },
   requests: { records: true, help: 'Label each incoming HTTP request with its route' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },

@@ -4,6 +4,7 @@ const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
 const { messageOf } = require('../errors.js');
 const { pathWord, shellQuote } = require('../output/quoting.js');
+const { mergeRuns } = require('../profile/profile.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
 const { runsOf } = require('./run-folders.js');
@@ -133,10 +134,10 @@ function filtered(profile, options) {
 async function loadRuns(runs, title, options) {
   const load = { ...loadOptionsOf(options), name: runs.length > 1 ? `${title} (sum of ${runs.length} runs)` : title };
   const parts = [];
-  for (const paths of cutsRuns(options) ? runs : [runs.flat()]) {
+  for (const paths of runs) {
     parts.push(cut(await api.analyzeFileAsync(paths, load), options));
   }
-  return filtered(parts.length > 1 ? api.merge(parts) : parts[0], options);
+  return filtered(parts.length > 1 ? mergeRuns(parts) : parts[0], options);
 }
 
 /**
@@ -162,20 +163,14 @@ async function loadInputs(inputs, options) {
   if (inputs.indexOf('-') !== inputs.lastIndexOf('-')) throw usageError('stdin (-) can be read only once');
   const what = inputs.length > 1 ? `${inputs.length} inputs` : inputs[0].replace(/^-$/, 'stdin');
   return withProgress(`reading ${what}`, async () => {
-    try {
-      return filtered(cut(await read(inputs, options), options), options);
-    } catch (error) {
-      // A folder's `run-N` subfolders are read only if it holds no profiles itself.
-      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'CPUPROF_NO_PROFILE' || inputs.includes('-'))
-        throw error;
-      const runs = inputs.flatMap(runsOf);
-      if (runs.every((run) => inputs.includes(run))) throw error;
-      return loadRuns(
-        runs.map((run) => [run]),
-        what,
-        options,
-      );
-    }
+    const whole = await read(inputs, options);
+    const runs = inputs.flatMap(runsOf).map((run) => [run]);
+    // A thread's index and a mark mean something only within one run.
+    const isCutByRun =
+      cutsRuns(options) && runs.length > inputs.length && whole.labelKeys.includes('run') && !inputs.includes('-');
+    if (!isCutByRun) return filtered(cut(whole, options), options);
+    whole.dispose();
+    return loadRuns(runs, what, options);
   });
 }
 

@@ -43,6 +43,8 @@ function flagValue({ name, rawName, value, inlineValue }) {
   }
   const isNextFlag = !inlineValue && /^-[-a-z]/i.test(value ?? '');
   if (!value || isNextFlag) throw usageError(`${rawName} needs a value: ${rawName} ${flag.value}`);
+  if (flag.choices && !flag.choices.includes(value))
+    throw usageError(`${rawName} must be one of ${flag.choices.join(', ')}, not "${value}"`);
   if (flag.least === undefined) return value;
   if (/^\d{1,15}$/.test(value) && Number(value) >= flag.least) return Number(value);
   throw usageError(`${rawName} must be a whole number, ${flag.least} or more, not "${value}"`);
@@ -81,6 +83,8 @@ function parse(args, command, commands) {
       else operands.push(token.value);
     }
   }
+  const views = ['function', 'list', 'by'].filter((name) => name in options);
+  if (views.length > 1) throw usageError(`choose one of --${views.join(' and --')}`);
   if (options.json && options.markdown) throw usageError('choose one of --json and --markdown');
   return { operands, options };
 }

@@ -7,6 +7,10 @@ const { loadOptions } = require('./options.js');
 
 /** @import { LoadOptions, ProfileInput, Path } from '../../index.js' */
 
+/** One short line that is neither JSON, a log's first line, nor a folded stack, which would end in a number. */
+const LOOKS_LIKE_PATH =
+  /^(?![\s\uFEFF{[]|v8-version,|Analysis of |Sampling process |.{0,4096}\s[-+.\de]+\s*$).{1,4096}$/i;
+
 const IS_INPUT = rule(
   'a profile as an object, bytes or text',
   (input) => typeof input === 'string' || (typeof input === 'object' && input !== null),
@@ -25,6 +29,11 @@ const COPY_STEP = 4 << 20;
  */
 function prepare(input, name) {
   check('the input', input, IS_INPUT);
+  if (typeof input === 'string' && LOOKS_LIKE_PATH.test(input)) {
+    const advice = 'a string is read as the text of a profile. For a path, use analyzeFile';
+    throw codedError('CPUPROF_UNKNOWN_FORMAT', `${name}: it is not a CPU profile in a known format; ${advice}`);
+  }
+  if (input instanceof URL) throw invalidArgument('the input is a URL. For a file, use analyzeFile');
   if (typeof input === 'string') return Buffer.from(input);
   if (input instanceof Promise) throw invalidArgument('the input is a promise: await it first');
   try {

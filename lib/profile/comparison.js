@@ -33,6 +33,11 @@ class Comparison {
     this.functions = figures.functions;
   }
 
+  /** @type {import('./inspect.js').Inspector} */
+  [Symbol.for('nodejs.util.inspect.custom')](...args) {
+    return require('./inspect.js').inspectComparison(this, ...args);
+  }
+
   /** @param {api.TextOptions} [options] */
   toText(options) {
     return this.#describe(plainStyle(options));

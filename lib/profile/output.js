@@ -8,7 +8,7 @@ const { pathWord, shellQuote } = require('../output/quoting.js');
 /**
  * @import * as api from '../../index.js'
  * @import { Parts } from './profile.js'
- * @typedef {api.TextOptions & { markdown?: boolean, top?: number, by?: string, command?: string }} DescribeOptions
+ * @typedef {api.TextOptions & { markdown?: boolean, top?: number, by?: string, sort?: string, command?: string }} DescribeOptions
  */
 
 /** Each function that is asked for beyond the usual ones gets room for its line. */
@@ -25,12 +25,13 @@ const markdownStyle = (options) => ({ ...checkOptions(options, { maxBytes: is.co
  * @param {import('./profile.js').Origin} origin
  * @param {DescribeOptions} options
  */
-function textOptions({ root, paths }, { markdown = false, color = false, top, by, maxBytes, command }) {
+function textOptions({ root, paths }, { markdown = false, color = false, top, by, sort, maxBytes, command }) {
   const budget = maxBytes ?? (markdown ? 8192 : 4096) + (top ?? 0) * BYTES_PER_FUNCTION;
   return json({
     markdown,
     color,
     by,
+    sort,
     top: top && Math.min(top, 2 ** 31),
     maxBytes: Math.min(budget, 2 ** 28),
     root: root.replaceAll(sep, '/'),
@@ -57,4 +58,14 @@ function describeFunction({ handle, origin }, search, options) {
   return native(() => handle.functionText(search, textOptions(origin, { maxBytes: 2 ** 20, ...options })));
 }
 
-module.exports = { describe, describeFunction, markdownStyle, plainStyle, textOptions };
+/**
+ * @param {Parts} parts
+ * @param {string} list
+ * @param {DescribeOptions} options
+ * @returns {string}
+ */
+function describeList({ handle, origin }, list, options) {
+  return native(() => handle.listText(json(list), textOptions(origin, { maxBytes: 2 ** 28, ...options })));
+}
+
+module.exports = { describe, describeFunction, describeList, markdownStyle, plainStyle, textOptions };

@@ -14,7 +14,7 @@ const IS_MOMENT = rule(
   "a time or a mark's name",
   (value) => value == null || typeof value === 'string' || (typeof value === 'number' && !Number.isNaN(value)),
 );
-const IS_FUNCTION_ROW = rule("a function's row or its id", (row) => typeof row?.name === 'string');
+const IS_FUNCTION_ROW = rule("a function's row, id or name", (row) => typeof row?.name === 'string');
 const IS_INDEX = rule('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0);
 
 /** @param {api.RowOptions} [options] */
@@ -151,6 +151,15 @@ class Profile {
   longTasks(options) {
     const { threshold = 50 } = checkOptions(options, { threshold: is.notNegative });
     return JSON.parse(native(() => this.#handle.longTasks(threshold)));
+  }
+
+  /**
+   * @param {{ threshold?: number }} [options]
+   * @returns {api.Wait[]}
+   */
+  waits(options) {
+    const { threshold = 100 } = checkOptions(options, { threshold: is.notNegative });
+    return JSON.parse(native(() => this.#handle.waits(threshold)));
   }
 
   /**
@@ -298,6 +307,11 @@ class Profile {
     this.#knownTable = undefined;
   }
 
+  /** @type {import('./inspect.js').Inspector} */
+  [Symbol.for('nodejs.util.inspect.custom')](...args) {
+    return require('./inspect.js').inspectProfile(this, ...args);
+  }
+
   [Symbol.dispose]() {
     this.dispose();
   }
@@ -348,6 +362,7 @@ class Profile {
       if (this.#table().has(fn)) return fn;
       throw invalidArgument(`the profile has no function with the id ${fn}`);
     }
+    if (typeof fn === 'string') return JSON.parse(native(() => this.#handle.search(fn, 1)))[0].id;
     const { name, file, line, column } = check('fn', fn, IS_FUNCTION_ROW);
     const path = file == null ? null : String(file);
     const id = native(() => this.#handle.findFunction(name, path, Number(line) || 0, Number(column) || 0));
@@ -357,10 +372,18 @@ class Profile {
   }
 }
 
-/** @param {readonly api.Profile[]} profiles */
-function merge(profiles) {
+/**
+ * @param {readonly api.Profile[]} profiles
+ * @param {boolean} areRuns
+ */
+function merged(profiles, areRuns) {
   const parts = Array.from(check('profiles', profiles, rule('a list of profiles', Array.isArray)), partsOf);
-  const handle = native((addon) => addon.merge(parts.map((part) => part.handle)));
+  const handle = native((addon) =>
+    addon.merge(
+      parts.map((part) => part.handle),
+      areRuns,
+    ),
+  );
   const paths = parts.every(({ origin }) => origin.paths)
     ? parts.flatMap(({ origin }) => origin.paths ?? [])
     : undefined;
@@ -380,6 +403,7 @@ function withWarning(profile, { code, message, count }) {
 }
 
 exports.Profile = Profile;
-exports.merge = merge;
+exports.merge = (/** @type {readonly api.Profile[]} */ profiles) => merged(profiles, false);
+exports.mergeRuns = (/** @type {readonly api.Profile[]} */ runs) => merged(runs, true);
 exports.partsOf = (/** @type {api.Profile} */ profile) => partsOf(profile);
 exports.withWarning = withWarning;

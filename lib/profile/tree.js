@@ -39,6 +39,11 @@ class TreeNode {
     this.parentPercent = percentOf(this.total, (parent ?? this).total);
   }
 
+  /** @type {import('./inspect.js').Inspector} */
+  [Symbol.for('nodejs.util.inspect.custom')](...args) {
+    return require('./inspect.js').inspectNode(this, ...args);
+  }
+
   get parent() {
     return this.#parent;
   }

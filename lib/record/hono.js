@@ -1,6 +1,7 @@
 // Hono keeps a request's route in private fields, so the app is found once for each server and asked again.
 
 const { connect, post } = require('./inspector.js');
+const { runIn } = require('./labels.js');
 const { ownWork } = require('./own-work.js');
 const { perThread } = require('./thread-state.js');
 
@@ -64,7 +65,7 @@ function findApp(listener) {
 function honoPattern(server, method, path) {
   if (!apps.has(server)) {
     const listener = server.listeners('request').find((it) => String(it).includes('fetchCallback'));
-    apps.set(server, listener && ownWork(() => findApp(listener)));
+    apps.set(server, listener && runIn(undefined, () => ownWork(() => findApp(listener))));
   }
   const app = apps.get(server);
   if (!app) return undefined;

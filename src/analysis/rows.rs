@@ -7,9 +7,10 @@ use crate::model::{Category, Function, FunctionId};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RowSort {
+    #[default]
     #[serde(rename = "self")]
     Own,
     Total,

@@ -127,8 +127,19 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
-    pub fn stall_causes(&self) -> napi::Result<String> {
-        to_json(&self.analysis()?.stall_causes()?)
+    pub fn waits(&self, threshold: f64) -> napi::Result<String> {
+        to_json(&self.analysis()?.waits(threshold)?)
+    }
+
+    /// What the text of a summary tells beyond `summary`.
+    #[napi(catch_unwind)]
+    pub fn summary_details(&self) -> napi::Result<String> {
+        to_json(&export::text::summary_details(&*self.analysis()?)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn list_text(&self, list: String, options: String) -> napi::Result<String> {
+        Ok(export::text::list_text(&*self.analysis()?, from_json(&list)?, &from_json(&options)?)?)
     }
 
     #[napi(catch_unwind)]
@@ -141,11 +152,12 @@ impl NativeProfile {
         Ok(self.profile()?.label_sets.iter().filter_map(|set| set.get(&key).cloned()).collect())
     }
 
-    /// The row of the hottest function that `text` names.
+    /// The rows of the functions that `text` names, largest total first.
     #[napi(catch_unwind)]
-    pub fn search(&self, text: String) -> napi::Result<String> {
+    pub fn search(&self, text: String, top: u32) -> napi::Result<String> {
         let analysis = self.analysis()?;
-        to_json(&analysis.function_row(analysis.search(&text)?[0])?)
+        let found = analysis.search(&text)?.into_iter().take(top as usize);
+        to_json(&found.map(|id| analysis.function_row(id)).collect::<crate::error::Result<Vec<_>>>()?)
     }
 
     #[napi(catch_unwind)]
@@ -194,7 +206,8 @@ impl NativeProfile {
 }
 
 #[napi(catch_unwind)]
-pub fn merge(env: &Env, profiles: Vec<&NativeProfile>) -> napi::Result<NativeProfile> {
+pub fn merge(env: &Env, profiles: Vec<&NativeProfile>, are_runs: bool) -> napi::Result<NativeProfile> {
     let profiles = profiles.iter().map(|handle| Ok(handle.profile()?.clone())).collect::<napi::Result<Vec<_>>>()?;
+    let profiles = if are_runs { transform::as_runs(&profiles)? } else { profiles };
     Ok(NativeProfile::of(env, transform::merge(&profiles)?))
 }

@@ -4,6 +4,7 @@ use crate::error::{Code, Error, Result};
 use crate::formats::{Options, Source, read, read_all, side_by_side};
 use crate::load::{finish, of_one_metric};
 use crate::model::{Profile, Unit};
+use crate::transform::as_runs;
 use rayon::prelude::*;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
     let profiles = profiles.into_iter().collect::<Result<Vec<_>>>()?;
     // Every path was named, so none is left out unless the caller has chosen a metric.
     let profiles = if options.metric.is_some() { of_one_metric(profiles, options) } else { profiles };
+    let are_runs = paths.len() > 1 && paths.iter().all(|path| is_run_folder(path));
+    let profiles = if are_runs { as_runs(&profiles)? } else { profiles };
     finish(side_by_side(&profiles, &options.limits)?, options)
 }
 
@@ -42,9 +45,10 @@ fn read_file(path: &Path, options: &Options) -> Result<Profile> {
 fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
     let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
     let mut paths = list().map_err(|error| error.within(folder.display()))?;
+    paths.sort_by_cached_key(|path| numbers_padded(&path.to_string_lossy()));
+    let runs: Vec<_> = paths.iter().filter(|path| is_run_folder(path)).cloned().collect();
     // A hidden file may be one that is still being written.
     paths.retain(|path| name_of(path).is_some_and(|name| !name.starts_with('.')) && path.is_file());
-    paths.sort_by_cached_key(|path| numbers_padded(&path.to_string_lossy()));
 
     let profiles = in_parallel(&paths, |path| match read_file(path, options) {
         Err(error) if is_other_file(path, &error) => None,
@@ -55,6 +59,9 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
     let is_bare_count = |profile: &Profile| profile.metric == Unit::None.into();
     if !profiles.iter().all(is_bare_count) {
         profiles.retain(|profile| !is_bare_count(profile));
+    }
+    if profiles.is_empty() && !runs.is_empty() {
+        return read_runs(folder, &runs, options);
     }
     if profiles.is_empty() {
         let advice = "Record some with `cpuprof run` or `node --cpu-prof`";
@@ -68,6 +75,23 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
         thread.name = thread.name.take().or_else(|| profile.name.clone());
     }
     Ok(Profile { name: name_of(folder), ..profile })
+}
+
+/// A folder that holds no profile of its own stands for the runs that `cpuprof run` has left in it.
+fn read_runs(folder: &Path, runs: &[PathBuf], options: &Options) -> Result<Profile> {
+    let mut runs = in_parallel(runs, |run| read_folder(run, options)).into_iter().collect::<Result<Vec<_>>>()?;
+    let mut name = name_of(folder);
+    if runs.len() > 1 {
+        name = name.map(|name| format!("{name} (sum of {} runs)", runs.len()));
+        runs = as_runs(&runs)?;
+    }
+    Ok(Profile { name, ..side_by_side(&runs, &options.limits)? })
+}
+
+/// A link is not followed further down, since it could lead back up.
+fn is_run_folder(path: &Path) -> bool {
+    let is_run = |path: &Path| name_of(path).and_then(|name| name.strip_prefix("run-")?.parse::<u32>().ok()).is_some();
+    is_run(path) && path.is_dir() && !(path.is_symlink() && path.parent().is_some_and(is_run))
 }
 
 fn is_other_file(path: &Path, error: &Error) -> bool {

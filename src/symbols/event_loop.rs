@@ -19,3 +19,12 @@ pub fn is_callback_wrapper(name: &str) -> bool {
 pub fn runs_immediates(name: &str) -> bool {
     name == "processImmediate"
 }
+
+pub fn runs_microtasks(name: &str) -> bool {
+    name == "runMicrotasks"
+}
+
+/// Whether a file is one of Node's that only a server runs.
+pub fn serves_requests(file: &str) -> bool {
+    matches!(file, "node:_http_server" | "_http_server.js" | "node:internal/http2/compat")
+}

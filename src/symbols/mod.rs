@@ -7,7 +7,7 @@ mod origin;
 mod paths;
 mod table;
 
-pub use event_loop::{is_callback_wrapper, is_loop_callback, runs_immediates};
+pub use event_loop::{is_callback_wrapper, is_loop_callback, runs_immediates, runs_microtasks, serves_requests};
 pub use loader::{LoaderRole, loader_nodes, loader_role};
 pub use names::{
     ANONYMOUS, GARBAGE_COLLECTOR, IDLE, MODULE_LOADER, NO_SAMPLES, PROFILER, UNKNOWN, bind_number, split_last_number,

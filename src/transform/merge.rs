@@ -1,9 +1,9 @@
 //! Puts the threads of several profiles side by side.
 
-use super::labels::with_sets_mapped;
+use super::labels::{with_label, with_sets_mapped};
 use crate::error::{Error, Result};
 use crate::memory::collected;
-use crate::model::{Draft, Functions, Mark, Profile, Thread};
+use crate::model::{Draft, Functions, Mark, Profile, RUN_LABEL, Thread};
 use std::sync::Arc;
 
 pub fn merge(profiles: &[Profile]) -> Result<Profile> {
@@ -55,6 +55,13 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
         merged.warnings.add_all(&profile.warnings);
     }
     Ok(merged)
+}
+
+/// Gives each run its number as the label `run`, and its own time 0, so that a slice takes the same part of each.
+pub fn as_runs<'a>(runs: impl IntoIterator<Item = &'a Profile>) -> Result<Vec<Profile>> {
+    let labelled =
+        |(number, run): (usize, _)| Ok(Profile { clock: None, ..with_label(run, RUN_LABEL, &number.to_string())? });
+    (1..).zip(runs).map(labelled).collect()
 }
 
 pub fn check_units<'a>(first: &Profile, others: impl IntoIterator<Item = &'a Profile>) -> Result<()> {

@@ -1,13 +1,13 @@
 const { SELECTING_FLAGS } = require('../flags.js');
 const { commandFor, loadInputs } = require('../input.js');
-const { printSummary } = require('../results.js');
+const { printSummary } = require('../summary.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {
   name: '',
   usage: 'cpuprof <input>... [options]',
   about: 'Print where the time went',
-  flags: ['json', 'markdown', 'top', 'function', 'by', ...SELECTING_FLAGS],
+  flags: ['json', 'markdown', 'top', 'function', 'list', 'sort', 'by', ...SELECTING_FLAGS],
   examples: [
     'cpuprof app.cpuprofile',
     'cpuprof app.cpuprofile --function parse --hide category=runtime',

@@ -11,7 +11,8 @@ const { CAPTURE_FLAGS, SELECTING_FLAGS } = require('../flags.js');
 const { commandFor, cutsRuns, filterOf, loadRuns } = require('../input.js');
 const { holdingInterrupts } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
-const { deliverReport, printSummary, reportPathOf } = require('../results.js');
+const { deliverReport, reportPathOf } = require('../results.js');
+const { printSummary } = require('../summary.js');
 const { lockFolder } = require('./lock.js');
 const { recordRuns } = require('./record.js');
 const { checkReplaceable, hasRuns, replaceRuns } = require('./replace.js');
@@ -39,6 +40,8 @@ const JOB_FLAGS = [
   'json',
   'markdown',
   'top',
+  'list',
+  'sort',
   'by',
   ...CAPTURE_FLAGS,
   ...SELECTING_FLAGS,

@@ -8,8 +8,8 @@ mod statistics;
 use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{Distribution, Functions, NodeId, Profile, RUN_LABEL, Unit};
-use crate::transform::{check_units, merge, with_label};
+use crate::model::{Distribution, Functions, NodeId, Profile, Unit};
+use crate::transform::{as_runs, check_units, merge};
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
 use serde::Serialize;
@@ -117,10 +117,7 @@ impl Comparison {
 
     /// The head's runs side by side, each from its own start and with its number as the label `run`.
     pub fn merged_head(&self) -> Result<Profile> {
-        let labelled = |(number, run): (usize, &Analysis)| {
-            Ok(Profile { clock: None, ..with_label(&run.profile, RUN_LABEL, &number.to_string())? })
-        };
-        let runs = (1..).zip(&self.runs[self.base_count..]).map(labelled).collect::<Result<Vec<_>>>()?;
+        let runs = as_runs(self.runs[self.base_count..].iter().map(|run| &run.profile))?;
         Ok(Profile { name: Some("Comparison".into()), ..merge(&runs)? })
     }
 

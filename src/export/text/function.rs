@@ -1,11 +1,12 @@
 //! One function: its callers, its callees, and its hot lines with their source.
 
+use super::details::resumed_note;
 use super::names::{printable, shortened};
 use super::page::{Cell, Page, TextOptions};
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};
 use crate::error::Result;
-use crate::model::FunctionId;
+use crate::model::{FunctionId, MapFault};
 use crate::sources::{source_lines, source_text};
 use crate::symbols::{place, relative_to};
 
@@ -55,13 +56,25 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
         let file =
             other.file.map(|file| place(relative_to(file, &options.root).unwrap_or(file), other.line, other.column));
         others.push(vec![
+            Cell::Figure(value(other.total)),
             Cell::Figure(value(other.own)),
             Cell::Name(other.name.into()),
             Cell::Detail(file.unwrap_or_default()),
         ]);
     }
-    page.add_table(4, 0.3, "Other matches (choose one by its place)", &["self", "function", "where"], &others);
+    page.add_table(4, 0.3, "Other matches (choose one by its place)", &["total", "self", "function", "where"], &others);
+    page.add(5, 0.3, "", source_note(analysis, &row).into_iter().chain(resumed_note(analysis)?), "");
     Ok(page.finish())
+}
+
+/// Why the hot lines have no text, where that is known.
+fn source_note(analysis: &Analysis, row: &FunctionRow) -> Option<String> {
+    let (profile, file) = (&analysis.profile, row.file?);
+    profile.sources.embedded.get(file).filter(|text| text.is_none())?;
+    let is_other_text =
+        profile.threads.iter().any(|thread| thread.scripts.faults.get(file) == Some(&MapFault::OtherText));
+    let why = if is_other_text { "is not the text that ran" } else { "was edited after the recording" };
+    Some(format!("Its source is not shown, because the file {why}."))
 }
 
 fn first_level(analysis: &Analysis, kind: TreeKind) -> Result<Vec<(FunctionId, f64)>> {

@@ -22,12 +22,12 @@ pub fn hot_paths(analysis: &Analysis, min_percent: f64) -> Result<String> {
     let mut text = String::new();
     let mut pending: Vec<_> = shown_below(NodeId::ROOT, 0).collect();
     while let Some((first, level)) = pending.pop() {
-        let chain: Vec<_> = std::iter::successors(Some(first), only_callee).collect();
-        let line = paths.line(&chain, level, LONGEST_LABEL);
+        let chain = paths.chain(first, only_callee);
+        let (line, covered) = paths.line(&chain, level, LONGEST_LABEL);
         check_length(text.len() + line.len(), "raise minPercent")?;
         text.try_reserve(line.len() + 1)?;
         text.extend([&line, "\n"]);
-        pending.extend(shown_below(chain[chain.len() - 1], level + 1));
+        pending.extend(shown_below(chain[covered - 1], level + 1));
     }
     text.pop();
     Ok(text)

@@ -1,9 +1,11 @@
 //! Text for people and coding agents: plain, coloured or Markdown.
 
 mod comparison;
+mod details;
 mod function;
 mod hot_paths;
 mod label_tables;
+mod lists;
 mod names;
 mod outline;
 mod page;
@@ -14,8 +16,10 @@ mod summary;
 mod value;
 
 pub use comparison::comparison_text;
+pub use details::summary_details;
 pub use function::function_text;
 pub use hot_paths::hot_paths;
+pub use lists::list_text;
 pub(super) use names::shortened;
 #[cfg(fuzzing)]
 pub use page::TextOptions;

@@ -15,27 +15,29 @@ const SMALLEST_SHARE: f64 = 0.01;
 
 /// The lines, in the order of the tree. Each costs its length and one byte.
 pub fn outline(paths: &Paths, mut room: usize) -> Vec<String> {
-    // Positive doubles order as their bits do.
-    let claim = |node: NodeId, level: usize| (paths.total[node] * LEVEL_DISCOUNT.powi(level as i32)).to_bits();
-    let below = |node: NodeId, place: Vec<usize>| {
+    // A candidate has its claim, its place in the tree, its first node and how often the tree forks above it.
+    let below = |node: NodeId, place: Vec<usize>, forks: i32| {
         let callees =
             paths.callees(node).into_iter().filter(|&callee| paths.total[callee] >= SMALLEST_SHARE * paths.busy());
         callees.enumerate().map(move |(rank, callee)| {
-            (claim(callee, place.len()), std::cmp::Reverse([&place[..], &[rank]].concat()), callee)
+            // Positive doubles order as their bits do.
+            let claim = (paths.total[callee] * LEVEL_DISCOUNT.powi(forks)).to_bits();
+            (claim, std::cmp::Reverse([&place[..], &[rank]].concat()), callee, forks)
         })
     };
-    let mut candidates: BinaryHeap<_> = below(NodeId::ROOT, Vec::new()).collect();
+    let mut candidates: BinaryHeap<_> = below(NodeId::ROOT, Vec::new(), 0).collect();
     let mut lines = Vec::new();
-    while let Some((_, std::cmp::Reverse(place), first)) = candidates.pop() {
+    while let Some((_, std::cmp::Reverse(place), first, forks)) = candidates.pop() {
         // A chain goes on while what it leaves behind is too little for a line of its own.
         let least = paths.total[first] - (0.1 * paths.total[first]).min(2.0 * SMALLEST_SHARE * paths.busy());
         let main_callee =
             |&node: &NodeId| paths.callees(node).first().copied().filter(|&callee| paths.total[callee] >= least);
-        let chain: Vec<_> = std::iter::successors(Some(first), main_callee).collect();
-        let line = paths.line(&chain, place.len() - 1, LONGEST_LABEL);
+        let chain = paths.chain(first, main_callee);
+        let (line, covered) = paths.line(&chain, place.len() - 1, LONGEST_LABEL);
         let Some(left) = room.checked_sub(line.len() + 1) else { break };
         room = left;
-        candidates.extend(below(chain[chain.len() - 1], place.clone()));
+        // The rest of a chain that did not fit on its line loses nothing of its claim.
+        candidates.extend(below(chain[covered - 1], place.clone(), forks + i32::from(covered == chain.len())));
         lines.push((place, line));
     }
     lines.sort_unstable();

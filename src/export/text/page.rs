@@ -1,8 +1,10 @@
 //! Lays out headings, tables and blocks as plain text or Markdown, within a budget of bytes.
 
 use super::names::{printable, shortened};
+use crate::analysis::RowSort;
 use crate::symbols::{ANONYMOUS, place, relative_to};
 use serde::Deserialize;
+use unicode_width::UnicodeWidthStr;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -12,6 +14,8 @@ pub struct TextOptions {
     pub max_bytes: usize,
     /// How many functions to list, if there is room.
     pub top: Option<usize>,
+    #[serde(default)]
+    pub sort: RowSort,
     /// The label to show a table of. Without it, the first few have one.
     pub by: Option<String>,
     /// The project's folder, with forward slashes.
@@ -37,7 +41,6 @@ pub struct Page<'a> {
 }
 
 const LONGEST_CELL: usize = 70;
-const WIDEST_PADDING: usize = 40;
 
 impl<'a> Page<'a> {
     pub fn new(options: &'a TextOptions) -> Self {
@@ -91,18 +94,17 @@ impl<'a> Page<'a> {
             Cell::Name(text) | Cell::Detail(text) => printable(&shortened(text, LONGEST_CELL)),
         };
         let width = |column: usize| {
-            let widest =
-                rows.iter().map(|row| text(&row[column]).chars().count()).fold(columns[column].len(), usize::max);
-            if column + 1 == columns.len() && !matches!(first[column], Cell::Figure(_)) {
-                0
-            } else {
-                widest.min(WIDEST_PADDING)
-            }
+            let widest = rows.iter().map(|row| text(&row[column]).width()).fold(columns[column].len(), usize::max);
+            if column + 1 == columns.len() && !matches!(first[column], Cell::Figure(_)) { 0 } else { widest }
         };
         let widths: Vec<_> = (0..columns.len()).map(width).collect();
-        let pad = |column: usize, text: &str| match (&first[column], widths[column]) {
-            (Cell::Figure(_), width) => format!("  {text:>width$}"),
-            (_, width) => format!("  {text:width$}"),
+        let pad = |column: usize, text: &str| {
+            let spaces = " ".repeat(widths[column].saturating_sub(text.width()));
+            if matches!(first[column], Cell::Figure(_)) {
+                format!("  {spaces}{text}")
+            } else {
+                format!("  {text}{spaces}")
+            }
         };
         let names: String = columns.iter().enumerate().map(|(column, name)| pad(column, name)).collect();
         let head = format!("{}{}\n", self.heading(title), self.painted(2, &names));

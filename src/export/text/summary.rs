@@ -1,5 +1,6 @@
 //! A profile on one screen.
 
+use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
 use super::label_tables::add_label_tables;
 use super::names::{function_label, printable, shortened};
 use super::outline::outline;
@@ -7,14 +8,13 @@ use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::shell::shell_word;
 use super::value::{format_value, percent};
-use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Summary};
+use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary};
 use crate::error::Result;
 use crate::model::{Category, LabelSet, ROUTE_LABEL, RUN_LABEL, Unit};
 use crate::symbols::{ANONYMOUS, base_name, place};
 
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;
-const TASKS: usize = 3;
 const THREADS: usize = 8;
 
 /// Where each part stands on the page.
@@ -23,7 +23,9 @@ enum Place {
     Warnings,
     Labels,
     LongTasks,
+    Waits,
     Threads,
+    Plugins,
     Packages,
     Functions,
     HotPaths,
@@ -34,9 +36,10 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     let top = options.top.unwrap_or(FUNCTIONS);
     // Idle functions are left out below, and must not take the places of others.
     let idle = analysis.profile.functions.all().iter().filter(|function| function.category == Category::Idle);
-    let mut summary = analysis.summary(top.saturating_add(idle.count()))?;
-    summary.functions.retain(|row| row.category != Category::Idle && row.own > 0.0);
-    let mut text = Text { page: Page::new(options), analysis, summary: &summary };
+    let mut summary = analysis.summary(0)?;
+    summary.functions = analysis.function_rows(options.sort, top.saturating_add(idle.count()))?;
+    summary.functions.retain(|row| row.category != Category::Idle && (row.own > 0.0 || options.sort == RowSort::Total));
+    let mut text = Text { page: Page::new(options), analysis, summary: &summary, runs: analysis.runs()? };
     text.totals();
     text.drill_down();
     text.warnings();
@@ -45,8 +48,10 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
     if !text.stalls()? {
         text.long_tasks()?;
+        add_waits(&mut text.page, analysis, Place::Waits as u32)?;
         text.threads()?;
     }
+    add_plugins(&mut text.page, analysis, Place::Plugins as u32)?;
     text.packages()?;
     let paths = Paths::of(analysis, true)?;
     text.page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
@@ -64,6 +69,7 @@ struct Text<'a> {
     page: Page<'a>,
     analysis: &'a Analysis,
     summary: &'a Summary<'a>,
+    runs: Option<Runs<'a>>,
 }
 
 impl Text<'_> {
@@ -92,10 +98,13 @@ impl Text<'_> {
                 page.strong(&busy),
                 self.share(summary.gc)
             )
+        } else if summary.idle > 0.0 {
+            format!("{} without {} idle; {samples}", page.strong(&self.value(summary.busy)), self.value(summary.idle))
         } else {
             format!("{} in total; {samples}", page.strong(&self.value(summary.busy)))
         };
-        self.page.add(Place::Totals as u32, 1.0, "", [title, figures], "");
+        let runs = self.runs.as_ref().map(|runs| runs_line(runs, summary.unit));
+        self.page.add(Place::Totals as u32, 1.0, "", [title, figures].into_iter().chain(runs), "");
     }
 
     fn warnings(&mut self) {
@@ -115,17 +124,14 @@ impl Text<'_> {
                 Cell::Name(row.name.into()),
                 Cell::Detail(self.page.location(row.name, row.file, row.line, row.column)),
             ];
-            self.costs(row.own, row.total).into_iter().chain(names).collect()
+            let mean = self.runs.as_ref().map(|runs| Cell::Figure(self.value(row.own / runs.count as f64)));
+            self.costs(row.own, row.total).into_iter().chain(mean).chain(names).collect()
         };
         let rows: Vec<_> = self.summary.functions.iter().take(top).map(row).collect();
         let share = if self.page.options.top.is_some() { 1.0 } else { 0.45 };
-        self.page.add_table(
-            Place::Functions as u32,
-            share,
-            "Functions",
-            &["self", "%", "total", "function", "where"],
-            &rows,
-        );
+        let mut columns = vec!["self", "%", "total", "self a run", "function", "where"];
+        columns.retain(|&name| name != "self a run" || self.runs.is_some());
+        self.page.add_table(Place::Functions as u32, share, "Functions", &columns, &rows);
     }
 
     fn long_tasks(&mut self) -> Result<()> {
@@ -176,6 +182,10 @@ impl Text<'_> {
     }
 
     fn threads(&mut self) -> Result<()> {
+        if let Some(runs) = &self.runs {
+            add_run_threads(&mut self.page, runs, self.summary.unit, Place::Threads as u32);
+            return Ok(());
+        }
         let mut threads: Vec<_> = self.analysis.overview()?.threads.into_iter().enumerate().collect();
         if threads.len() < 2 {
             return Ok(());
@@ -190,27 +200,33 @@ impl Text<'_> {
             Place::Threads as u32,
             0.2,
             &format!("Threads ({})", threads.len()),
-            &["busy", "%", "#", "thread"],
+            &[if self.summary.unit == Unit::Milliseconds { "busy" } else { "total" }, "%", "#", "thread"],
             &rows,
         );
         Ok(())
     }
 
     fn packages(&mut self) -> Result<()> {
-        let packages = self.analysis.group_rows(Grouping::Packages, RowSort::Own, PACKAGES + 1)?;
-        let busy = packages.iter().filter(|row| row.name != Category::Idle.package() && row.own > 0.0).take(PACKAGES);
+        let (sort, top) = (self.page.options.sort, self.page.options.top);
+        let (share, top) = (if top.is_some() { 0.5 } else { 0.15 }, top.unwrap_or(PACKAGES));
+        let packages = self.analysis.group_rows(Grouping::Packages, sort, top.saturating_add(1))?;
+        let busy = packages
+            .iter()
+            .filter(|row| row.name != Category::Idle.package() && (row.own > 0.0 || sort == RowSort::Total))
+            .take(top);
         let rows: Vec<_> = busy
             .map(|row| self.costs(row.own, row.total).into_iter().chain([Cell::Name(row.name.into())]).collect())
             .collect();
-        self.page.add_table(Place::Packages as u32, 0.15, "Packages", &["self", "%", "total", "package"], &rows);
+        self.page.add_table(Place::Packages as u32, share, "Packages", &["self", "%", "total", "package"], &rows);
         Ok(())
     }
 
     /// The command for the hottest function that has source to show, or else for the hottest.
     fn drill_down(&mut self) {
+        let opens = |row: &FunctionRow| self.analysis.search(row.name).is_ok_and(|found| found[0] == row.id);
         let reference = |row: &FunctionRow| {
             let place = row.file.map(|file| place(base_name(file), row.line, row.column));
-            let reference = place.filter(|_| row.name == ANONYMOUS).unwrap_or_else(|| row.name.into());
+            let reference = place.filter(|_| row.name == ANONYMOUS || !opens(row)).unwrap_or_else(|| row.name.into());
             Some(reference).filter(|text| text.len() <= 120 && printable(text) == *text && !text.starts_with('-'))
         };
         let rows = &self.summary.functions;
