@@ -204,6 +204,17 @@ export interface Mark {
 }
 
 /** Plain JSON. */
+export interface ImportRow {
+  file: string;
+  package: string;
+  /** The file that was the first to load it. */
+  parent: string | null;
+  /** The time to find, read, compile and run this module alone. */
+  self: number;
+  /** Adds the modules that it was the first to load. */
+  total: number;
+}
+
 export interface Summary {
   name: string;
   unit: Unit;
@@ -410,6 +421,8 @@ export interface Profile extends Disposable {
   waits(options?: { threshold?: number }): Wait[];
   /** Those of `threshold` or more, longest first. Default 50 ms. */
   longTasks(options?: { threshold?: number }): LongTask[];
+  /** One row for each module that was loaded, largest total first. Empty unless recorded with `imports`, and in a slice. */
+  imports(): ImportRow[];
 
   /** The call tree, outermost calls first. */
   topDown(options?: TreeOptions): TreeNode;
@@ -466,6 +479,8 @@ export interface CaptureOptions {
   interval?: number;
   /** Labels each incoming HTTP request with its `route`, such as `GET /users/:id`. */
   requests?: boolean;
+  /** Times the loading of each module, for {@link Profile.imports}. */
+  imports?: boolean;
 }
 
 export interface AttachOptions extends CaptureOptions {

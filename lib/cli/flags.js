@@ -35,6 +35,7 @@ const FLAGS = {
   requests: { records: true, help: 'Label each incoming HTTP request with its route' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
+  imports: { records: true, help: 'Time the loading of each module' },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
   threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },

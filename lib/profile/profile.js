@@ -171,6 +171,11 @@ class Profile {
     return JSON.parse(native(() => this.#handle.labelRows(key)));
   }
 
+  /** @returns {api.ImportRow[]} */
+  imports() {
+    return JSON.parse(native(() => this.#handle.imports()));
+  }
+
   /** @param {api.TreeOptions} [options] */
   topDown(options) {
     return this.#tree('topDown', options);

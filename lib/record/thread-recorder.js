@@ -41,6 +41,7 @@ function startThreadRecorder(options = {}) {
   const turns = watchTurns(options.onTurn);
   const labels = recordLabels(options.interval ?? 1);
   const stopRequests = options.requests ? require('./requests.js').labelRequests() : undefined;
+  const imports = options.imports ? ownWork(() => require('./imports.js').watchImports()) : undefined;
   /** @type {Part[]} What the snapshots held. */
   const parts = [];
 
@@ -69,6 +70,7 @@ function startThreadRecorder(options = {}) {
           end === undefined ? [] : [[name, sinceStart(time), sinceStart(end)]],
         ),
         labels: labels.take(sinceStart),
+        importNotes: imports?.take(samples, sinceStart),
         startedLate,
       },
     };
@@ -86,6 +88,7 @@ function startThreadRecorder(options = {}) {
     turns.stop();
     labels.stop();
     stopRequests?.();
+    imports?.stop();
   }
 
   return {

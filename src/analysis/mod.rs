@@ -3,6 +3,7 @@
 mod blocks;
 mod calls;
 mod compare;
+mod imports;
 mod labels;
 mod left_heavy;
 mod lines;
@@ -24,6 +25,7 @@ mod waits;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, Verdict};
+pub use imports::ImportTree;
 pub use labels::LabelRow;
 pub use lines::LineRow;
 pub use long_tasks::LONG_TASK;

@@ -127,6 +127,11 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
+    pub fn imports(&self) -> napi::Result<String> {
+        to_json(&self.analysis()?.imports())
+    }
+
+    #[napi(catch_unwind)]
     pub fn waits(&self, threshold: f64) -> napi::Result<String> {
         to_json(&self.analysis()?.waits(threshold)?)
     }

@@ -132,6 +132,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "warnings": warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
         "findings": findings::criteria(functions),
+        "imports": analysis.imports(),
         "longTasks": long_tasks.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
     }))

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formats::{self, Options, Source, v8};
 use crate::model::{Profile, Unit};
 use crate::source_maps::{SourceMaps, apply_source_maps};
-use crate::sources::{Project, hide_changed_files, name_app_packages};
+use crate::sources::{Project, hide_changed_files, name_app_packages, name_imported_app_packages};
 use crate::transform::{cut_long_samples, limit_label_values};
 use hidden_loops::warn_of_hidden_loops;
 use std::sync::Arc;
@@ -40,6 +40,7 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
             warn_of_hidden_loops(&mut profile);
         }
         name_app_packages(&mut profile.functions, &Project::new(root));
+        name_imported_app_packages(&mut profile.threads, &Project::new(root));
     }
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)

@@ -28,7 +28,7 @@ pub use profile::{Profile, Sources};
 pub use samples::{Samples, TimeAxis};
 pub use scripts::{MapFault, MapSearch, Scripts};
 pub use sums::{NodeSum, SAMPLES_WORTH_SUMS, joined_sums};
-pub use thread::{LineTicks, Mark, Span, Thread, Turn};
+pub use thread::{Import, LineTicks, Mark, Span, Thread, Turn};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
 pub use warning::{Warning, Warnings};
 pub use weights::{BLOCK, Weights, sum_of};

@@ -3,6 +3,7 @@
 use super::{LabelCount, NodeId, Samples, Scripts, Warnings};
 use crate::error::Result;
 use crate::memory::collected;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -19,6 +20,18 @@ pub struct Span {
     pub name: String,
     pub start: f64,
     pub end: f64,
+}
+
+/// A module that was loaded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    pub file: String,
+    pub package: String,
+    /// The file that was the first to ask for it.
+    pub parent: Option<String>,
+    /// The ticks that it took to find, read, compile and run this module alone.
+    #[serde(rename = "self")]
+    pub own: f64,
 }
 
 /// How often the sampler found a node on one line. Line 0 is unknown.
@@ -54,6 +67,8 @@ pub struct Thread {
     pub turns: Option<Arc<Vec<Turn>>>,
     /// How often each label was entered. This is `None` where the input does not say, and in a slice.
     pub label_counts: Option<Arc<Vec<LabelCount>>>,
+    /// In the order of loading. A file is listed again for each part of a joined recording. A slice has none.
+    pub imports: Arc<Vec<Import>>,
     pub warnings: Warnings,
     pub scripts: Arc<Scripts>,
     /// The program had been running before V8's profiler was.
@@ -75,6 +90,7 @@ impl Thread {
             spans: Arc::default(),
             turns: None,
             label_counts: None,
+            imports: Arc::default(),
             warnings: Warnings::default(),
             scripts: Arc::default(),
             started_late: false,

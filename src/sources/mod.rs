@@ -6,4 +6,4 @@ mod workspace;
 
 pub use project::{Project, local_path};
 pub use text::{hide_changed_files, source_lines, source_text};
-pub use workspace::name_app_packages;
+pub use workspace::{name_app_packages, name_imported_app_packages};

@@ -1,7 +1,7 @@
 //! Gives app code the name in its nearest `package.json`, so that a workspace splits by package.
 
 use super::project::{Project, local_path};
-use crate::model::{Category, Functions, PackageId};
+use crate::model::{Category, Functions, PackageId, Thread};
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::path::{Component, Path, PathBuf};
@@ -26,6 +26,18 @@ pub fn name_app_packages(functions: &mut Arc<Functions>, project: &Project) {
         });
         if let Some(package) = package {
             Arc::make_mut(functions).set_package(id, package);
+        }
+    }
+}
+
+pub fn name_imported_app_packages(threads: &mut [Thread], project: &Project) {
+    let mut folders = Folders { project, real: HashMap::default(), names: HashMap::default() };
+    for thread in threads.iter_mut().filter(|thread| !thread.imports.is_empty()) {
+        for import in Arc::make_mut(&mut thread.imports).iter_mut().filter(|it| it.package == Category::App.package()) {
+            let folder = local_path(&import.file).and_then(Path::parent);
+            if let Some(name) = folder.and_then(|folder| folders.nearest_name(folder)) {
+                import.package = name;
+            }
         }
     }
 }

@@ -3,16 +3,18 @@
 //! Users keep these files, so every version must go on opening. A change that an earlier release would misread takes
 //! the next version, a step in [`Stored::read`], and fixtures in `__test__/fixtures/stored`.
 
+mod imports;
 mod labels;
 #[cfg(test)]
 mod tests;
 
+pub use imports::ImportNotes;
 pub use labels::StoredLabels;
 
 use crate::error::{Error, Result};
 use crate::json::Cursor;
 use crate::memory::collected;
-use crate::model::{Scripts, Span, Turn, Warning};
+use crate::model::{Import, Scripts, Span, Turn, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -50,6 +52,11 @@ pub struct Stored {
     pub spans: Vec<(String, f64, f64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<StoredLabels>,
+    /// What each module cost. A fresh recording has `import_notes` in its place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub imports: Vec<Import>,
+    #[serde(skip_serializing)]
+    pub import_notes: Option<ImportNotes>,
     /// Whole profiles of the same thread, oldest first, which this one continues. Each is a JSON text.
     #[serde(skip_serializing)]
     pub earlier: Vec<Box<RawValue>>,

@@ -74,6 +74,8 @@ export interface Header {
   findings: Criteria;
   /** Longest first, in units. `fn` is the function to name for it. */
   longTasks: { thread: number; start: number; duration: number; fn: number }[];
+  /** As `Profile.imports()` gives them. */
+  imports: { file: string; package: string; parent: string | null; self: number; total: number }[];
   /** For the hottest functions, by id, over the whole profile. */
   listings: Record<number, ListedLine[] | undefined>;
   /** The profile is then the head's runs, side by side. */

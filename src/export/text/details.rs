@@ -24,6 +24,8 @@ pub fn summary_details(analysis: &Analysis) -> Result<Map<String, Value>> {
         ("stalls", json!(analysis.stall_causes()?)),
         ("waits", json!(analysis.notable_waits(WAITS)?)),
         ("plugins", json!(analysis.plugins(PLUGINS)?)),
+        ("imports", json!(analysis.imports())),
+        ("importedPackages", json!(analysis.imported_packages())),
         ("resumed", json!(analysis.resumed_time()?)),
     ];
     let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);

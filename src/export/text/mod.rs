@@ -4,6 +4,7 @@ mod comparison;
 mod details;
 mod function;
 mod hot_paths;
+mod imports;
 mod label_tables;
 mod lists;
 mod names;

@@ -1,6 +1,7 @@
 //! A profile on one screen.
 
 use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
+use super::imports::add_imports;
 use super::label_tables::add_label_tables;
 use super::names::{function_label, printable, shortened};
 use super::outline::outline;
@@ -22,6 +23,7 @@ enum Place {
     Totals,
     Warnings,
     Labels,
+    Imports,
     LongTasks,
     Waits,
     Threads,
@@ -44,6 +46,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     text.drill_down();
     text.warnings();
     add_label_tables(&mut text.page, analysis, Place::Labels as u32)?;
+    add_imports(&mut text.page, Place::Imports as u32, analysis);
     text.functions(top);
     // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
     if !text.stalls()? {

@@ -1,6 +1,7 @@
 //! Adds what a V8 profile says beside its samples: its names, its marks and all that is in the store.
 
 use super::idle_gaps::fill_idle_gaps;
+use super::imports::imports_of;
 use super::members::Members;
 use crate::error::{Error, Result};
 use crate::formats::Options;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 
 /// V8 counts from the machine's start, and Bun from 1970.
 const EPOCH_TIMES: f64 = 1e15;
+/// In microseconds. Sums of such times stay finite.
+const LONGEST_IMPORT: f64 = 1e18;
 
 /// `clock` is the time of the first sample on the recorder's clock.
 pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Options) -> Result<Profile> {
@@ -43,6 +46,17 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
         // A lost thread has no file of its own, and its loss concerns the whole run.
         let owner = if code == "missing-recording" { &mut profile.warnings } else { &mut thread.warnings };
         owner.add(&code, message, count.min(u32::MAX.into()) as usize);
+    }
+    if stored.imports.iter().any(|import| !(0.0..=LONGEST_IMPORT).contains(&import.own)) {
+        return Err(Error::malformed("the time of one of its imports is out of range"));
+    }
+    profile.threads[0].imports = Arc::new(match &stored.import_notes {
+        Some(notes) => imports_of(&profile, notes, start)?,
+        None => stored.imports,
+    });
+    if let Some(problem) = stored.import_notes.and_then(|notes| notes.problem) {
+        let message = format!("Imports were not recorded, since this runtime's loader cannot be watched: {problem}");
+        profile.threads[0].warnings.add("no-imports", message, 1);
     }
     if is_as_recorded {
         if is_from_bun {

@@ -8,6 +8,7 @@ mod build;
 mod frames;
 mod head;
 mod idle_gaps;
+mod imports;
 mod links;
 mod members;
 pub mod own_work;

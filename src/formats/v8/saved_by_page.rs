@@ -23,7 +23,7 @@ pub struct Saved {
 }
 
 /// One for each thread, or `None` where the format cannot hold the profile's unit.
-/// Lines, labels, loop turns and recorded maps are left out, since they would make every report larger.
+/// Lines, labels, imports, loop turns and recorded maps are left out, since they would make every report larger.
 pub fn saved_by_page(profile: &Profile, name_of: impl Fn(&Thread) -> String) -> Result<Vec<Option<Saved>>> {
     let idle: Vec<_> = idle_functions(&profile.functions, profile.functions.ids()).map(String::from).collect();
     let fits = profile.unit() == Unit::Milliseconds;

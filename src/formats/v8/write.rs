@@ -141,6 +141,7 @@ fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
         warnings: Some(warnings.map(StoredWarning::from).collect()),
         last_duration: kept.clone().last().filter(|_| thread.has_timeline()).map(|last| samples.weights.get(last)),
         idle_functions: idle_functions(&profile.functions, sampled.into_iter()).map(String::from).collect(),
+        imports: thread.imports.to_vec(),
         scripts: Scripts::clone(&thread.scripts),
         ..Stored::default()
     };
