@@ -20,6 +20,7 @@ const { watchWorkers } = require('./workers.js');
  * @property {string} root
  * @property {number} [interval]
  * @property {boolean} [requests]
+ * @property {boolean} [imports]
  * @property {AbortSignal} [signal]
  * @property {(warnings: Warning[]) => void} [onStart]
  *
@@ -140,6 +141,10 @@ async function recordTarget(target, options) {
   if (local?.children) {
     const message = `The Node processes that ${name} started are not recorded. You may have meant ${local.children}.`;
     warnings.push({ code: 'child-processes', message, count: 1 });
+  }
+  if (options.imports) {
+    const message = 'Imports are not recorded in a process that is already running. Use "cpuprof run --imports".';
+    warnings.push({ code: 'no-imports', message, count: 1 });
   }
 
   const { session, close } = await connect(url, name);
