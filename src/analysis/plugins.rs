@@ -3,7 +3,7 @@
 use super::Analysis;
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, DEEPEST_WALK, FileId, NodeId, PackageId, Position};
+use crate::model::{Category, DEEPEST_WALK, FileId, FunctionId, NodeId, PackageId, Position};
 use crate::symbols::runs_microtasks;
 use foldhash::HashMap;
 use serde::Serialize;
@@ -111,8 +111,8 @@ impl Analysis {
     }
 
     /// The time in stacks that V8 resumed after an `await` or a `then`, if it is enough to matter. Whatever started
-    /// that work is no longer on the stack.
-    pub fn resumed_time(&self) -> Result<Option<f64>> {
+    /// that work is no longer on the stack. For a function, only the work that resumes in its package counts.
+    pub fn resumed_time(&self, near: Option<FunctionId>) -> Result<Option<f64>> {
         let (profile, timings) = (&self.profile, self.timings()?);
         let tree = &profile.tree;
         let is_from_node = profile.functions.files().any(|file| file.starts_with("node:"));
@@ -127,11 +127,14 @@ impl Analysis {
             }
             let is_bare = tree.depth[node] == 1 && is_whole(node);
             let is_resumed = is_bare || runs_microtasks(&profile.function_at(tree.parent[node]).name);
-            if is_resumed && profile.function_at(node).position != Position::TOP {
+            let is_near = near.is_none_or(|id| profile.functions[id].package == profile.function_at(node).package);
+            if is_resumed && is_near && profile.function_at(node).position != Position::TOP {
                 resumed += timings.node_total[node];
             }
             node = tree.end[node];
         }
-        Ok((resumed > 0.0 && resumed >= NOTABLE_RESUMED * timings.busy()).then(|| profile.value(resumed)))
+        Ok((resumed > 0.0
+            && resumed >= NOTABLE_RESUMED * near.map_or(timings.busy(), |id| timings.functions[id].total))
+        .then(|| profile.value(resumed)))
     }
 }

@@ -6,7 +6,7 @@ use super::shell::shell_word;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, LONG_TASK, Runs};
 use crate::error::Result;
-use crate::model::Unit;
+use crate::model::{FunctionId, Unit};
 use crate::symbols::relative_to;
 use serde_json::{Map, Value, json};
 
@@ -26,7 +26,7 @@ pub fn summary_details(analysis: &Analysis) -> Result<Map<String, Value>> {
         ("plugins", json!(analysis.plugins(PLUGINS)?)),
         ("imports", json!(analysis.imports())),
         ("importedPackages", json!(analysis.imported_packages())),
-        ("resumed", json!(analysis.resumed_time()?)),
+        ("resumed", json!(analysis.resumed_time(None)?)),
     ];
     let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
     Ok(parts.into_iter().filter(|(_, value)| !is_empty(value)).map(|(key, value)| (key.into(), value)).collect())
@@ -87,7 +87,7 @@ pub fn add_plugins(page: &mut Page, analysis: &Analysis, place: u32) -> Result<(
     let next = [open_file_command(page, first.file), format!("{} --list files --sort total", page.options.command)];
     let [open, list] = next.map(|command| page.name(&command));
     let lines = [format!("Open the first: {open}"), format!("Rank all files: {list}")];
-    page.add(place, 0.2, "", lines.into_iter().chain(resumed_note(analysis)?), "");
+    page.add(place, 0.2, "", lines.into_iter().chain(resumed_note(analysis, None)?), "");
     Ok(())
 }
 
@@ -101,11 +101,12 @@ pub fn open_file_command(page: &Page, file: &str) -> String {
 }
 
 /// For the views that invite a reader to compare totals.
-pub fn resumed_note(analysis: &Analysis) -> Result<Option<String>> {
-    Ok(analysis.resumed_time()?.map(|resumed| {
+pub fn resumed_note(analysis: &Analysis, near: Option<FunctionId>) -> Result<Option<String>> {
+    Ok(analysis.resumed_time(near)?.map(|resumed| {
+        let place = if near.is_some() { " of this package's work" } else { "" };
         let resumed = format_value(resumed, analysis.profile.unit());
         format!(
-            "{resumed} comes after an await, and is not in the total of what started it. label() follows such work."
+            "{resumed}{place} comes after an await, and is not in the total of what started it. label() follows such work."
         )
     }))
 }

@@ -63,7 +63,7 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
         ]);
     }
     page.add_table(4, 0.3, "Other matches (choose one by its place)", &["total", "self", "function", "where"], &others);
-    page.add(5, 0.3, "", source_note(analysis, &row).into_iter().chain(resumed_note(analysis)?), "");
+    page.add(5, 0.3, "", source_note(analysis, &row).into_iter().chain(resumed_note(analysis, Some(row.id))?), "");
     Ok(page.finish())
 }
 

@@ -54,7 +54,7 @@ pub fn list_text(analysis: &Analysis, list: List, options: &TextOptions) -> Resu
     });
     let figures = if by_total { ["total", "%", "self"] } else { ["self", "%", "total"] };
     page.add_table(0, 1.0, title, &[&figures, names].concat(), &cells.collect::<Vec<_>>());
-    let note = if by_total { resumed_note(analysis)? } else { None };
+    let note = if by_total { resumed_note(analysis, None)? } else { None };
     let next = next.map(|command| format!("Drill down: {}", page.name(&command)));
     page.add(1, 1.0, "", note.into_iter().chain(next), "");
     Ok(page.finish())
