@@ -100,11 +100,14 @@ export interface Comparison {
   writeReport(path?: Path, options?: ReportOptions): string;
 }
 
-/** Each profile is one run. `threshold` is the smallest change that matters, as a fraction of its base: 0.05. */
+/**
+ * Each profile is one run. `threshold` is the smallest change that matters, as a fraction of its base: 0.05.
+ * `paired` says that each run of the base was taken next to the head's run of the same index.
+ */
 export function compare(
   base: Profile | readonly Profile[],
   head: Profile | readonly Profile[],
-  options?: { threshold?: number },
+  options?: { threshold?: number; paired?: boolean },
 ): Comparison;
 
 // Building
@@ -143,6 +146,8 @@ export interface FunctionRow {
   /** Stays the same when the profile is narrowed. */
   id: number;
   name: string;
+  /** What a reader would call an anonymous function, such as `items.map callback`, where its source tells. */
+  alias?: string;
   file: string | null;
   /** 1-based. */
   line: number | null;

@@ -38,6 +38,8 @@ const FLAGS = {
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
+  'base-command': { value: 'COMMAND', help: 'A shell command to record as the base, in turn with the head' },
+  'head-command': { value: 'COMMAND', help: 'A shell command to record as the head' },
   threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },
   report: { value: 'FILE', help: 'Also write an HTML report of the head runs' },
   format: { value: 'FORMAT', help: `One of ${EXPORT_FORMATS.join(', ')}` },

@@ -2,8 +2,29 @@ const { printable } = require('../output/quoting.js');
 
 const PROGRESS_AFTER_MS = 1000;
 
+let isProgressShown = false;
+
+function clearProgress() {
+  if (isProgressShown) process.stderr.write('\r\x1b[K');
+  isProgressShown = false;
+}
+
 /** @param {string} message */
-const note = (message) => void process.stderr.write(`cpuprof: ${printable(message)}\n`);
+function note(message) {
+  clearProgress();
+  process.stderr.write(`cpuprof: ${printable(message)}\n`);
+}
+
+/**
+ * On a terminal, the next message takes this one's place.
+ * @param {string} message
+ */
+function showProgress(message) {
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return note(message);
+  clearProgress();
+  process.stderr.write(`cpuprof: ${printable(message)}`);
+  isProgressShown = true;
+}
 
 /**
  * Prints a profile's warnings on stderr, for output formats that cannot include them.
@@ -35,4 +56,4 @@ async function withProgress(activity, work) {
   }
 }
 
-module.exports = { jsonText, note, noteWarnings, withProgress };
+module.exports = { clearProgress, jsonText, note, noteWarnings, showProgress, withProgress };

@@ -1,4 +1,4 @@
-const { native } = require('../addon.js');
+const { json, native } = require('../addon.js');
 const { checkOptions, is } = require('../arguments.js');
 const { writeOutput } = require('../output/files.js');
 const { pageOf } = require('../output/html-report.js');
@@ -63,13 +63,22 @@ class Comparison {
   }
 }
 
-/** @type {typeof api.compare} */
-function compare(base, head, options) {
-  const { threshold = 0.05 } = checkOptions(options, { threshold: is.notNegative });
+/**
+ * @param {'independent' | 'paired' | 'sequential'} design How the runs were taken.
+ * @param {api.Profile | readonly api.Profile[]} base
+ * @param {api.Profile | readonly api.Profile[]} head
+ */
+function compareAs(design, base, head, threshold = 0.05) {
   const sides = [base, head].map((side) => Array.from(Array.isArray(side) ? side : [side], partsOf));
   const [baseHandles, headHandles] = sides.map((runs) => runs.map((run) => run.handle));
-  const handle = native((addon) => new addon.NativeComparison(baseHandles, headHandles, threshold));
+  const handle = native((addon) => new addon.NativeComparison(baseHandles, headHandles, threshold, json(design)));
   return new Comparison(handle, { root: sides[1][0].origin.root });
 }
 
-module.exports = { compare };
+/** @type {typeof api.compare} */
+function compare(base, head, options) {
+  const { threshold, paired } = checkOptions(options, { threshold: is.notNegative, paired: is.boolean });
+  return compareAs(paired ? 'paired' : 'independent', base, head, threshold);
+}
+
+module.exports = { compare, compareAs };

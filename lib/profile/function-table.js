@@ -3,13 +3,18 @@
 /** Makes rows out of the columns that Rust sends, for the functions that are asked for. */
 class FunctionTable {
   #columns;
+  #aliasOf;
   /** @type {[string[], (string | null)[], string[], string[], Category[]]} */
   #strings;
   /** @type {FunctionRow[]} */
   #shared;
 
-  /** @param {import('../../dist/addon.js').FunctionColumns} columns */
-  constructor(columns) {
+  /**
+   * @param {import('../../dist/addon.js').FunctionColumns} columns
+   * @param {(id: number) => string | null} aliasOf It may read a file, so it is asked one row at a time.
+   */
+  constructor(columns, aliasOf) {
+    this.#aliasOf = aliasOf;
     this.#columns = columns;
     this.#strings = JSON.parse(columns.strings);
     this.#shared = new Array(columns.own.length);
@@ -33,7 +38,8 @@ class FunctionTable {
   row(id) {
     const [names, deoptReasons, files, packages, categories] = this.#strings;
     const columns = this.#columns;
-    return {
+    /** @type {FunctionRow} */
+    const row = {
       id,
       name: names[id],
       file: columns.file[id] === 0 ? null : files[columns.file[id] - 1],
@@ -46,6 +52,9 @@ class FunctionTable {
       samples: columns.samples[id],
       deoptReason: deoptReasons[id],
     };
+    const alias = row.name === '(anonymous)' && this.#aliasOf(id);
+    if (alias) row.alias = alias;
+    return row;
   }
 
   /**

@@ -336,6 +336,7 @@ class Profile {
   #table() {
     this.#knownTable ??= new (require('./function-table.js').FunctionTable)(
       native(() => this.#handle.functionColumns()),
+      (id) => native(() => this.#handle.alias(id)),
     );
     return this.#knownTable;
   }

@@ -1,5 +1,6 @@
 //! Figures: every question that is asked of a profile.
 
+mod aliases;
 mod blocks;
 mod calls;
 mod compare;
@@ -24,7 +25,7 @@ mod tree_view;
 mod waits;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
-pub use compare::{Change, Comparison, Verdict};
+pub use compare::{Change, Comparison, LOOKS, Verdict};
 pub use imports::ImportTree;
 pub use labels::LabelRow;
 pub use lines::LineRow;
@@ -43,6 +44,7 @@ use std::sync::OnceLock;
 /// A profile, with the sums that its queries share. They are made on first use.
 pub struct Analysis {
     pub profile: Profile,
+    aliases: aliases::Aliases,
     timings: OnceLock<Timings>,
     node_own: OnceLock<Vec<f64>>,
     sample_ends: OnceLock<sample::SampleEnds>,
@@ -50,7 +52,13 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(profile: Profile) -> Self {
-        Self { profile, timings: OnceLock::new(), node_own: OnceLock::new(), sample_ends: OnceLock::new() }
+        Self {
+            profile,
+            aliases: Default::default(),
+            timings: OnceLock::new(),
+            node_own: OnceLock::new(),
+            sample_ends: OnceLock::new(),
+        }
     }
 
     /// Roughly the bytes that it holds, once the sums are made.

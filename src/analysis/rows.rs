@@ -29,6 +29,8 @@ pub enum Grouping {
 pub struct FunctionRow<'a> {
     pub id: FunctionId,
     pub name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alias: Option<&'a str>,
     pub file: Option<&'a str>,
     pub line: Option<u32>,
     pub column: Option<u32>,
@@ -39,6 +41,13 @@ pub struct FunctionRow<'a> {
     pub total: f64,
     pub samples: u64,
     pub deopt_reason: Option<&'a str>,
+}
+
+impl<'a> FunctionRow<'a> {
+    /// The name to show.
+    pub fn title(&self) -> &'a str {
+        self.alias.unwrap_or(self.name)
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -66,11 +75,17 @@ impl Analysis {
     }
 
     pub fn row_with(&self, id: FunctionId, times: Cost) -> FunctionRow<'_> {
+        FunctionRow { alias: self.alias(id), ..self.row_without_alias(id, times) }
+    }
+
+    /// Reads no source.
+    pub fn row_without_alias(&self, id: FunctionId, times: Cost) -> FunctionRow<'_> {
         let profile = &self.profile;
         let function = &profile.functions[id];
         FunctionRow {
             id,
             name: &function.name,
+            alias: None,
             file: profile.functions.file_of(id),
             line: function.position.known_line(),
             column: function.position.known_column(),

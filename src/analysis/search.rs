@@ -7,7 +7,8 @@ use crate::symbols::{file_of_url, place};
 
 impl Analysis {
     /// The first of these readings that matches anything counts: a whole name, `file:line` or `file:line:column`, a
-    /// line that was sampled, a file, a package, a part of a name. The largest total comes first, and there is one.
+    /// line that was sampled, a file, a package, a whole alias, a part of a name, a part of an alias. The largest total
+    /// comes first, and there is one.
     pub fn search(&self, text: &str) -> Result<Vec<FunctionId>> {
         let functions = &self.profile.functions;
         let (lower_case, path) = (text.to_lowercase(), file_of_url(text).replace('\\', "/"));
@@ -22,13 +23,16 @@ impl Analysis {
         lines.retain(|_, rows| rows.iter().any(|row| row.line == on_line.map(|(_, line)| line)));
 
         let ranked = self.ranked_functions(RowSort::Total, usize::MAX)?;
-        let readings: [&dyn Fn(FunctionId) -> bool; 6] = [
+        let readings: [&dyn Fn(FunctionId) -> bool; 8] = [
             &|id| &*functions[id].name == text,
             &is_at,
             &|id| lines.contains_key(&id),
             &|id| is_in(id, path),
             &|id| functions.package_of(id) == text,
+            // Every alias has a space, so the search for part of a plain name reads no source.
+            &|id| text.contains(' ') && self.alias(id) == Some(text),
             &|id| functions[id].name.to_lowercase().contains(&lower_case),
+            &|id| self.alias(id).is_some_and(|alias| alias.to_lowercase().contains(&lower_case)),
         ];
         let mut found = readings.iter().map(|test| ranked.iter().copied().filter(|&id| test(id)).collect::<Vec<_>>());
         found

@@ -3,11 +3,17 @@
 use super::held::Held;
 use super::profile::NativeProfile;
 use super::{from_json, to_json};
-use crate::analysis::{Analysis, Comparison};
+use crate::analysis::{Analysis, Comparison, LOOKS};
 use crate::export;
 use napi::Env;
 use napi::bindgen_prelude::{BufferSlice, This};
 use napi_derive::napi;
+
+/// The numbers of pairs at which a sequential comparison may be judged.
+#[napi(catch_unwind)]
+pub fn sequential_looks() -> Vec<u32> {
+    LOOKS.into()
+}
 
 #[napi]
 pub struct NativeComparison(Held<Comparison>);
@@ -21,11 +27,12 @@ impl NativeComparison {
         base: Vec<&NativeProfile>,
         head: Vec<&NativeProfile>,
         threshold: f64,
+        design: String,
     ) -> napi::Result<Self> {
         let profiles = |side: &[&NativeProfile]| {
             side.iter().map(|handle| Ok(handle.analysis()?.profile.clone())).collect::<napi::Result<Vec<_>>>()
         };
-        let comparison = Comparison::of(&profiles(&base)?, &profiles(&head)?, threshold)?;
+        let comparison = Comparison::of(&profiles(&base)?, &profiles(&head)?, threshold, from_json(&design)?)?;
         let size = comparison.runs.iter().map(Analysis::size).sum();
         Held::by(env, this, comparison, size).map(Self)
     }

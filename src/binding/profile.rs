@@ -63,6 +63,11 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
+    pub fn alias(&self, id: u32) -> napi::Result<Option<String>> {
+        Ok(self.analysis()?.alias(FunctionId(id)).map(String::from))
+    }
+
+    #[napi(catch_unwind)]
     pub fn ranked_functions<'env>(
         &self,
         env: &'env Env,

@@ -5,7 +5,7 @@
 
 use super::findings;
 use super::listings::listings;
-use crate::analysis::{Analysis, Comparison, LONG_TASK};
+use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
 use crate::error::Result;
 use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
@@ -50,6 +50,7 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
     let lanes = Analysis::new(suite.as_lanes()?);
     let mut header = header(&lanes, &ReportOptions { root: options.root.clone(), sources: false })?;
     header["listings"] = json!(listings(&suite.analysis, options.sources)?);
+    header["aliases"] = aliases(&suite.analysis, options.sources)?;
     let tests = results.iter().map(|test| {
         let mut row = json!(test);
         row["grewFrom"] = json!(test.grew_from);
@@ -135,7 +136,14 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "imports": analysis.imports(),
         "longTasks": long_tasks.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
+        "aliases": aliases(analysis, options.sources)?,
     }))
+}
+
+/// By function id. An alias quotes the source, so a report without source has none.
+fn aliases(analysis: &Analysis, with_source: bool) -> Result<Value> {
+    let sampled = analysis.ranked_functions(RowSort::Own, if with_source { usize::MAX } else { 0 })?;
+    Ok(sampled.into_iter().filter_map(|id| Some((id.0.to_string(), analysis.alias(id)?))).collect())
 }
 
 /// For each node in preorder: the steps up from the previous node to its parent, and its function's rank among

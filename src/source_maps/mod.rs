@@ -14,6 +14,7 @@ mod warnings;
 
 pub use finder::SourceMaps;
 pub use open_scripts::recorded_scripts;
+pub use text::Text;
 
 use crate::error::Result;
 use crate::host::Root;

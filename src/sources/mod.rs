@@ -1,9 +1,12 @@
 //! The project's own files: which of them a profile may have read, their text, and the packages that they belong to.
 
+mod callbacks;
 mod project;
 mod text;
+mod tokens;
 mod workspace;
 
+pub use callbacks::Script;
 pub use project::{Project, local_path};
-pub use text::{hide_changed_files, source_lines, source_text};
+pub use text::{hide_changed_files, recorded_text, source_lines, source_text};
 pub use workspace::{name_app_packages, name_imported_app_packages};

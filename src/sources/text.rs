@@ -15,6 +15,19 @@ pub fn source_text(sources: &Sources, file: &str) -> Option<Arc<str>> {
     project.host.read_text(&project.admit_script(file)?).map(Arc::from)
 }
 
+/// Like [`source_text`], but for a file of at most `most` bytes that has not changed since the profile was loaded either.
+pub fn recorded_text(profile: &Profile, file: &str, most: u64) -> Option<String> {
+    if let Some(text) = profile.sources.embedded.get(file) {
+        return text.as_deref().filter(|text| text.len() as u64 <= most).map(String::from);
+    }
+    let project = Project::new(profile.sources.root.as_ref()?);
+    let path = project.admit_script(file)?;
+    let metadata = project.host.metadata(&path).ok()?;
+    let written = profile.threads.iter().filter_map(|thread| thread.written).min();
+    let has_changed = metadata.modified.zip(written).is_some_and(|(changed, written)| changed > written);
+    (metadata.size <= most && !has_changed).then(|| project.host.read_text(&path))?
+}
+
 /// Hides the text of files that changed after the profile was written, since their lines are no longer those that ran.
 pub fn hide_changed_files(profile: &mut Profile, root: &Root) {
     let Some(written) = profile.threads.iter().filter_map(|thread| thread.written).min() else { return };

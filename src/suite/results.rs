@@ -42,7 +42,7 @@ impl Suite {
                 figures: *figures,
                 budget: test.budget,
                 over_budget: is_judged && test.budget.is_some_and(|budget| figures.cpu > budget),
-                functions: hottest.iter().map(|&(id, cost)| self.analysis.row_with(id, cost)).collect(),
+                functions: hottest.iter().map(|&(id, cost)| self.analysis.row_without_alias(id, cost)).collect(),
                 grew_from,
                 reached_growth: test
                     .max_growth

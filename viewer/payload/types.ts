@@ -78,6 +78,8 @@ export interface Header {
   imports: { file: string; package: string; parent: string | null; self: number; total: number }[];
   /** For the hottest functions, by id, over the whole profile. */
   listings: Record<number, ListedLine[] | undefined>;
+  /** What a reader would call the anonymous functions, by id. */
+  aliases: Record<number, string | undefined>;
   /** The profile is then the head's runs, side by side. */
   comparison?: Comparison;
   /** In a test reporter's page. Thread i is test i. */

@@ -49,7 +49,8 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     const holds = (text: string) => text.toLowerCase().includes(wanted);
     const inFile = header.files.map(holds);
     const { name, file } = header.functions;
-    return Uint8Array.from(name, (text, id) => Number(id > 0 && (inFile[file[id]] || holds(text))));
+    const isMatch = (id: number) => inFile[file[id]] || holds(name[id]) || holds(header.aliases[id] ?? '');
+    return Uint8Array.from(name, (_, id) => Number(id > 0 && isMatch(id)));
   });
 
   /** Time under any match, and in the matches' own code. A stack counts once, however many it holds. */

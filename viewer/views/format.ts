@@ -89,11 +89,13 @@ export function locationOf(header: Header, id: number): string {
 /** Where the last part of a path starts. */
 export const baseStart = (path: string): number => path.lastIndexOf('/') + 1;
 
+export const nameOf = (header: Header, id: number): string => header.aliases[id] ?? header.functions.name[id];
+
 /** The name, with a position where the name alone says nothing. */
 export function labelOf(header: Header, id: number): string {
   const name = header.functions.name[id];
   const location = name === '(anonymous)' ? locationOf(header, id) : '';
-  return location ? `${name} ${location.slice(baseStart(location))}` : name;
+  return location ? `${nameOf(header, id)} ${location.slice(baseStart(location))}` : name;
 }
 
 export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);

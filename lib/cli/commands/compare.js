@@ -1,13 +1,16 @@
 const { resolve } = require('node:path');
 const { compare } = require('../../../index.js');
 const { usesColor } = require('../../output/color.js');
+const { checkWritable } = require('../../output/files.js');
 const { SELECTING_FLAGS } = require('../flags.js');
-const { loadInputs } = require('../input.js');
+const { filterOf, loadInputs } = require('../input.js');
 const { writeWhole } = require('../interrupts.js');
 const { refuseToOverwrite } = require('../overwrite.js');
 const { usageError } = require('../parse.js');
 const { runsOf } = require('../run-folders.js');
 const { jsonText, note, noteWarnings } = require('../terminal.js');
+
+/** @import { Options } from '../flags.js' */
 
 /** @param {string | undefined} text */
 function thresholdOf(text) {
@@ -19,21 +22,57 @@ function thresholdOf(text) {
 }
 
 /**
- * @param {string[]} runs
- * @param {import('../flags.js').Options} options
- * @param {Set<string>} said The warnings that are already on stderr.
+ * Returns a function that reads one run, and prints the warnings that no earlier run had.
+ * @param {Options} options
  */
-async function loadRuns(runs, options, said) {
-  const profiles = [];
-  for (const run of runs) {
+function runLoader(options) {
+  const said = new Set();
+  return async (/** @type {string} */ run, title = run) => {
     const profile = await loadInputs([run], options);
     // A lost recording affects the verdict, so this warning is repeated for each run that has it.
     const warnings = profile.warnings.filter(({ code }) => code === 'missing-recording' || !said.has(code));
-    noteWarnings({ warnings }, `${run}: `);
+    noteWarnings({ warnings }, `${title}: `);
     for (const { code } of warnings) said.add(code);
-    profiles.push(profile);
+    return profile;
+  };
+}
+
+/**
+ * @param {Options} options
+ * @param {number | undefined} threshold
+ */
+async function ofRecordings(options, threshold) {
+  const misplaced = ['runs', 'output-dir'].find((name) => name in options);
+  if (misplaced) throw usageError(`--${misplaced} needs --base-command and --head-command`);
+  if (!options.base || !options.head) throw usageError('name both sides, as in: --base before --head after');
+  const [base, head] = [options.base.flatMap(runsOf), options.head.flatMap(runsOf)];
+  const runs = [...base, ...head];
+  if (runs.filter((run) => run === '-').length > 1) throw usageError('stdin (-) can be read only once');
+  const load = runLoader(options);
+  const profiles = [];
+  for (const run of runs) profiles.push(await load(run));
+  if (options.report) refuseToOverwrite(resolve(options.report), runs, options, profiles[0].unit);
+  return compare(profiles.slice(0, base.length), profiles.slice(base.length), { threshold });
+}
+
+/**
+ * @param {Options} options
+ * @param {number | undefined} threshold
+ */
+function ofCommands(options, threshold) {
+  const commands = [options['base-command'], options['head-command']];
+  if (options.base || options.head) throw usageError('compare either commands or recordings, not one with the other');
+  if (!commands.every(Boolean))
+    throw usageError("name both commands, as in: --base-command 'node old.js' --head-command 'node new.js'");
+  // Invalid options should fail now, and not after the commands have run for an hour.
+  filterOf(options);
+  if (options.report) {
+    refuseToOverwrite(resolve(options.report), commands.join(' ').split(/\s+/), options);
+    checkWritable(resolve(options.report));
   }
-  return profiles;
+  // The frames of stored runs are already mapped.
+  const load = runLoader({ ...options, 'source-maps': undefined });
+  return require('../compare-commands.js').compareCommands(options, threshold, load);
 }
 
 /** @type {import('../cpuprof.js').Command} */
@@ -41,20 +80,24 @@ module.exports = {
   name: 'compare',
   usage: 'cpuprof compare --base <input>... --head <input>...',
   about: 'Tell whether a change made it slower',
-  flags: ['base', 'head', 'threshold', 'json', 'markdown', 'report', 'no-sources', ...SELECTING_FLAGS],
-  examples: ['cpuprof compare --base before --head after --markdown'],
+  flags: [
+    ...['base', 'head', 'base-command', 'head-command', 'runs', 'output-dir'],
+    ...['threshold', 'json', 'markdown', 'report', 'no-sources'],
+    ...SELECTING_FLAGS,
+  ],
+  examples: [
+    "cpuprof compare --base-command 'node old.js' --head-command 'node new.js'",
+    'cpuprof compare --base before --head after --markdown',
+  ],
   async main(operands, options) {
-    if (operands.length > 0) throw usageError(`"${operands[0]}" is on neither side: put it after --base or --head`);
-    if (!options.base || !options.head) throw usageError('name both sides, as in: --base before --head after');
-    const threshold = thresholdOf(options.threshold);
-    const [base, head] = [options.base.flatMap(runsOf), options.head.flatMap(runsOf)];
-    if ([...base, ...head].filter((run) => run === '-').length > 1) throw usageError('stdin (-) can be read only once');
-
-    const said = new Set();
-    const [before, after] = [await loadRuns(base, options, said), await loadRuns(head, options, said)];
+    const hasCommands = options['base-command'] || options['head-command'];
+    if (operands.length > 0) {
+      const advice = hasCommands ? 'put each command in quotes' : 'put it after --base or --head';
+      throw usageError(`"${operands[0]}" is on neither side: ${advice}`);
+    }
+    const comparison = await (hasCommands ? ofCommands : ofRecordings)(options, thresholdOf(options.threshold));
+    if (!comparison) return;
     const { report } = options;
-    if (report) refuseToOverwrite(resolve(report), [...base, ...head], options, before[0].unit);
-    const comparison = compare(before, after, { threshold });
     const words = () => (options.markdown ? comparison.toMarkdown() : comparison.toText({ color: usesColor() }));
     process.stdout.write(`${options.json ? jsonText(comparison) : words()}\n`);
     const writeReport = () => comparison.writeReport(report, { sources: !options['no-sources'] });

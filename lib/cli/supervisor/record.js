@@ -109,4 +109,4 @@ async function recordRuns(record, places, options, interrupted) {
   return recorded;
 }
 
-module.exports = { passOn, recordRuns };
+module.exports = { passOn, recordRuns, stage };

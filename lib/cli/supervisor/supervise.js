@@ -23,10 +23,11 @@ const GRACE_MS = { ended: 1000, interrupted: 10_000 };
 /**
  * @param {string[]} command
  * @param {string} inbox
- * @param {{ stdoutToStderr: boolean, capture?: import('../../../index.js').CaptureOptions }} options
+ * @param {{ stdoutToStderr?: boolean, capture?: import('../../../index.js').CaptureOptions }
+ *   & import('node:child_process').SpawnOptions} options
  * @returns {Promise<Ending>}
  */
-async function supervise([program, ...args], inbox, { stdoutToStderr, capture = {} }) {
+async function supervise([program, ...args], inbox, { stdoutToStderr, capture = {}, ...spawning }) {
   /** @type {{ signal: NodeJS.Signals, at: number, reachedAll: Promise<boolean> } | undefined} */
   let interrupt;
   /** @type {NodeJS.Timeout | undefined} */
@@ -51,7 +52,7 @@ async function supervise([program, ...args], inbox, { stdoutToStderr, capture = 
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
   try {
     const env = { ...process.env, ...recordingVariables(inbox, process.env.NODE_OPTIONS, JSON.stringify(capture)) };
-    child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2] });
+    child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2], ...spawning });
     const [code, signal] = await once(child, 'exit').catch((error) => {
       throw codedError(
         error.code,

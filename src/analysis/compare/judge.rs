@@ -1,7 +1,7 @@
 //! From the times of each run to a verdict. docs/compare.md explains the method.
 
-use super::Verdict;
 use super::statistics::{Difference, Spread};
+use super::{Design, Verdict};
 
 /// A change of this many samples a run, or fewer, does not matter.
 pub const FEW_SAMPLES: f64 = 4.0;
@@ -10,6 +10,7 @@ const MOST_MORE_RUNS: usize = 100;
 const NEAR_MISS: f64 = 4.0;
 
 pub struct Judge {
+    pub design: Design,
     pub base_count: usize,
     /// The smaller number of runs of the two sides.
     pub fewest_runs: usize,
@@ -37,6 +38,18 @@ impl Judge {
         [0..self.base_count, self.base_count..count].map(|runs| Spread::of(runs.map(value.clone())))
     }
 
+    fn changes(&self, value: impl Fn(usize) -> f64 + Clone) -> Spread {
+        Spread::of((0..self.base_count).map(move |run| value(self.base_count + run) - value(run)))
+    }
+
+    fn difference(&self, count: usize, value: impl Fn(usize) -> f64 + Clone, least_variance: [f64; 2]) -> Difference {
+        if self.design.is_paired() {
+            Difference::of_pairs(self.changes(value), least_variance).at_one_of(self.design.looks())
+        } else {
+            Difference::of(self.sides(count, value), least_variance)
+        }
+    }
+
     /// Noise grows with time, so it is even on this scale. The offset gives zero a place on it.
     pub fn log(&self, time: f64) -> f64 {
         (time + self.sample).ln()
@@ -44,14 +57,14 @@ impl Judge {
 
     /// `allowance` is this test's part of the chance of a false alarm.
     pub fn weigh(&self, times: &[f64], allowance: f64, is_total: bool) -> Finding {
-        let sides = self.sides(times.len(), |run| times[run]);
-        let means @ [base, head] = sides.map(|side| side.mean);
+        let allowance = allowance / self.design.looks();
+        let means @ [base, head] = self.sides(times.len(), |run| times[run]).map(|side| side.mean);
         // Each sample falls in the function or not, and either end of it is uncertain too.
         let least_variance = [0, 1].map(|side| {
             let elsewhere = (1.0 - means[side] / self.busy[side]).max(0.0);
             self.sample * (means[side] * elsewhere + self.sample / 2.0)
         });
-        let difference = Difference::of(sides, least_variance);
+        let difference = self.difference(times.len(), |run| times[run], least_variance);
         let size = difference.delta.abs();
         let finding =
             |margin, verdict, wanted_margin| Finding { base, head, margin, verdict, wanted_margin, difference };
@@ -75,7 +88,9 @@ impl Judge {
         }
         // A small function may stay in doubt for ever. It counts only if the whole run could feel it.
         let felt = least_change(self.busy[0]);
-        let wanted_margin = if chance <= allowance * NEAR_MISS {
+        // An early look has too few pairs to prove a change that its interval already shows.
+        let is_emerging = self.design == Design::Sequential && size - margin > least_change(base);
+        let wanted_margin = if chance <= allowance * NEAR_MISS || is_emerging {
             Some(size / 2.0)
         } else {
             (size + margin > felt).then(|| (felt - size).max(size / 2.0))
@@ -85,24 +100,27 @@ impl Judge {
 
     /// The chance of such a change in `direction` from noise alone.
     fn chance(&self, times: &[f64], direction: f64, least_variance: [f64; 2], is_total: bool) -> f64 {
-        let plain = Difference::of(self.sides(times.len(), |run| self.log(times[run])), least_variance);
+        let plain = self.difference(times.len(), |run| self.log(times[run]), least_variance);
         let size = plain.delta * direction;
         let Some(slowness) = self.slowness.as_ref().filter(|_| !is_total) else { return plain.chance_of(size) };
         // Without the noise that a run's functions share. That may shrink a change but never grow it: a function
         // is no slower for the others being faster.
-        let steady =
-            Difference::of(self.sides(times.len(), |run| self.log(times[run]) - slowness[run]), least_variance);
+        let steady = self.difference(times.len(), |run| self.log(times[run]) - slowness[run], least_variance);
         // Two tries, so each has half the allowance.
         2.0 * plain.chance_of(size).min(steady.chance_of(size.min(steady.delta * direction)))
     }
 
     /// Whether two functions trade time from run to run while their sum holds, as inlining makes them do.
     pub fn trade_time(&self, times: &[f64], other: &[f64]) -> bool {
-        let alone = self.sides(times.len(), |run| times[run]);
-        let together = self.sides(times.len(), |run| times[run] + other[run]);
-        let variance = |[base, head]: [Spread; 2]| base.variance + head.variance;
-        let delta = |[base, head]: [Spread; 2]| head.mean - base.mean;
-        variance(together) < variance(alone) / 4.0 && delta(together) / delta(alone) < 0.5
+        let change = |value: &dyn Fn(usize) -> f64| {
+            if self.design.is_paired() {
+                return self.changes(value);
+            }
+            let [base, head] = self.sides(times.len(), value);
+            Spread { mean: head.mean - base.mean, variance: base.variance + head.variance, ..base }
+        };
+        let (alone, together) = (change(&|run| times[run]), change(&|run| times[run] + other[run]));
+        together.variance < alone.variance / 4.0 && together.mean / alone.mean < 0.5
     }
 
     pub fn runs_to_settle(&self, finding: &Finding) -> usize {

@@ -1,9 +1,14 @@
 //! Did a change make it slower? The unit of evidence is the run.
 
+mod design;
 mod files;
 mod judge;
 mod matching;
 mod statistics;
+#[cfg(test)]
+mod tests;
+
+pub use design::{Design, LOOKS};
 
 use super::Analysis;
 use crate::error::{Error, Result};
@@ -66,6 +71,8 @@ pub struct Comparison {
     #[serde(skip)]
     pub base_count: usize,
     #[serde(skip)]
+    pub design: Design,
+    #[serde(skip)]
     pub matching: Matching,
     /// A change of this size or less never matters.
     #[serde(skip)]
@@ -73,14 +80,15 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(base: &[Profile], head: &[Profile], threshold: f64) -> Result<Self> {
-        check_sides(base, head)?;
+    pub fn of(base: &[Profile], head: &[Profile], threshold: f64, design: Design) -> Result<Self> {
+        check_sides(base, head, design)?;
         let mut runs = Vec::new();
         base.iter().chain(head).try_for_each(|run| runs.try_push(Analysis::new(run.clone())))?;
         let matching = Matching::of(&runs, base.len())?;
         let (busy, own) = times(&runs, &matching)?;
         let own = collected(own.chunks(runs.len()))?;
         let mut judge = Judge {
+            design,
             base_count: base.len(),
             fewest_runs: base.len().min(head.len()),
             threshold,
@@ -110,6 +118,7 @@ impl Comparison {
             functions: ranked_changes(&runs, &matching, &findings)?,
             runs,
             base_count: base.len(),
+            design,
             matching,
             few_samples: FEW_SAMPLES * judge.sample,
         })
@@ -140,6 +149,11 @@ impl Comparison {
         Ok(changes)
     }
 
+    pub fn alias(&self, change: &Change) -> Option<&str> {
+        let (run, id) = self.matching.latest[change.matched?];
+        self.runs[run].alias(id)
+    }
+
     pub fn unit(&self) -> Unit {
         self.runs[0].profile.unit()
     }
@@ -153,10 +167,16 @@ impl Change {
     }
 }
 
-fn check_sides(base: &[Profile], head: &[Profile]) -> Result<()> {
+fn check_sides(base: &[Profile], head: &[Profile], design: Design) -> Result<()> {
     let ([first, ..], [_, ..]) = (base, head) else {
         return Err(Error::invalid_argument("base and head each need at least one run"));
     };
+    if design.is_paired() && base.len() != head.len() {
+        let (base, head) = (base.len(), head.len());
+        return Err(Error::invalid_argument(format_args!(
+            "paired sides need as many runs each, not {base} and {head}"
+        )));
+    }
     check_units(first, base.iter().chain(head)).map_err(|error| error.within("the units differ"))
 }
 
@@ -252,7 +272,7 @@ fn ranked_changes(runs: &[Analysis], matching: &Matching, findings: &[Finding]) 
     let mut changes = Vec::new();
     for (index, finding) in findings.iter().enumerate().filter(|(_, it)| it.base > 0.0 || it.head > 0.0) {
         let (run, id) = matching.latest[index];
-        let row = runs[run].function_row(id)?;
+        let row = runs[run].row_without_alias(id, runs[run].timings()?.functions[id]);
         let (file, matched) = (row.file.map(Into::into), Some(index));
         changes.try_push(Change {
             file,

@@ -2,8 +2,8 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-/// The 97.5th percentile of the normal distribution.
-const NORMAL_BOUND: f64 = 1.959_963_984_540_054;
+/// The chance that the truth lies above a 95% interval.
+const TAIL: f64 = 0.025;
 
 /// One value for each run of a side.
 #[derive(Clone, Copy)]
@@ -22,13 +22,14 @@ impl Spread {
     }
 }
 
-/// Welch's t, with a floor: runs that happen to agree are no more exact than sampling allows.
+/// Welch's t or the paired t, with a floor: runs that happen to agree are no more exact than sampling allows.
 #[derive(Clone, Copy)]
 pub struct Difference {
     pub delta: f64,
     error: f64,
     freedom: f64,
     least_error: f64,
+    tail: f64,
 }
 
 impl Difference {
@@ -41,12 +42,31 @@ impl Difference {
             error: (b + h).sqrt(),
             freedom: if freedom.is_finite() { freedom.max(1.0) } else { 1.0 },
             least_error: (least_variance[0] / base.count + least_variance[1] / head.count).sqrt(),
+            tail: TAIL,
         }
+    }
+
+    /// `changes` has the head less the base, for each pair.
+    pub fn of_pairs(changes: Spread, least_variance: [f64; 2]) -> Self {
+        Self {
+            delta: changes.mean,
+            error: (changes.variance / changes.count).sqrt(),
+            freedom: (changes.count - 1.0).max(1.0),
+            least_error: ((least_variance[0] + least_variance[1]) / changes.count).sqrt(),
+            tail: TAIL,
+        }
+    }
+
+    /// Widens the interval, so that those of all the looks hold together with 95% confidence.
+    pub fn at_one_of(self, looks: f64) -> Self {
+        Self { tail: TAIL / looks, ..self }
     }
 
     /// Half the width of the 95% interval.
     pub fn margin(&self) -> f64 {
-        (student_bound(self.freedom) * self.error).max(NORMAL_BOUND * self.least_error)
+        let normal = Normal::standard().inverse_cdf(1.0 - self.tail);
+        let student = StudentsT::new(0.0, 1.0, self.freedom).map_or(normal, |t| t.inverse_cdf(1.0 - self.tail));
+        (student * self.error).max(normal * self.least_error)
     }
 
     /// The margin to expect with `more` runs a side on top of `runs`.
@@ -64,10 +84,6 @@ impl Difference {
         let between_runs = StudentsT::new(0.0, 1.0, self.freedom).map_or(1.0, |t| t.sf(observed));
         between_runs.max(Normal::standard().sf(least))
     }
-}
-
-fn student_bound(freedom: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, freedom).map_or(NORMAL_BOUND, |t| t.inverse_cdf(0.975))
 }
 
 pub fn median(values: &mut [f64]) -> f64 {

@@ -16,8 +16,9 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
 
     let total = &comparison.total;
     let runs = |count: usize| format!("{count} run{}", if count == 1 { "" } else { "s" });
-    let title =
-        format!("{} ({} of base, {} of head)", page.strong(word(comparison.verdict)), runs(base_runs), runs(head_runs));
+    let pairing = if comparison.design.is_paired() { ", in pairs" } else { "" };
+    let verdict = page.strong(word(comparison.verdict));
+    let title = format!("{verdict} ({} of base, {} of head{pairing})", runs(base_runs), runs(head_runs));
     page.add(0, 1.0, "", [title], "");
     let mut busy = format!("Busy: {} → {} ({})", value(total.base), value(total.head), relative(total));
     if has_bounds {
@@ -48,7 +49,9 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
             let figures = [value(it.base), value(it.head), signed(it.delta), relative(it)];
             let location = page.location(&it.name, it.file.as_deref(), it.line, it.column);
             let figures = figures.into_iter().chain(has_bounds.then(|| bounds(it))).map(Cell::Figure);
-            figures.chain([Cell::Name(it.name.clone()), Cell::Detail(location)]).collect()
+            figures
+                .chain([Cell::Name(comparison.alias(it).unwrap_or(&it.name).into()), Cell::Detail(location)])
+                .collect()
         };
         let rows: Vec<Vec<Cell>> = changes.iter().take(most).map(row).collect();
         let mut columns = vec!["base", "head", "change", "%", "function", "where"];

@@ -55,7 +55,7 @@ pub fn add_waits(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()>
     let profile = &analysis.profile;
     let (has_threads, value) = (profile.threads.len() > 1, |value| format_value(value, profile.unit()));
     let name = |row: &Option<FunctionRow>| {
-        Cell::Name(row.as_ref().map_or("-".into(), |it| function_label(&profile.functions, it.id)))
+        Cell::Name(row.as_ref().map_or("-".into(), |it| function_label(&profile.functions, it.id, it.alias)))
     };
     let rows = analysis.notable_waits(WAITS)?.into_iter().map(|explained| {
         let wait = &explained.wait;

@@ -21,7 +21,7 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
     let mut page = Page::new(options);
 
     let location = page.name(&page.location(row.name, row.file, row.line, row.column));
-    let title = format!("{}  {location}", page.strong(&page.name(&shortened(row.name, 200))));
+    let title = format!("{}  {location}", page.strong(&page.name(&shortened(row.title(), 200))));
     let (own, total) = (percent(row.own, busy), percent(row.total, busy));
     let figures = format!(
         "{} self ({own:.1}% of busy), {} total ({total:.1}%); {}",
@@ -43,7 +43,7 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
             rows.push(vec![
                 Cell::Figure(value(total)),
                 Cell::Figure(share),
-                Cell::Name(other.name.into()),
+                Cell::Name(other.title().into()),
                 Cell::Detail(location),
             ]);
         }
@@ -58,7 +58,7 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
         others.push(vec![
             Cell::Figure(value(other.total)),
             Cell::Figure(value(other.own)),
-            Cell::Name(other.name.into()),
+            Cell::Name(other.title().into()),
             Cell::Detail(file.unwrap_or_default()),
         ]);
     }

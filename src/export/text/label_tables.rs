@@ -42,7 +42,11 @@ fn add_table(page: &mut Page, analysis: &Analysis, key: &str, place: u32) -> Res
         let blamed = row.functions.iter().find(|it| !matches!(it.category, Category::Gc | Category::Program));
         let blamed = blamed.filter(|it| it.own >= NOTABLE_SHARE * row.total).or(row.functions.first());
         let blamed = blamed.map(|it| {
-            format!("{} {:.0}%", shortened(&function_label(&profile.functions, it.id), 60), percent(it.own, row.total))
+            format!(
+                "{} {:.0}%",
+                shortened(&function_label(&profile.functions, it.id, it.alias), 60),
+                percent(it.own, row.total)
+            )
         });
         let names = [Cell::Name(row.value.unwrap_or("(none)").into()), Cell::Detail(blamed.unwrap_or_default())];
         figures.into_iter().chain(counted.into_iter().filter(|_| has_counts)).map(Cell::Figure).chain(names).collect()

@@ -72,7 +72,7 @@ fn function_rows(analysis: &Analysis, page: &Page, top: usize) -> Result<Vec<Row
         Ok(Row {
             own: row.own,
             total: row.total,
-            names: vec![Cell::Name(function_label(functions, id)), Cell::Detail(location)],
+            names: vec![Cell::Name(function_label(functions, id, row.alias)), Cell::Detail(location)],
             command: search.map(|search| format!("{} --function {search}", page.options.command)),
         })
     });

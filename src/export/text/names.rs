@@ -29,14 +29,15 @@ pub fn shortened(text: &str, most: usize) -> String {
 }
 
 /// A function's name. An anonymous one is told from the others by where it is.
-pub fn function_label(functions: &Functions, id: FunctionId) -> String {
+pub fn function_label(functions: &Functions, id: FunctionId, alias: Option<&str>) -> String {
     let function = &functions[id];
     let Some(file) = functions.file_of(id).filter(|_| &*function.name == ANONYMOUS) else {
         return printable(&shortened(&function.name, 1000));
     };
     let file = printable(&shortened(base_name(file), 60));
-    match function.position.known_line() {
-        Some(line) => format!("(anonymous {file}:{line})"),
-        None => format!("(anonymous {file})"),
+    match (alias.map(printable), function.position.known_line()) {
+        (Some(alias), Some(line)) => format!("{alias} ({file}:{line})"),
+        (_, Some(line)) => format!("(anonymous {file}:{line})"),
+        (_, None) => format!("(anonymous {file})"),
     }
 }

@@ -5,7 +5,7 @@ use super::value::{format_value, percent};
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, Draft, FunctionId, Functions, NodeId, PackageId, Profile, Tree, Unit};
+use crate::model::{Category, Draft, FunctionId, Functions, NodeId, PackageId, Tree, Unit};
 use crate::symbols::{MODULE_LOADER, loader_nodes};
 
 const LONGEST_WHOLE_CHAIN: usize = 4;
@@ -16,7 +16,7 @@ const DEEPEST_INDENT: usize = 60;
 
 /// The busy part of a profile's tree, with direct recursion folded.
 pub struct Paths<'a> {
-    profile: &'a Profile,
+    analysis: &'a Analysis,
     functions: Functions,
     tree: Tree,
     pub own: Vec<f64>,
@@ -73,7 +73,7 @@ impl<'a> Paths<'a> {
             let is_own = matches!(function.category, Category::App | Category::Dependency);
             package[node] = if is_own { Some(function.package) } else { package[tree.parent[node]] };
         }
-        Ok(Self { profile, functions, tree, own, total, recursion, package })
+        Ok(Self { analysis, functions, tree, own, total, recursion, package })
     }
 
     pub fn busy(&self) -> f64 {
@@ -107,8 +107,8 @@ impl<'a> Paths<'a> {
             (covered, label) = (step, self.label(&chain[..step], longest_label));
         }
         let total = self.total[chain[0]];
-        let value = format_value(self.profile.value(total), self.profile.unit());
-        let width = if self.profile.unit() == Unit::Bytes { 10 } else { 9 };
+        let value = format_value(self.analysis.profile.value(total), self.analysis.profile.unit());
+        let width = if self.analysis.profile.unit() == Unit::Bytes { 10 } else { 9 };
         let indent = "  ".repeat(level.min(DEEPEST_INDENT));
         let number = if level > DEEPEST_INDENT { format!("[{level}] ") } else { String::new() };
         let label = shortened(&label, longest_label);
@@ -151,7 +151,7 @@ impl<'a> Paths<'a> {
 
     fn name(&self, node: NodeId) -> String {
         let id = self.tree.function[node];
-        let mut name = function_label(&self.functions, id);
+        let mut name = function_label(&self.functions, id, self.analysis.alias(id));
         // A program's own code needs no name where it begins.
         let is_start = self.package[self.tree.parent[node]].is_none() && self.functions[id].category == Category::App;
         if self.is_step(node) && !is_start {

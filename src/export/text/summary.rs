@@ -124,7 +124,7 @@ impl Text<'_> {
     fn functions(&mut self, top: usize) {
         let row = |row: &FunctionRow| {
             let names = [
-                Cell::Name(row.name.into()),
+                Cell::Name(row.title().into()),
                 Cell::Detail(self.page.location(row.name, row.file, row.line, row.column)),
             ];
             let mean = self.runs.as_ref().map(|runs| Cell::Figure(self.value(row.own / runs.count as f64)));
@@ -146,7 +146,8 @@ impl Text<'_> {
         let has_labels = tasks.iter().any(|task| !shown_labels(&task.labels).is_empty());
         let rows = tasks.into_iter().map(|task| {
             let path = &task.path[..task.path.len().min(3)];
-            let names: Vec<_> = path.iter().map(|&id| function_label(&profile.functions, id)).collect();
+            let names: Vec<_> =
+                path.iter().map(|&id| function_label(&profile.functions, id, self.analysis.alias(id))).collect();
             let first =
                 path.first().map(|&id| (profile.functions.file_of(id), profile.functions[id].position.known_line()));
             let (file, line) = first.unwrap_or_default();
@@ -170,8 +171,11 @@ impl Text<'_> {
     fn stalls(&mut self) -> Result<bool> {
         let causes = self.analysis.stall_causes()?;
         let rows = causes.iter().map(|cause| {
-            let names: Vec<_> =
-                cause.path.iter().map(|row| function_label(&self.analysis.profile.functions, row.id)).collect();
+            let names: Vec<_> = cause
+                .path
+                .iter()
+                .map(|row| function_label(&self.analysis.profile.functions, row.id, row.alias))
+                .collect();
             let more = if cause.unfinished > 0 { "≥ " } else { "" };
             let [longest, total] = [cause.longest, cause.total].map(|time| format!("{more}{}", self.value(time)));
             let figures = [cause.count.to_string(), longest, total, cause.thread.to_string()].map(Cell::Figure);

@@ -2,7 +2,7 @@ import type { Call } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned } from '../changes';
-import { formatShare, formatTicks, locationOf } from '../format';
+import { formatShare, formatTicks, locationOf, nameOf } from '../format';
 import { categoryLabel, functionSwatch } from '../palette';
 import { type Point, Tooltip, TooltipFigures } from '../Tooltip';
 import { LOADER_NAME } from './paint';
@@ -29,7 +29,7 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
     );
   }
 
-  const { name, category, deoptReason, package: packageOf } = header.functions;
+  const { category, deoptReason, package: packageOf } = header.functions;
   const owner = header.packages[packageOf[id]];
   rows.push(row('Function total', report.functions.value.total[id]));
   rows.push(row('Function self', report.functions.value.self[id]));
@@ -37,7 +37,7 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
   if (change) rows.push(['Self change per run', formatSigned(header, change.delta), formatInterval(header, change)]);
   return (
     <Tooltip at={at}>
-      <h2>{name[id]}</h2>
+      <h2>{nameOf(header, id)}</h2>
       <p>{locationOf(header, id)}</p>
       <p>
         <i class="swatch" style={{ background: functionSwatch(header, id) }} />

@@ -2,7 +2,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { type Branch, branchOf, calleesOf, callersOf } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned, relativeChange } from '../changes';
-import { formatCount, formatShare, formatTicks, formatUnits, locationOf, plural } from '../format';
+import { formatCount, formatShare, formatTicks, formatUnits, locationOf, nameOf, plural } from '../format';
 import { functionSwatch } from '../palette';
 import { FunctionName } from '../tables/cells';
 import { Activity } from './Activity';
@@ -111,7 +111,7 @@ export function FunctionPanel({ report }: { report: Report }) {
   const { header, selected } = report;
   const id = selected.value;
   if (id === null) return null;
-  const { name, file, package: packageOf } = header.functions;
+  const { file, package: packageOf } = header.functions;
   const select = (next: number | null) => {
     // The button that has the focus is about to go.
     panel.current?.focus();
@@ -122,7 +122,7 @@ export function FunctionPanel({ report }: { report: Report }) {
       <div class="function-head">
         <h2>
           <i class="swatch" style={{ background: functionSwatch(header, id) }} />
-          {name[id]}
+          {nameOf(header, id)}
         </h2>
         <button type="button" aria-label="Close" title="Close (Esc)" onClick={() => select(null)}>
           ×

@@ -1,0 +1,128 @@
+//! Splits JavaScript into tokens, only as far as it takes to tell code from text and to match brackets.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Word,
+    /// In single or double quotes, or a template without a substitution.
+    String,
+    /// A number, a regular expression, or the end of a template.
+    Literal,
+    Sign,
+}
+
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub offset: usize,
+    /// The index of the bracket that it stands in. For a closing bracket, that is its own opening one.
+    pub within: Option<usize>,
+    /// For an opening bracket, the index of its closing one.
+    pub end: Option<usize>,
+}
+
+/// Whether an expression or a statement's own parenthesis can follow the word, so that it is no operand.
+pub fn is_keyword(word: &str) -> bool {
+    matches!(word, "if" | "for" | "while" | "switch" | "catch" | "with" | "else" | "do" | "case" | "default")
+        || matches!(word, "return" | "yield" | "await" | "throw" | "typeof" | "void" | "delete" | "new" | "in" | "of")
+        || matches!(word, "instanceof" | "extends" | "function" | "async")
+}
+
+/// Gives `None` unless the brackets match, which shows that the text was misread or is no script.
+pub fn tokens(text: &str) -> Option<Vec<Token<'_>>> {
+    let bytes = text.as_bytes();
+    let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::<usize>::new());
+    let line_end = |from: usize| memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |it| from + it);
+    let is_in_word = |char: char| char.is_ascii_alphanumeric() || "_$#\\".contains(char) || is_wide_letter(char);
+    let mut at = if text.starts_with("#!") { line_end(0) } else { 0 };
+    loop {
+        let rest = text[at..].trim_start();
+        at = text.len() - rest.len();
+        let mut within = open.last().copied();
+        let word_end = || at + rest.find(|char| !is_in_word(char)).unwrap_or(rest.len());
+        let (kind, end) = match rest.as_bytes() {
+            [] => return open.is_empty().then_some(tokens),
+            [b'/', b'/', ..] => {
+                at = line_end(at);
+                continue;
+            }
+            [b'/', b'*', inside @ ..] => {
+                at += memchr::memmem::find(inside, b"*/")? + 4;
+                continue;
+            }
+            [b'/', ..] if expects_operand(&tokens) => (Kind::Literal, quoted_end(bytes, at)?),
+            // An apostrophe in the text of JSX has no partner.
+            [b'"' | b'\'', ..] => quoted_end(bytes, at).map_or((Kind::Sign, at + 1), |end| (Kind::String, end)),
+            [b'`', ..] => template_piece(bytes, at, Kind::String)?,
+            [close @ (b')' | b']' | b'}'), ..] => {
+                let index = tokens.len();
+                let opener = &mut tokens[open.pop()?];
+                opener.end = Some(index);
+                match (opener.text, close) {
+                    ("(", b')') | ("[", b']') | ("{", b'}') => (Kind::Sign, at + 1),
+                    (piece, b'}') if piece.ends_with("${") => {
+                        within = open.last().copied();
+                        template_piece(bytes, at, Kind::Literal)?
+                    }
+                    _ => return None,
+                }
+            }
+            [b'.', b'.', b'.', ..] => (Kind::Sign, at + 3),
+            [b'=', b'>', ..] | [b'?', b'.', ..] | [b'+', b'+', ..] | [b'-', b'-', ..] => (Kind::Sign, at + 2),
+            [b'0'..=b'9', ..] => (Kind::Literal, word_end()),
+            _ if rest.starts_with(is_in_word) => (Kind::Word, word_end()),
+            _ => (Kind::Sign, at + 1),
+        };
+        let token = Token { kind, text: text.get(at..end)?, offset: at, within, end: None };
+        if kind == Kind::Sign && token.text.ends_with(['(', '[', '{']) {
+            open.push(tokens.len());
+        }
+        tokens.try_reserve(1).ok()?;
+        tokens.push(token);
+        at = end;
+    }
+}
+
+fn is_wide_letter(char: char) -> bool {
+    !char.is_ascii() && !char.is_whitespace()
+}
+
+/// Whether a slash after these tokens starts a regular expression.
+fn expects_operand(tokens: &[Token]) -> bool {
+    let is_keyword_at = |at: usize| is_keyword(tokens[at].text) && (at == 0 || !tokens[at - 1].text.ends_with('.'));
+    let Some(last) = tokens.last() else { return true };
+    match (last.kind, last.text) {
+        (Kind::Word, _) => is_keyword_at(tokens.len() - 1),
+        (Kind::Sign, ")") => last.within.and_then(|open| open.checked_sub(1)).is_some_and(is_keyword_at),
+        // After `<` and `}`, it belongs to a tag of JSX.
+        (Kind::Sign, sign) => !matches!(sign, "]" | "}" | "<" | "++" | "--"),
+        _ => false,
+    }
+}
+
+/// The end of the string or regular expression that starts at `start`.
+fn quoted_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (quote, mut at, mut in_class) = (bytes[start], start + 1, false);
+    loop {
+        match *bytes.get(at)? {
+            b'\\' => at += if bytes[at + 1..].starts_with(b"\r\n") { 2 } else { 1 },
+            b'\n' => return None,
+            byte @ (b'[' | b']') if quote == b'/' => in_class = byte == b'[',
+            byte if byte == quote && !in_class => return Some(at + 1),
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// A template up to its end, which is a token of the kind `ended`, or up to its next substitution.
+fn template_piece(bytes: &[u8], start: usize, ended: Kind) -> Option<(Kind, usize)> {
+    let mut at = start + 1;
+    loop {
+        match bytes.get(at..)? {
+            [] => return None,
+            [b'`', ..] => return Some((ended, at + 1)),
+            [b'$', b'{', ..] => return Some((Kind::Sign, at + 2)),
+            [byte, ..] => at += if *byte == b'\\' { 2 } else { 1 },
+        }
+    }
+}
