@@ -172,7 +172,7 @@ test('wrong arguments are refused', () => {
     ['bottomUp', { maxDepth: -1 }],
     ['callers', 9999],
     ['callers', 2 ** 32 + 1],
-    ['callees', 'a'],
+    ['callees', 'no such name'],
     ['callees'],
     ['forEachCall'],
     ['forEachCall', () => {}, 7],

@@ -61,7 +61,7 @@ test('the summary shows the time under plugins, and hot paths keep every step in
 test('work after an await is pointed out beside totals', () => {
   const microtask = ['processTicksAndRejections@node:internal/process/task_queues:1:1', 'runMicrotasks@'];
   const raw = rawOf(
-    [60, inside('tool', 1), RULE, inside('resolver', 1)],
+    [60, TIMER, inside('tool', 1), RULE, inside('resolver', 1)],
     [40, microtask, 'load@/p/node_modules/plugin/a.js:5:1'],
   );
   assert.match(analyze(raw).toText(), /40\.00ms comes after an await.*label\(\)/);

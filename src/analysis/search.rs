@@ -2,6 +2,7 @@
 
 use super::{Analysis, RowSort};
 use crate::error::{Error, Result};
+use crate::memory::filled;
 use crate::model::FunctionId;
 use crate::symbols::{file_of_url, place};
 
@@ -35,9 +36,14 @@ impl Analysis {
             &|id| self.alias(id).is_some_and(|alias| alias.to_lowercase().contains(&lower_case)),
         ];
         let mut found = readings.iter().map(|test| ranked.iter().copied().filter(|&id| test(id)).collect::<Vec<_>>());
-        found
-            .find(|ids| !ids.is_empty())
-            .ok_or_else(|| Error::invalid_argument(format_args!("no sampled function matches {text:?}")))
+        let none = || Error::invalid_argument(format_args!("no sampled function matches {text:?}"));
+        let mut found = found.find(|ids| !ids.is_empty()).ok_or_else(none)?;
+        // Of functions with the same total the outermost comes first, since the others are among its callees.
+        let (tree, costs) = (&self.profile.tree, &self.timings()?.functions);
+        let mut depth = filled(functions.count(), u32::MAX)?;
+        tree.nodes().for_each(|node| depth[tree.function[node]] = depth[tree.function[node]].min(tree.depth[node]));
+        found.sort_by(|&a, &b| costs[b].total.total_cmp(&costs[a].total).then(depth[a].cmp(&depth[b])));
+        Ok(found)
     }
 }
 

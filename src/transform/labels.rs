@@ -30,7 +30,7 @@ pub fn limit_label_values(mut profile: Profile) -> Result<Profile> {
     let ids = collected(whole.iter().map(|set| {
         let limited = set.iter().map(|(key, value)| {
             let known = values.entry(key).or_default();
-            if known.len() < MOST_VALUES || known.contains(&**value) {
+            if value != OTHER && (known.len() < MOST_VALUES || known.contains(&**value)) {
                 known.insert(value);
                 return (key.clone(), value.clone());
             }
@@ -39,7 +39,7 @@ pub fn limit_label_values(mut profile: Profile) -> Result<Profile> {
         });
         sets.add(limited.collect())
     }))?;
-    for key in crowded {
+    for key in crowded.into_iter().filter(|key| values[key.as_str()].len() == MOST_VALUES) {
         let message = format!("The label {key} has over {MOST_VALUES} values. The later ones count as {OTHER}.");
         if profile.all_warnings().iter().all(|warning| warning.message != message) {
             profile.warnings.add("many-labels", message, 1);

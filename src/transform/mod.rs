@@ -14,7 +14,7 @@ mod thread;
 pub use cut::cut_long_samples;
 pub use filter::{filter, hide_files};
 pub use join::join;
-pub use labels::{limit_label_values, split_by_label, with_label};
+pub use labels::{limit_label_values, split_by_label};
 pub use merge::{as_runs, check_units, merge};
 pub use slice::{Moment, slice};
 pub use thread::thread;
