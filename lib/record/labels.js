@@ -21,7 +21,6 @@ const { perThread } = require('./thread-state.js');
 
 /** Rust warns of a key that has more. */
 const MOST_VALUES = 10_000;
-const CONTEXT = Symbol.for('cpuprof-native.context');
 const IS_SOCKET = Symbol.for('cpuprof-native.socket');
 
 /** @returns {LabelSet} */
@@ -90,15 +89,17 @@ function startHook() {
   const { createHook, executionAsyncResource } = require('node:async_hooks');
   /** @type {(Context | undefined)[]} */
   const interrupted = [];
+  // It is new each time, so that a timer left over from an earlier recording has no label in this one.
+  const CREATED_IN = Symbol('cpuprof-native.context');
   state.hook = createHook({
     init(_id, type, _trigger, /** @type {any} */ resource) {
-      resource[CONTEXT] = state.current;
+      resource[CREATED_IN] = state.current;
       if (type === 'TCPWRAP' || type === 'TLSWRAP' || type === 'PIPEWRAP') resource[IS_SOCKET] = true;
     },
     before() {
       const resource = /** @type {any} */ (executionAsyncResource());
       /** @type {Context | undefined} */
-      const context = resource[CONTEXT];
+      const context = resource[CREATED_IN];
       interrupted.push(state.current);
       // A pooled connection outlives the request that opened it, and then works for others.
       enter(context?.request && !context.request.contexts && resource[IS_SOCKET] ? undefined : context);
@@ -188,4 +189,4 @@ function recordLabels(interval) {
   };
 }
 
-module.exports = { CONTEXT, closeRequest, openRequest, recordLabels, runIn, runLabelled };
+module.exports = { closeRequest, openRequest, recordLabels, runIn, runLabelled };

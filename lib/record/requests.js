@@ -1,10 +1,12 @@
 // Gives each incoming HTTP request a context of its own, without a change to the server.
 
-const { CONTEXT, closeRequest, openRequest, runIn } = require('./labels.js');
+const { closeRequest, openRequest, runIn } = require('./labels.js');
 const { IncomingRequest, REQUEST, watchFrameworks } = require('./routes.js');
 const { perThread } = require('./thread-state.js');
 
 /** @typedef {(this: any, event: string, ...args: any[]) => boolean} Emit */
+
+const CONTEXT = Symbol.for('cpuprof-native.context');
 
 const state = perThread('requests', () => ({ users: 0, undo: /** @type {(() => void)[]} */ ([]) }));
 

@@ -1,3 +1,4 @@
+use super::labels::with_label;
 use super::*;
 use crate::model::{Mark, Profile};
 use crate::testing::{assert_round_trips, from_json, profile, samples};
