@@ -394,7 +394,7 @@ export interface TextOptions {
 }
 
 /** `cpuprofile` and `jsonxl` hold one thread in milliseconds. */
-export type ExportFormat = 'cpuprofile' | 'speedscope' | 'folded' | 'pprof' | 'jsonxl';
+export type ExportFormat = 'cpuprofile' | 'speedscope' | 'folded' | 'pprof' | 'jsonxl' | 'heapprofile';
 
 /** Immutable. Its figures are the sums over its threads, and time 0 is the first sample of the earliest. */
 export interface Profile extends Disposable {
@@ -486,9 +486,13 @@ export interface CaptureOptions {
   requests?: boolean;
   /** Times the loading of each module, for {@link Profile.imports}. */
   imports?: boolean;
+  /** Also samples what is allocated in V8's heap. `interval` is the mean of bytes between samples. Default 32,768. */
+  allocations?: boolean | { interval?: number };
 }
 
 export interface AttachOptions extends CaptureOptions {
+  /** That of the result. Default `time`. The other two turn `allocations` on. */
+  metric?: 'time' | 'allocated' | 'retained';
   /** Milliseconds to record. Default 10,000. */
   duration?: number;
   /** Ends the recording early. The promise still gives what was recorded. */
@@ -529,6 +533,10 @@ export interface Recording {
   readonly data: RawProfile & Required<Pick<RawProfile, 'x_marks'>>;
   /** Analysed on first access. */
   readonly profile: Profile;
+  /** With the option `allocations`: all that was allocated, collected or not, in bytes. */
+  readonly allocations: Profile | null;
+  /** With the option `allocations`: what of that was still alive at the end. */
+  readonly retained: Profile | null;
   readonly report: Report;
   summary(options?: { top?: number }): Summary;
   /** Writes a `.cpuprofile`. */
@@ -624,7 +632,7 @@ export function watch(options?: WatchOptions): { stop(): Promise<void> };
 
 // Test reporters
 
-export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'interval'> {
+export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'interval' | 'allocations'> {
   /** Where `results.json` and `report.html` go, from the project's folder. Default: `cpuprof`. */
   outputDir?: Path;
   /** How many tests to print. Default: 10. */
@@ -633,6 +641,8 @@ export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'in
   budget?: number;
   /** By text or regular expression, tried on `<file> <name>`. The first that matches wins over `budget`. */
   budgets?: Record<string, number>;
+  /** The bytes that a test may allocate. It turns `allocations` on. */
+  allocationBudget?: number;
   /** An earlier `results.json`, or a folder with those of its shards. */
   baseline?: Path;
   /** With 2, a test fails the run if its CPU time is twice its baseline's or more, and beyond the suite's noise. */
@@ -653,7 +663,10 @@ export interface TestResult {
   gc: number;
   loading: number;
   hooks: number;
+  /** With the option `allocations`: the bytes that the test's body allocated in V8's heap. */
+  allocated?: number;
   budget: number | null;
+  /** It is over `budget` or over `allocationBudget`. */
   overBudget: boolean;
   /** It ran at the same time as another test, so its figures hold that one's work too. */
   overlapping: boolean;

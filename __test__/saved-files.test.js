@@ -85,10 +85,6 @@ test('a broken profile in a folder is named, and so is a folder without any', ()
 
 test('what is not read is refused by name', () => {
   for (const [input, message] of [
-    [
-      { head: { callFrame: { functionName: '(root)' }, selfSize: 0, id: 1, children: [] }, samples: [{ size: 8 }] },
-      /heap profile/,
-    ],
     [{ traceEvents: [], samples: [{ sf: 1 }], stackFrames: { 1: { name: 'a' } } }, /Hermes/],
     [{ meta: { version: 28 }, libs: [], threads: [] }, /Firefox/],
     [analyze(fromText('a\na')).export('pprof'), /pprof/],

@@ -103,6 +103,8 @@ pub fn assert_round_trips(profile: &Profile) {
         let (name, written) = (format.name, write(profile, format.name));
         if !fits_v8 && ["cpuprofile", "jsonxl"].contains(&name) {
             assert!(written.is_err(), "{name} holds one thread of time");
+        } else if name == "heapprofile" && profile.unit() != Unit::Bytes {
+            assert!(written.is_err(), "{name} holds bytes");
         } else if matches!(format.reader, Reader::Refused(_)) {
             assert!(!written.unwrap().is_empty(), "{name} is written");
         } else {

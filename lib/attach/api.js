@@ -14,6 +14,7 @@ const IS_TARGET = rule('a pid, host:port or a ws:// URL', (target) => {
 });
 const RULES = {
   ...CAPTURE_RULES,
+  metric: is.oneOf('time', 'allocated', 'retained'),
   duration: is.positive,
   signal: rule('an AbortSignal', (signal) => signal instanceof AbortSignal),
 };
@@ -26,6 +27,7 @@ const targetOf = (given) =>
 async function attach(given, options) {
   const target = targetOf(given);
   const { duration = DEFAULT_DURATION, ...rest } = checkOptions(options, RULES);
+  if (rest.metric && rest.metric !== 'time') rest.allocations ||= true;
   rest.signal?.throwIfAborted();
   const root = process.cwd();
   const { threads, warnings } = await recordTarget(target, { ...rest, duration, root });
@@ -35,7 +37,7 @@ async function attach(given, options) {
     const message = `no recording from ${lost.join(', ')}: ended, or blocked in native code`;
     warnings.push({ code: 'missing-recording', message, count: lost.length });
   }
-  const load = { name: threads[0].name, root };
+  const load = { name: threads[0].name, root, metric: rest.metric };
   const parts = await Promise.all(threads.flatMap(({ data }) => (data ? analyzeAsync(data, load) : [])));
   return warnings.reduce(withWarning, parts.length === 1 ? parts[0] : merge(parts));
 }

@@ -3,6 +3,7 @@
 const { pathToFileURL } = require('node:url');
 const { PROFILER } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
+const { startAllocations } = require('./allocations.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
 const { startNamingLoops } = require('./long-loops.js');
 
@@ -61,10 +62,12 @@ function placeOwnFrame(node) {
 /**
  * @param {Session} session
  * @param {Agent | undefined} agent
- * @param {import('../../index.js').CaptureOptions} options
+ * @param {import('../../index.js').AttachOptions} options
  * @returns {Promise<() => Promise<RawProfile & { x_cpuprof: object }>>} What ends the recording.
  */
-async function startThread(session, agent, { interval = 1, requests }) {
+async function startThread(session, agent, { interval = 1, requests, allocations, metric }) {
+  const endAllocations =
+    allocations && (await startAllocations(session, allocations, metric === 'retained' ? metric : 'allocated'));
   session.post('Profiler.enable');
   await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
   const start = () =>
@@ -75,8 +78,12 @@ async function startThread(session, agent, { interval = 1, requests }) {
     /** @type {{ profile: RawProfile }} */
     const { profile } = await session.post('Profiler.stop');
     const members = await agent?.('finish', profile.startTime);
+    const sampled = endAllocations ? await endAllocations() : undefined;
     for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);
-    return { ...profile, x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members } };
+    return {
+      ...profile,
+      x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members, heaps: sampled && [sampled] },
+    };
   };
 }
 

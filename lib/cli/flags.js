@@ -34,6 +34,7 @@ const FLAGS = {
   by: { value: 'KEY', help: 'A table of the values of one label, such as route' },
   requests: { records: true, help: 'Label each incoming HTTP request with its route' },
   imports: { records: true, help: 'Time the loading of each module' },
+  allocations: { records: true, help: 'Also record what is allocated, and what of it is retained' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
@@ -81,7 +82,10 @@ const CAPTURE_FLAGS = Object.keys(FLAGS).filter((name) => FLAGS[name].records);
  * @param {Options} options
  * @returns {import('../../index.js').CaptureOptions}
  */
-const captureOptionsOf = (options) => Object.fromEntries(CAPTURE_FLAGS.map((name) => [name, options[name]]));
+const captureOptionsOf = (options) => ({
+  ...Object.fromEntries(CAPTURE_FLAGS.map((name) => [name, options[name]])),
+  ...(['allocated', 'retained'].includes(options.metric) && { allocations: true }),
+});
 
 /** @param {import('./cpuprof.js').Command} command */
 const flagsOf = (command) => [...command.flags, 'help', 'version'];

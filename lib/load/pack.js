@@ -170,7 +170,7 @@ function packFractionalTimes(list) {
  */
 function pack(input) {
   const profile = [input, input.profile, input.result?.profile].find((part) => part?.nodes ?? part?.head);
-  if (!profile) return undefined;
+  if (!profile || profile.head?.callFrame) return undefined;
   const { nodes, head, samples: sampleIds = [], timeDeltas: deltas, timestamps: stamps } = profile;
   if (![sampleIds, deltas, stamps].every((list) => list === undefined || isList(list))) return undefined;
   const isNested = nodes === undefined;

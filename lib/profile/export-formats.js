@@ -1,1 +1,1 @@
-exports.EXPORT_FORMATS = ['cpuprofile', 'speedscope', 'folded', 'pprof', 'jsonxl'];
+exports.EXPORT_FORMATS = ['cpuprofile', 'speedscope', 'folded', 'pprof', 'jsonxl', 'heapprofile'];

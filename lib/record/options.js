@@ -7,7 +7,7 @@ const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof na
 /** @param {unknown} name */
 const nameOf = (name) => String(check('name', name, IS_NAME));
 
-const CAPTURE_RULES = { interval: is.interval, requests: is.boolean, imports: is.boolean };
+const CAPTURE_RULES = { interval: is.interval, requests: is.boolean, allocations: is.allocations, imports: is.boolean };
 
 /** @param {import('../../index.js').CaptureOptions} [options] */
 const captureOptions = (options) => checkOptions(options, CAPTURE_RULES);

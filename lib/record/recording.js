@@ -72,6 +72,14 @@ function recordingOf(data, root, extra) {
     profile ??= ownWork(() => require('../load/analyze.js').analyze(data, { root }));
     return profile;
   };
+  /** @type {Record<string, api.Profile>} */
+  const heaps = {};
+  /** @param {string} metric */
+  const heap = (metric) => {
+    if (!Reflect.get(data, 'x_cpuprof').heaps) return null;
+    heaps[metric] ??= ownWork(() => require('../load/analyze.js').analyze(data, { root, metric }));
+    return heaps[metric];
+  };
   const report = Object.freeze(reportOf(analysed));
   const json = () => require('../output/json.js').jsonPieces(data);
   const jsonxl = () => {
@@ -84,6 +92,12 @@ function recordingOf(data, root, extra) {
     report,
     get profile() {
       return analysed();
+    },
+    get allocations() {
+      return heap('allocated');
+    },
+    get retained() {
+      return heap('retained');
     },
     summary: (options) => ownWork(() => analysed().summary(options)),
     writeToFile: (path) => write(path, '.cpuprofile', json),

@@ -53,7 +53,7 @@ function ifSound(read) {
 }
 
 /**
- * @param {RawProfile['nodes']} nodes
+ * @param {Pick<RawProfile['nodes'][0], 'callFrame'>[]} nodes
  * @returns {Record<string, string>} By the URL of the script.
  */
 function mapsInMemory(nodes) {

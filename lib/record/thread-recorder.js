@@ -44,6 +44,16 @@ function startThreadRecorder(options = {}) {
   const imports = options.imports ? ownWork(() => require('./imports.js').watchImports()) : undefined;
   /** @type {Part[]} What the snapshots held. */
   const parts = [];
+  const allocations = options.allocations
+    ? require('./allocations.js').sampleAllocations(options.allocations)
+    : undefined;
+
+  /**
+   * The heap profiles cover the whole recording. Read them after the samples, since that takes a full collection.
+   * @param {Part} whole
+   */
+  const withHeaps = (whole) =>
+    allocations ? { ...whole, x_cpuprof: { ...whole.x_cpuprof, heaps: allocations.heaps(STORE_VERSION) } } : whole;
 
   /**
    * @param {typeof session} ending
@@ -84,6 +94,7 @@ function startThreadRecorder(options = {}) {
   }
 
   function stopWatching() {
+    allocations?.stop();
     marks.stop();
     turns.stop();
     labels.stop();
@@ -100,14 +111,14 @@ function startThreadRecorder(options = {}) {
     snapshot: () =>
       ownWork(() => {
         parts.push(rotate());
-        return joinedParts(parts);
+        return withHeaps(joinedParts(parts));
       }),
     /** @param {boolean} [isLast] Whether the thread is about to end. */
     end: (isLast = false) =>
       ownWork(() => {
         try {
           labels.countOpenRequests();
-          return joinedParts([...parts, gather(session, isLast)]);
+          return withHeaps(joinedParts([...parts, gather(session, isLast)]));
         } finally {
           stopWatching();
         }

@@ -9,6 +9,8 @@ const RULES = {
   interval: is.interval,
   budget: is.positive,
   budgets: is.object,
+  allocations: is.allocations,
+  allocationBudget: is.positive,
   baseline: is.path,
   maxGrowth: rule('a number, 1 or more', (value) => typeof value === 'number' && value >= 1),
   sources: is.boolean,
@@ -21,7 +23,8 @@ const RULES = {
 function reporterOptions(given) {
   const { outputDir = 'cpuprof', top = 10, budgets = {}, ...rest } = checkOptions(given, RULES);
   checkOptions(budgets, Object.fromEntries(Object.keys(budgets).map((key) => [key, is.positive])), 'budgets: ');
-  return { ...rest, outputDir, top, budgets: { ...budgets } };
+  const allocations = rest.allocations || rest.allocationBudget !== undefined;
+  return { ...rest, sampling: { interval: rest.interval, allocations }, outputDir, top, budgets: { ...budgets } };
 }
 
 /**
@@ -31,6 +34,7 @@ function reporterOptions(given) {
 function parsed(name, text) {
   if (name === 'sources') return { 0: false, false: false, 1: true, true: true }[text] ?? text;
   if (name === 'outputDir' || name === 'baseline') return text;
+  if (name === 'allocations' && (text === '0' || text === '1')) return text === '1';
   try {
     return JSON.parse(text);
   } catch {

@@ -13,8 +13,9 @@ const { startSession } = require('../record/session.js');
  * @property {string} [packed]
  * @property {string} [fault]
  *
- * @typedef {{ time: number, cpu: number }} Moment
- * @typedef {{ key: string | null, spans: { from: number, to: number, cpu: number }[], hooks: number, since?: Moment }} Timed
+ * @typedef {Pick<import('../../index.js').CaptureOptions, 'interval' | 'allocations'>} Sampling
+ * @typedef {{ time: number, cpu: number, bytes: number }} Moment
+ * @typedef {{ key: string | null, spans: { from: number, to: number, cpu: number }[], hooks: number, bytes: number, since?: Moment }} Timed
  */
 
 /** Records one file. No method throws: a fault ends the recording, and is told in the part. */
@@ -29,23 +30,38 @@ class Recorder {
   #session;
   /** @type {string | undefined} */
   #fault;
+  /** @type {ReturnType<typeof import('../record/allocations.js').sampleAllocations>} */
+  #allocations;
 
   /**
    * @param {'jest' | 'mocha' | 'vitest' | 'node-test'} runner
-   * @param {number} [interval]
+   * @param {Sampling} [sampling]
    */
-  constructor(runner, interval) {
+  constructor(runner, { interval, allocations } = {}) {
     this.#runner = runner;
     try {
       this.now();
       this.#session = startSession({ interval });
+      if (allocations) this.#allocations = require('../record/allocations.js').sampleAllocations(allocations);
     } catch (error) {
       this.#fault = messageOf(error);
     }
   }
 
-  /** @returns {Moment} */
+  /**
+   * The moment at which something starts. The bytes are read first, since that takes time.
+   * @returns {Moment}
+   */
   now() {
+    const bytes = this.#bytes();
+    return { ...this.#clocks(), bytes };
+  }
+
+  #bytes() {
+    return this.#allocations?.total() ?? 0;
+  }
+
+  #clocks() {
     const cpu = this.#fault ? 0 : native((addon) => addon.threadCpuTime());
     return { time: this.#session?.now() ?? 0, cpu };
   }
@@ -57,7 +73,7 @@ class Recorder {
    * @param {Moment} [since]
    */
   begin(id, key, since) {
-    this.#latest = { key, spans: [], hooks: this.#hooksBeforeNext };
+    this.#latest = { key, spans: [], bytes: 0, hooks: this.#hooksBeforeNext };
     this.#hooksBeforeNext = 0;
     this.#tests.set(id, this.#latest);
     this.#latest.since = since ?? this.now();
@@ -70,7 +86,8 @@ class Recorder {
   pause(id) {
     const test = this.#tests.get(id);
     if (!test?.since) return;
-    const { time, cpu } = this.now();
+    const { time, cpu } = this.#clocks();
+    test.bytes += this.#bytes() - test.since.bytes;
     test.spans.push({ from: test.since.time, to: time, cpu: cpu - test.since.cpu });
     test.since = undefined;
     this.#latest = test;
@@ -98,10 +115,10 @@ class Recorder {
    */
   hook(leads) {
     /** @type {number | undefined} */
-    let since = this.now().cpu;
+    let since = this.#clocks().cpu;
     const test = leads ? undefined : this.#latest;
     return () => {
-      const cpu = since === undefined ? 0 : this.now().cpu - since;
+      const cpu = since === undefined ? 0 : this.#clocks().cpu - since;
       since = undefined;
       if (test) test.hooks += cpu;
       else this.#hooksBeforeNext += cpu;
@@ -117,6 +134,7 @@ class Recorder {
   finish(file, root, lookUp) {
     for (const id of this.#tests.keys()) this.pause(id);
     const tests = [...this.#tests.values()];
+    this.#allocations?.stop();
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
       const packed = this.#measure(this.#session, tests, root, lookUp);
@@ -137,8 +155,9 @@ class Recorder {
     const data = session.stop({ isLast: this.#runner === 'node-test' });
     // For a profile this small, loading and warming up the packer would cost more than the text does.
     const bytes = Buffer.from(JSON.stringify(data));
-    const tests = timed.map(({ spans, hooks }) => ({
+    const tests = timed.map(({ spans, hooks, bytes: allocated }) => ({
       hooks,
+      allocated: this.#allocations && allocated,
       spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),
     }));
     const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });

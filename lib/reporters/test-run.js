@@ -111,6 +111,7 @@ class TestRun {
     for (const warning of this.#warnings) lines.push(`cpuprof: warning: ${printable(warning)}`);
     const failures = [
       verdict?.overBudget && 'a test is over its CPU budget',
+      verdict?.overAllocationBudget && 'a test is over its allocation budget',
       verdict?.overGrowth && 'a test has grown by maxGrowth or more',
     ];
     return { text: `${lines.join('\n')}\n`, failure: failures.filter(Boolean).join(', and ') || undefined };
@@ -133,8 +134,14 @@ class TestRun {
     const tests = this.#outcomes.map((test, at) => {
       const measured = claims[at] ?? claim(test, true);
       const file = relative(this.#context.root, measured?.file || test.file).replaceAll(sep, '/');
-      const { maxGrowth } = this.#settings;
-      return { ...test, file, maxGrowth, measured: test.status === 'skipped' ? undefined : measured?.index };
+      const { maxGrowth, allocationBudget } = this.#settings;
+      return {
+        ...test,
+        file,
+        maxGrowth,
+        allocationBudget,
+        measured: test.status === 'skipped' ? undefined : measured?.index,
+      };
     });
     const missed = tests.filter(({ status, measured }) => status === 'passed' && measured === undefined).length;
     if (missed > 0) {

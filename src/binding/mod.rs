@@ -5,6 +5,7 @@
 //!
 //! Arrays and buffers are copied into memory that V8 owns. Lent memory comes back only when the event loop turns.
 
+mod allocations;
 mod builder;
 mod columns;
 mod comparison;
@@ -16,6 +17,7 @@ mod recording;
 #[cfg(unix)]
 mod signals;
 mod suite;
+mod v8_heap;
 mod walks;
 mod watch;
 

@@ -45,6 +45,7 @@ impl NativeMeasuredFile {
 #[napi(object, object_from_js = false)]
 pub struct SuiteVerdict {
     pub over_budget: u32,
+    pub over_allocation_budget: u32,
     pub over_growth: u32,
     pub is_compared: bool,
     pub text: String,
@@ -92,7 +93,9 @@ impl NativeSuite {
             self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, &edge::root_on_disk(&root))?);
         let results = suite.results()?;
         Ok(SuiteVerdict {
-            over_budget: results.iter().filter(|test| test.over_budget).count() as u32,
+            over_budget: results.iter().filter(|test| test.is_over_time).count() as u32,
+            over_allocation_budget: results.iter().filter(|test| test.passed_allocation_budget.is_some()).count()
+                as u32,
             over_growth: results.iter().filter(|test| test.reached_growth.is_some()).count() as u32,
             is_compared: suite.is_compared(),
             text: suite_text(&results, suite.noise, &from_json(&text)?),

@@ -10,12 +10,6 @@ const fn refused(title: &'static str, ending: &'static str, signatures: &'static
     Format { name: "", title, signatures, reader: Reader::Refused(ending), writer: None }
 }
 
-pub const HEAP_PROFILE: Format = refused(
-    "a sampling heap profile",
-    NOT_A_PROFILE,
-    &[Signature::Member(|key, value| key == "head" && starts_with_key(value, &["callFrame", "selfSize"]))],
-);
-
 pub const HEAP_SNAPSHOT: Format = refused(
     "a heap snapshot",
     NOT_A_PROFILE,

@@ -8,7 +8,7 @@ use crate::model::Profile;
 
 /// Where several formats recognise an input by the same kind of signature, the earliest wins.
 pub const FORMATS: &[Format] = &[
-    refused::HEAP_PROFILE,
+    v8::HEAPPROFILE,
     v8::CPUPROFILE,
     v8::JSONXL,
     trace::FORMAT,

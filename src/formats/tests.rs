@@ -8,6 +8,9 @@ const CPUPROFILE: &str = r#"{"nodes":[
     {"id":3,"callFrame":{"functionName":"work","url":"/a.js"}}],
     "startTime":0,"endTime":4000,"samples":[2,3,3],"timeDeltas":[0,1000,1000]}"#;
 
+const HEAPPROFILE: &str = r#"{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"children":[
+    {"children":[{"callFrame":{"functionName":"work"},"selfSize":2000}],"selfSize":1000,"callFrame":{"functionName":"main"}}]}}"#;
+
 const TRACE: &str = r#"[
     {"name":"Profile","ph":"P","id":"0x1","pid":1,"tid":1,"ts":0,"args":{"data":{"startTime":0}}},
     {"name":"ProfileChunk","ph":"P","id":"0x1","pid":1,"tid":1,"ts":9,"args":{"data":{"cpuProfile":{"nodes":[
@@ -43,6 +46,7 @@ fn example(format: &str) -> Vec<u8> {
     match format {
         "cpuprofile" => CPUPROFILE.into(),
         "jsonxl" => jsonxl::encode(CPUPROFILE.as_bytes()).unwrap(),
+        "heapprofile" => HEAPPROFILE.into(),
         "trace" => TRACE.into(),
         "speedscope" => SPEEDSCOPE.into(),
         "tick-log" => TICK_LOG.into(),

@@ -42,6 +42,10 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
         name_app_packages(&mut profile.functions, &Project::new(root));
         name_imported_app_packages(&mut profile.threads, &Project::new(root));
     }
+    let for_heaps = Options { metric: None, ..options.clone() };
+    for heap in profile.threads.iter_mut().flat_map(|thread| &mut thread.heaps) {
+        *heap = finish(heap.clone(), &for_heaps)?;
+    }
     profile.name = options.name.clone().or(profile.name);
     Ok(profile)
 }

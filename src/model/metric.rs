@@ -11,6 +11,8 @@ pub struct Metric {
 
 impl Metric {
     pub const TIME: &str = "time";
+    pub const ALLOCATED: &str = "allocated";
+    pub const RETAINED: &str = "retained";
 
     pub fn new(name: &str, unit: Unit) -> Self {
         Self { name: name.into(), unit }

@@ -69,6 +69,8 @@ pub struct Thread {
     pub label_counts: Option<Arc<Vec<LabelCount>>>,
     /// In the order of loading. A file is listed again for each part of a joined recording. A slice has none.
     pub imports: Arc<Vec<Import>>,
+    /// What it allocated over its whole recording, a profile for each metric. A slice or a filter leaves none.
+    pub heaps: Vec<super::Profile>,
     pub warnings: Warnings,
     pub scripts: Arc<Scripts>,
     /// The program had been running before V8's profiler was.
@@ -90,6 +92,7 @@ impl Thread {
             spans: Arc::default(),
             turns: None,
             label_counts: None,
+            heaps: Vec::new(),
             imports: Arc::default(),
             warnings: Warnings::default(),
             scripts: Arc::default(),

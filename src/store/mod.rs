@@ -63,6 +63,12 @@ pub struct Stored {
     /// The program had been running before V8's profiler was.
     #[serde(skip_serializing)]
     pub started_late: bool,
+    /// What the thread allocated meanwhile: a whole `.heapprofile` for each metric.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub heaps: Vec<Box<RawValue>>,
+    /// In a `.heapprofile`: what its sizes are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<String>,
     pub scripts: Scripts,
     /// By file: the texts that came from an attached process, since they are not on this disk. With this member, the
     /// texts in the recorded maps are kept too.

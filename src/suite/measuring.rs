@@ -28,6 +28,7 @@ pub struct TimedTest {
     /// Several, where hooks or subtests came between.
     spans: Vec<Span>,
     hooks: f64,
+    allocated: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +48,9 @@ pub struct Figures {
     pub loading: f64,
     pub hooks: f64,
     pub overlapping: bool,
+    /// In bytes, where allocations were sampled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocated: Option<f64>,
 }
 
 /// One thread without a timeline, and figures for each test. Test `i` has label set `i + 1`, and each stack once.
@@ -84,6 +88,7 @@ impl MeasuredFile {
                 loading: value(loading * scale),
                 hooks: value(test.hooks),
                 overlapping,
+                allocated: test.allocated,
             })?;
             sums.retain(|&node, _| reading.activity[node] == Activity::Testing);
             sums.values_mut().for_each(|sum| sum.0 = (sum.0 * scale).floor());

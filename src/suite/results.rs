@@ -18,7 +18,13 @@ pub struct TestResult<'a> {
     #[serde(flatten)]
     pub figures: Figures,
     pub budget: Option<f64>,
+    /// It is over either of its budgets.
     pub over_budget: bool,
+    #[serde(skip)]
+    pub is_over_time: bool,
+    /// The `allocationBudget`, if it is over that.
+    #[serde(skip)]
+    pub passed_allocation_budget: Option<f64>,
     #[serde(skip)]
     pub functions: Vec<FunctionRow<'a>>,
     /// Its CPU time in the baseline, if it has grown beyond the noise since.
@@ -34,6 +40,9 @@ impl Suite {
         collected(self.tests.iter().map(|Test { outcome: test, figures, hottest, earlier }| {
             let is_judged = !figures.overlapping && test.status != Status::Skipped;
             let grew_from = earlier.filter(|&it| is_judged && self.noise.is_exceeded(it, figures.cpu)).map(|it| it.cpu);
+            let is_over_time = is_judged && test.budget.is_some_and(|budget| figures.cpu > budget);
+            let passed_allocation_budget =
+                test.allocation_budget.filter(|&most| is_judged && figures.allocated > Some(most));
             TestResult {
                 file: &test.file,
                 project: test.project.as_deref(),
@@ -41,7 +50,9 @@ impl Suite {
                 status: test.status,
                 figures: *figures,
                 budget: test.budget,
-                over_budget: is_judged && test.budget.is_some_and(|budget| figures.cpu > budget),
+                over_budget: is_over_time || passed_allocation_budget.is_some(),
+                is_over_time,
+                passed_allocation_budget,
                 functions: hottest.iter().map(|&(id, cost)| self.analysis.row_without_alias(id, cost)).collect(),
                 grew_from,
                 reached_growth: test

@@ -73,6 +73,7 @@ module.exports = {
     for (const signal of INTERRUPTS) process.on(signal, () => interrupt.abort());
     const settings = {
       ...captureOptionsOf(options),
+      metric: options.metric,
       duration,
       root: resolve(options.root ?? '.'),
       signal: interrupt.signal,

@@ -46,7 +46,12 @@ async function readRecordings(inbox, loadOptions) {
     if (file === null) continue;
     try {
       // The samples are stored as they were recorded, so that a later load can choose its own repairs.
-      const read = await analyzeFileAsync(file, { ...loadOptions, gc: 'root', repairProgram: false });
+      const read = await analyzeFileAsync(file, {
+        ...loadOptions,
+        metric: undefined,
+        gc: 'root',
+        repairProgram: false,
+      });
       const profile = unreported.length > 0 ? withWarning(read, lostWarning(unreported)) : read;
       const bytes = native(() => partsOf(profile).handle.exportRecording());
       recordings.push({ pid, name, file, bytes, isRead: true });

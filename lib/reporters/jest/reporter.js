@@ -15,7 +15,7 @@ const ADVICE = "Jest needs jest-circus; if it has that, set testRunner: 'cpuprof
 const statusOf = (status) => (status === 'passed' || status === 'failed' ? status : 'skipped');
 
 class JestReporter {
-  #interval;
+  #sampling;
   #run;
   #showsFailures;
   /** @type {string | undefined} */
@@ -27,7 +27,7 @@ class JestReporter {
    */
   constructor({ reporters, rootDir, shard, watch, watchAll }, options) {
     const settings = reporterOptions(options);
-    this.#interval = settings.interval;
+    this.#sampling = settings.sampling;
     // Naming any reporter turns Jest's own off.
     this.#showsFailures = !reporters?.some(([name]) => name === 'default' || name === 'agent');
     const color = usesColor(process.stderr);
@@ -47,7 +47,7 @@ class JestReporter {
   onTestFileStart({ context }) {
     if ('cpuprof' in context.config) return;
     const { testRunner } = context.config;
-    const cpuprof = { interval: this.#interval, testRunner: testRunner === RUNNER ? undefined : testRunner };
+    const cpuprof = { sampling: this.#sampling, testRunner: testRunner === RUNNER ? undefined : testRunner };
     context.config = Object.assign({}, context.config, { testRunner: RUNNER, cpuprof });
   }
 

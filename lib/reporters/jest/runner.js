@@ -7,7 +7,7 @@ const { Recorder } = require('../recorder.js');
 
 /**
  * @import { Circus, Config } from '@jest/types'
- * @typedef {Config.ProjectConfig & { cpuprof?: { interval?: number, testRunner?: string } }} ProjectConfig
+ * @typedef {Config.ProjectConfig & { cpuprof?: { sampling?: import('../recorder.js').Sampling, testRunner?: string } }} ProjectConfig
  */
 
 /**
@@ -82,7 +82,7 @@ async function runFile(globalConfig, config, environment, runtime, testPath, ...
   /** @type {Recorder | undefined} */
   let recorder;
   const start = () => {
-    recorder = new Recorder('jest', config.cpuprof?.interval);
+    recorder = new Recorder('jest', config.cpuprof?.sampling);
     return recorder;
   };
   const [listen, own] = [listenerFor(start), environment.handleTestEvent?.bind(environment)];

@@ -24,7 +24,7 @@ class MochaReporter extends Mocha.reporters.Spec {
     super(runner, options);
     const given = Object.entries(options?.reporterOption ?? options?.reporterOptions ?? {});
     const settings = optionsFromText(given.filter(([name]) => name !== 'maxDiffSize'));
-    const orders = { root: process.cwd(), interval: settings.interval };
+    const orders = { root: process.cwd(), sampling: settings.sampling };
     const run = new TestRun(settings, { root: orders.root, advice: ADVICE, color: usesColor() });
     this.#run = run;
 

@@ -14,10 +14,10 @@ const ORDERS = 'CPUPROF_RUN_MOCHA';
 /**
  * Returns the function that stops it.
  * @param {Runnable} example Any test or hook.
- * @param {{ root: string, interval?: number }} settings
+ * @param {{ root: string, sampling?: import('../recorder.js').Sampling }} settings
  * @param {(part: import('../recorder.js').Part) => void} onPart
  */
-function watchRunnables(example, { root, interval }, onPart) {
+function watchRunnables(example, { root, sampling }, onPart) {
   /** @type {Recorder | undefined} */
   let recorder;
   /** @type {string | undefined} */
@@ -37,7 +37,7 @@ function watchRunnables(example, { root, interval }, onPart) {
     // Root hooks have no file.
     if (file && runnable.file && runnable.file !== file) flush();
     file = runnable.file ?? file;
-    recorder ??= new Recorder('mocha', interval);
+    recorder ??= new Recorder('mocha', sampling);
     const own = recorder;
     if (runnable.type === 'hook') return own.hook((runnable.originalTitle ?? runnable.title).startsWith('"before'));
     const id = runnable.retriedTest?.() ?? runnable;

@@ -17,8 +17,8 @@ const isTaken = isChild ? process.env[TAKEN] === 'child' : Boolean(process.env[T
 
 if (runsTests && isMainThread && !isTaken) {
   process.env[TAKEN] = isChild ? 'child' : 'main';
-  const { interval, outputDir } = optionsFromEnvironment();
-  const finish = require('./watch.js').watchTests(interval);
+  const { sampling, outputDir } = optionsFromEnvironment();
+  const finish = require('./watch.js').watchTests(sampling);
   if (isChild) {
     const [mailbox, file] = [mailboxOf(pathOf(outputDir), process.ppid), process.argv[1]];
     process.on('exit', () => {

@@ -11,14 +11,14 @@ const HOOKS = ['before', 'beforeEach', 'after', 'afterEach'];
 
 /**
  * Returns the function that ends the recording and gives its part, for the named file.
- * @param {number} [interval]
+ * @param {import('../recorder.js').Sampling} [sampling]
  */
-function watchTests(interval) {
+function watchTests(sampling) {
   const root = process.cwd();
   /** @type {Recorder | undefined} */
   let knownRecorder;
   const recorder = () => {
-    knownRecorder ??= new Recorder('node-test', interval);
+    knownRecorder ??= new Recorder('node-test', sampling);
     return knownRecorder;
   };
   /** @type {Map<TestContext, { interruptions: number, parent?: TestContext }>} */

@@ -51,7 +51,7 @@ class VitestReporter {
     if (major < 4 || (major === 4 && minor < 1)) return;
     for (const project of vitest.projects.filter(({ config }) => !config.runner && !config.browser?.enabled)) {
       project.config.runner = RUNNER;
-      /** @type {any} */ (project).provide('cpuprof', { interval: this.#settings.interval, root: vitest.config.root });
+      /** @type {any} */ (project).provide('cpuprof', { sampling: this.#settings.sampling, root: vitest.config.root });
     }
   }
 

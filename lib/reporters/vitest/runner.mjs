@@ -9,7 +9,7 @@ import { TestRunner } from 'vitest';
 const { Recorder } = createRequire(import.meta.url)('../recorder.js');
 
 export default class RecordingRunner extends TestRunner {
-  /** @type {{ interval?: number, root: string }} */
+  /** @type {{ sampling?: import('../recorder.js').Sampling, root: string }} */
   #orders = this.injectValue('cpuprof');
   /** @type {InstanceType<typeof Recorder> | undefined} */
   #recorder;
@@ -25,7 +25,7 @@ export default class RecordingRunner extends TestRunner {
   /** @param {RunnerTestSuite} suite */
   async onBeforeRunSuite(suite) {
     await super.onBeforeRunSuite(suite);
-    this.#recorder ??= new Recorder('vitest', this.#orders.interval);
+    this.#recorder ??= new Recorder('vitest', this.#orders.sampling);
     this.#turnTo(true);
   }
 

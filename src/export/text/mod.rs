@@ -1,5 +1,6 @@
 //! Text for people and coding agents: plain, coloured or Markdown.
 
+mod allocations;
 mod comparison;
 mod details;
 mod function;

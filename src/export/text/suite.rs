@@ -14,6 +14,10 @@ fn time(value: f64) -> String {
     format_value(value, Unit::Milliseconds)
 }
 
+fn size(value: f64) -> String {
+    format_value(value, Unit::Bytes)
+}
+
 pub fn suite_text(results: &[TestResult], noise: Noise, options: &TextOptions) -> String {
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
@@ -22,7 +26,12 @@ pub fn suite_text(results: &[TestResult], noise: Noise, options: &TextOptions) -
 
     let over: Vec<_> = ran.iter().filter(|test| test.over_budget).collect();
     let lines = over.iter().flat_map(|test| {
-        test_lines(&page, test, vec![format!("over its budget of {}", time(test.budget.unwrap_or_default()))])
+        let budgets = [test.budget.filter(|_| test.is_over_time).map(time), test.passed_allocation_budget.map(size)];
+        test_lines(
+            &page,
+            test,
+            budgets.into_iter().flatten().map(|most| format!("over its budget of {most}")).collect(),
+        )
     });
     let (head, lines) = (page.heading(&format!("Over budget ({})", over.len())), lines.collect::<Vec<_>>());
     page.add(3, 0.6, &head, lines, "");
@@ -72,6 +81,7 @@ fn test_lines(page: &Page, test: &TestResult, mut notes: Vec<String>) -> Vec<Str
     for (part, name) in [(figures.gc, "GC"), (figures.loading, "loading")].into_iter().filter(|it| is_notable(it.0)) {
         notes.push(format!("{} {name}", time(part)));
     }
+    notes.extend(figures.allocated.map(|bytes| format!("{} allocated", size(bytes))));
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
     let line = |depth: usize, value: f64, name: String, place: &str| {
         let (value, place) = (time(value), page.painted(2, &page.name(place)));

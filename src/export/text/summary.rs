@@ -1,5 +1,6 @@
 //! A profile on one screen.
 
+use super::allocations::{add_allocators, heap_totals};
 use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
 use super::imports::add_imports;
 use super::label_tables::add_label_tables;
@@ -21,6 +22,7 @@ const THREADS: usize = 8;
 /// Where each part stands on the page.
 enum Place {
     Totals,
+    Allocators,
     Warnings,
     Labels,
     Imports,
@@ -48,6 +50,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     add_label_tables(&mut text.page, analysis, Place::Labels as u32)?;
     add_imports(&mut text.page, Place::Imports as u32, analysis);
     text.functions(top);
+    add_allocators(&mut text.page, &analysis.profile, &summary, Place::Allocators as u32)?;
     // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
     if !text.stalls()? {
         text.long_tasks()?;
@@ -101,6 +104,8 @@ impl Text<'_> {
                 page.strong(&busy),
                 self.share(summary.gc)
             )
+        } else if let Some(line) = heap_totals(page, &self.analysis.profile, summary.total) {
+            line
         } else if summary.idle > 0.0 {
             format!("{} without {} idle; {samples}", page.strong(&self.value(summary.busy)), self.value(summary.idle))
         } else {

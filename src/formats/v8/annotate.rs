@@ -70,11 +70,11 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     if let Some(root) = &options.root {
         apply_recorded_maps(&mut profile, &options.source_maps, root)?;
     }
-    if stored.earlier.is_empty() {
-        return Ok(profile);
+    if !stored.earlier.is_empty() {
+        let parts = stored.earlier.iter().map(|part| read_part(part, options)).chain([Ok(profile)]);
+        profile = join(&parts.collect::<Result<Vec<_>>>()?)?;
     }
-    let parts = stored.earlier.iter().map(|part| read_part(part, options)).chain([Ok(profile)]);
-    join(&parts.collect::<Result<Vec<_>>>()?)
+    super::stored_heaps::with_heaps(profile, &stored.heaps, options)
 }
 
 /// The recorder's own frames that carry labels stand in the middle of the program's stacks.
@@ -85,7 +85,7 @@ fn is_label_carrier(file: &str) -> bool {
 
 fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {
     let raw = super::parse(part.get().as_bytes(), 0, &options.limits)?;
-    if !raw.members.stored.earlier.is_empty() {
+    if !raw.members.stored.earlier.is_empty() || !raw.members.stored.heaps.is_empty() {
         return Err(Error::malformed("an earlier part of it has parts of its own"));
     }
     raw.into_profile(options)

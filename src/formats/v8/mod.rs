@@ -7,6 +7,7 @@ mod annotate;
 mod build;
 mod frames;
 mod head;
+mod heap;
 mod idle_gaps;
 mod imports;
 mod links;
@@ -19,6 +20,7 @@ mod repairs;
 mod sample_keys;
 mod saved_by_page;
 mod scanner;
+mod stored_heaps;
 mod summed_deltas;
 mod tally;
 #[cfg(test)]
@@ -27,6 +29,7 @@ mod timeline;
 mod unescaped;
 mod write;
 
+pub(super) use heap::HEAPPROFILE;
 pub use packed::Packed;
 pub use raw::RawProfile;
 pub use saved_by_page::saved_by_page;

@@ -26,6 +26,16 @@ struct Node<'a> {
 /// `wrappers` is how many `profile` or `result` members lie around the profile.
 pub fn parse(text: &[u8], wrappers: usize, limits: &Limits) -> Result<RawProfile> {
     let mut cursor = Cursor::new(text);
+    enter_wrappers(&mut cursor, wrappers)?;
+    let mut raw = RawProfile::default();
+    raw.read_members(&mut cursor, limits)?;
+    (0..wrappers).try_for_each(|_| cursor.leave_object())?;
+    cursor.finish()?;
+    Ok(raw)
+}
+
+/// Moves from the start of a text to the first member of its profile.
+pub fn enter_wrappers(cursor: &mut Cursor, wrappers: usize) -> Result<()> {
     cursor.enter_object()?;
     for _ in 0..wrappers {
         while let Some(key) = cursor.next_key()? {
@@ -36,11 +46,7 @@ pub fn parse(text: &[u8], wrappers: usize, limits: &Limits) -> Result<RawProfile
         }
         cursor.enter_object()?;
     }
-    let mut raw = RawProfile::default();
-    raw.read_members(&mut cursor, limits)?;
-    (0..wrappers).try_for_each(|_| cursor.leave_object())?;
-    cursor.finish()?;
-    Ok(raw)
+    Ok(())
 }
 
 impl RawProfile {

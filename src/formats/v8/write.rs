@@ -83,6 +83,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let end = if thread.has_timeline() { end } else { start + own[1..].iter().sum::<f64>() };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
     let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
+    stored.heaps = super::stored_heaps::heap_texts(thread, repaired)?;
     // An export is made to be passed on, so only a stored run holds source code.
     if !repaired && thread.scripts.has_own_sources {
         let texts = profile.sources.embedded.iter();
@@ -129,7 +130,7 @@ pub fn write_members(
     Ok(())
 }
 
-fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
+pub(super) fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
     // A load gives these again, and a script's fault can be mended by then.
     let is_derived =
         |code| code == "no-timeline" || (thread.scripts.search != MapSearch::Closed && MapFault::CODES.contains(&code));
@@ -154,7 +155,7 @@ fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
 }
 
 /// Each node repeats its function's name and file, so a small profile can ask for any size.
-fn checked_size(frame_bytes: u64) -> Result<usize> {
+pub(super) fn checked_size(frame_bytes: u64) -> Result<usize> {
     let most = Limits::default().most_bytes();
     if frame_bytes > most {
         return Err(Error::limit(format_args!(
@@ -181,7 +182,7 @@ fn only_thread(profile: &Profile) -> Result<&Thread> {
     }
 }
 
-fn call_frame(name: &str, file: Option<&str>, position: Position) -> String {
+pub(super) fn call_frame(name: &str, file: Option<&str>, position: Position) -> String {
     let (name, url) = (json!(name), json!(file.unwrap_or_default()));
     let [line, column] = [position.line, position.column].map(|at| i64::from(at) - 1);
     format!(r#"{{"functionName":{name},"scriptId":"0","url":{url},"lineNumber":{line},"columnNumber":{column}}}"#)

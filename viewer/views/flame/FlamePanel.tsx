@@ -13,7 +13,7 @@ export function FlamePanel({ report }: { report: Report }) {
       {graphs[0].rows > 0 && graphs[0].extent.to > graphs[0].extent.from ? (
         graphs.map(({ kind }, index) => <FlameGraph key={kind} report={report} index={index} pixels={pixels} />)
       ) : (
-        <p class="empty">No busy samples to show.</p>
+        <p class="empty">No {report.header.unit === 'milliseconds' && 'busy '}samples to show.</p>
       )}
     </section>
   );
