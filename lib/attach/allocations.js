@@ -5,7 +5,10 @@ const { heapTree, intervalOf } = require('../record/heap-profile.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { attachError } = require('./error.js');
 
-/** @import { HeapNode, Stack } from '../record/heap-profile.js' */
+/**
+ * @import { HeapNode, Stack } from '../record/heap-profile.js'
+ * @typedef {{ heap: { head: HeapNode, x_cpuprof: object }, nodes: HeapNode[] }} Sampled A `.heapprofile`, and its nodes.
+ */
 
 /** V8 keeps the sample of every collected object until sampling stops. Each stop costs a full collection. */
 const RESTART_MS = 30_000;
@@ -14,7 +17,7 @@ const RESTART_MS = 30_000;
  * @param {import('./session.js').Session} session
  * @param {true | { interval?: number }} option
  * @param {'allocated' | 'retained'} metric
- * @returns {Promise<() => Promise<object>>} What ends it, and gives a `.heapprofile`.
+ * @returns {Promise<() => Promise<Sampled>>} What ends it.
  */
 async function startAllocations(session, option, metric) {
   // V8 would let a second start pass, and then give the other tool's samples.
@@ -60,7 +63,8 @@ async function startAllocations(session, option, metric) {
     clearInterval(timer);
     await restarted;
     await stop();
-    return { head: heapTree(stacks).head, x_cpuprof: { version: STORE_VERSION, metric } };
+    const { head, nodes } = heapTree(stacks);
+    return { heap: { head, x_cpuprof: { version: STORE_VERSION, metric } }, nodes };
   };
 }
 

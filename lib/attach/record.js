@@ -85,10 +85,12 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
 
   /** @param {typeof threads[0]} thread */
   async function finish({ id, name, session, started }) {
-    const data = await (await started)();
-    const fetched = await fetchSources(session, data.nodes, { root: options.root, sharesDisk });
+    const { sampled, ...data } = await (await started)();
+    const { heap, nodes = [] } = sampled ?? {};
+    const fetched = await fetchSources(session, [...data.nodes, ...nodes], { root: options.root, sharesDisk });
     const identity = { x_threadName: name, x_pid: pid || undefined, x_tid: id };
-    return { ...data, ...identity, x_cpuprof: { ...data.x_cpuprof, ...fetched } };
+    const heaps = heap && [{ ...heap, x_cpuprof: { ...heap.x_cpuprof, scripts: fetched.scripts } }];
+    return { ...data, ...identity, x_cpuprof: { ...data.x_cpuprof, ...fetched, heaps } };
   }
 
   try {

@@ -92,9 +92,9 @@ async function mapOf(session, script, link) {
 
 /**
  * @param {Session} session
- * @param {RawProfile['nodes']} nodes
+ * @param {Pick<RawProfile['nodes'][0], 'callFrame'>[]} nodes
  * @param {{ root: string, sharesDisk: boolean }} where
- * @returns {Promise<object>} Members of `x_cpuprof`.
+ * @returns {Promise<{ sources?: object, scripts?: object }>} Members of `x_cpuprof`.
  */
 async function fetchSources(session, nodes, { root, sharesDisk }) {
   const scripts = [...new Map(nodes.map(({ callFrame }) => [callFrame.scriptId, callFrame.url]))]

@@ -63,7 +63,7 @@ function placeOwnFrame(node) {
  * @param {Session} session
  * @param {Agent | undefined} agent
  * @param {import('../../index.js').AttachOptions} options
- * @returns {Promise<() => Promise<RawProfile & { x_cpuprof: object }>>} What ends the recording.
+ * @returns {Promise<() => Promise<RawProfile & { x_cpuprof: object, sampled?: import('./allocations.js').Sampled }>>} What ends the recording.
  */
 async function startThread(session, agent, { interval = 1, requests, allocations, metric }) {
   const endAllocations =
@@ -82,7 +82,8 @@ async function startThread(session, agent, { interval = 1, requests, allocations
     for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);
     return {
       ...profile,
-      x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members, heaps: sampled && [sampled] },
+      x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members },
+      sampled,
     };
   };
 }

@@ -1,0 +1,19 @@
+// Handles orders, with two faults of memory: `addLine` copies the list each time, and `remember` never forgets.
+
+const seen = new Map();
+
+function addLine(lines, line) {
+  return [...lines, line];
+}
+
+function remember(id, lines) {
+  seen.set(id, lines.slice(0, 100));
+}
+
+function handle(id) {
+  let lines = [];
+  for (let line = 0; line < 300; line++) lines = addLine(lines, line);
+  remember(id, lines);
+}
+
+for (let id = 0; id < 5000; id++) handle(id);
