@@ -13,6 +13,7 @@ const INTERVALS = [4096, 32_768, 131_072, 524_288];
 const ARRAY_BYTES = 8048;
 
 const source = Array.from({ length: 1000 }, (_, index) => index + 0.5);
+/** @type {{ last: number[], kept: number[][] }} */
 const held = { last: [], kept: [] };
 
 function churn() {
@@ -23,12 +24,18 @@ function leak() {
   for (let index = 0; index < 2000; index++) held.kept.push(source.slice());
 }
 
-/** Makes small objects and strings, as a server does. */
+/**
+ * Makes small objects and strings, as a server does.
+ * @param {number} count
+ */
 function orders(count) {
   const rows = Array.from({ length: count }, (_, id) => ({ id, name: `item ${id}`, tags: [id % 7, id % 11] }));
-  return JSON.stringify(JSON.parse(JSON.stringify(rows)).filter(({ tags }) => tags[0] > 1));
+  return JSON.stringify(
+    /** @type {typeof rows} */ (JSON.parse(JSON.stringify(rows))).filter(({ tags }) => tags[0] > 1),
+  );
 }
 
+/** @param {() => unknown} work */
 const cpuOf = (work) => {
   const before = process.cpuUsage();
   work();
@@ -36,10 +43,12 @@ const cpuOf = (work) => {
   return (user + system) / 1000;
 };
 
+/** @type {Record<string, (...numbers: number[]) => unknown>} */
 const JOBS = {
   accuracy(interval) {
     const { allocations, retained } = measure(() => [churn, leak].map((it) => it()), { allocations: { interval } });
-    const share = (of, name, count) => of.functions().find((it) => it.name === name).total / (count * ARRAY_BYTES);
+    /** @type {(of: any, name: string, count: number) => number} */
+    const share = (of, name, count) => of.filter({ focus: { name } }).summary().total / (count * ARRAY_BYTES);
     return [share(allocations, 'churn', 30_000), share(retained, 'leak', 2000)];
   },
   cost(interval, keptMb) {
@@ -53,10 +62,8 @@ const JOBS = {
   async server(interval, seconds) {
     const server = http.createServer((_, response) => response.end(orders(300))).listen(0, '127.0.0.1');
     await once(server, 'listening');
-    const get = () =>
-      new Promise((done) =>
-        http.get({ host: '127.0.0.1', port: server.address().port }, (it) => it.resume().on('end', done)),
-      );
+    const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
+    const get = () => new Promise((done) => http.get({ host: '127.0.0.1', port }, (it) => it.resume().on('end', done)));
     const capture = profile('server', { allocations: interval > 0 && { interval } });
     const resident = [];
     for (let part = 0; part < 4; part++) {
@@ -69,9 +76,14 @@ const JOBS = {
   },
 };
 
-const inChild = (...job) => JSON.parse(execFileSync(process.execPath, [__filename, ...job.map(String)]));
+/** @param {(string | number)[]} job */
+const inChild = (...job) =>
+  JSON.parse(execFileSync(process.execPath, [__filename, ...job.map(String)], { encoding: 'utf8' }));
+/** @type {<T>(count: number, run: () => T) => T[]} */
 const times = (count, run) => Array.from({ length: count }, run);
+/** @param {number[]} values */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** @param {number} share */
 const percent = (share) => `${(share * 100).toFixed(1)}%`;
 
 /** Each of 20 runs of one test under the reporter for `node:test`. */
@@ -82,12 +94,13 @@ function testFigures() {
     file,
     `${orders}\nrequire('node:test')('orders', () => { for (let i = 0; i < 200; i++) orders(300); });`,
   );
+  /** @param {string} name */
   const own = (name) => require.resolve(`cpuprof-native/node-test${name}`);
   const args = ['--test', '--import', own('/hooks'), '--test-reporter', own(''), file];
   try {
     return times(20, () => {
       execFileSync(process.execPath, args, { cwd: folder, env: { ...process.env, CPUPROF_ALLOCATIONS: '1' } });
-      return JSON.parse(fs.readFileSync(join(folder, 'cpuprof/results.json'))).tests[0];
+      return JSON.parse(fs.readFileSync(join(folder, 'cpuprof/results.json'), 'utf8')).tests[0];
     });
   } finally {
     fs.rmSync(folder, { recursive: true });

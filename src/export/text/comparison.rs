@@ -20,7 +20,12 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     let verdict = page.strong(word(comparison.verdict));
     let title = format!("{verdict} ({} of base, {} of head{pairing})", runs(base_runs), runs(head_runs));
     page.add(0, 1.0, "", [title], "");
-    let mut busy = format!("Busy: {} → {} ({})", value(total.base), value(total.head), relative(total));
+    let (whole, [more, less]) = if comparison.unit == crate::model::Unit::Milliseconds {
+        ("Busy", ["Slower", "Faster"])
+    } else {
+        ("Total", ["More", "Less"])
+    };
+    let mut busy = format!("{whole}: {} → {} ({})", value(total.base), value(total.head), relative(total));
     if has_bounds {
         busy += &format!(", {}; 95% interval {}", word(total.verdict).to_lowercase(), bounds(total));
     }
@@ -31,8 +36,8 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     page.add(1, 1.0, "", [busy + "."].into_iter().chain(advice), "");
 
     let section = |it: &Change| match it.verdict {
-        Verdict::Regression => "Slower",
-        Verdict::Improvement => "Faster",
+        Verdict::Regression => more,
+        Verdict::Improvement => less,
         _ if it.delta.abs() <= comparison.few_samples && it.base.min(it.head) > 0.0 => "",
         _ if it.base.max(it.head) < comparison.few_samples / 4.0 => "",
         _ if it.base == 0.0 => "New",
@@ -40,7 +45,7 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
         Verdict::Inconclusive => "Could be noise",
         Verdict::Unchanged => "",
     };
-    let sections = [("Slower", ROWS), ("Faster", ROWS), ("Could be noise", 5), ("New", 5), ("Gone", 5)];
+    let sections = [(more, ROWS), (less, ROWS), ("Could be noise", 5), ("New", 5), ("Gone", 5)];
     for (place, (title, most)) in (2..).zip(sections) {
         let mut changes: Vec<_> = comparison.functions.iter().filter(|it| section(it) == title).collect();
         changes.sort_by(|a, b| b.delta.abs().total_cmp(&a.delta.abs()));

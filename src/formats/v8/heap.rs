@@ -34,6 +34,12 @@ fn holds_heap(key: &str, mut value: Cursor, wrappers: usize) -> Result<bool> {
         match &*key {
             "callFrame" | "selfSize" => return Ok(is_head),
             "functionName" | "nodes" => break,
+            "children" if is_head && value.peek() == Some(b'[') => {
+                value.enter_array()?;
+                if value.next_item()? {
+                    value.enter_object()?;
+                }
+            }
             "head" | "profile" if !is_head => return holds_heap(&key, value, wrappers - 1),
             _ => value.skip()?,
         }
