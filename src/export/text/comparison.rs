@@ -3,6 +3,7 @@
 use super::page::{Cell, Page, TextOptions};
 use super::value::{format_value, percent};
 use crate::analysis::{Change, Comparison, Verdict};
+use crate::model::Unit;
 
 const ROWS: usize = 10;
 
@@ -20,7 +21,7 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     let verdict = page.strong(word(comparison.verdict));
     let title = format!("{verdict} ({} of base, {} of head{pairing})", runs(base_runs), runs(head_runs));
     page.add(0, 1.0, "", [title], "");
-    let (whole, [more, less]) = if comparison.unit == crate::model::Unit::Milliseconds {
+    let (whole, [more, less]) = if comparison.unit() == Unit::Milliseconds {
         ("Busy", ["Slower", "Faster"])
     } else {
         ("Total", ["More", "Less"])
