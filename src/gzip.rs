@@ -16,15 +16,20 @@ pub fn inflate(compressed: &[u8], check_size: impl Fn(u64) -> Result<()>) -> Res
     let mut bytes = Vec::new();
     loop {
         bytes.try_reserve(STEP as usize)?;
-        let count = decoder.by_ref().take(STEP).read_to_end(&mut bytes).map_err(|error| {
-            let offset = compressed.len() - decoder.get_ref().len();
-            Error::malformed(format_args!("its gzip data is cut short or damaged at byte {offset} ({error})"))
-        })?;
+        let count = decoder
+            .by_ref()
+            .take(STEP)
+            .read_to_end(&mut bytes)
+            .map_err(|error| damaged((compressed.len() - decoder.get_ref().len()) as u64, error))?;
         check_size(bytes.len() as u64)?;
         if count == 0 {
             return Ok(bytes);
         }
     }
+}
+
+pub fn damaged(offset: u64, cause: std::io::Error) -> Error {
+    Error::malformed(format_args!("its gzip data is cut short or damaged at byte {offset} ({cause})"))
 }
 
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {

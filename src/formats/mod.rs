@@ -12,6 +12,7 @@ mod refused;
 mod source;
 mod speedscope;
 mod stacks;
+mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ use crate::gzip;
 use crate::model::Profile;
 use crate::transform::merge;
 use source::Input;
+use stream::Stream;
 use table::Format;
 
 /// Far past any real time or total, and far from where sums would overflow.
@@ -41,6 +43,9 @@ pub fn read(source: Source, options: &Options) -> Result<Profile> {
     let (limits, stored_size) = (&options.limits, source.size());
     if source.view(0, START, &mut Vec::new())?.starts_with(gzip::MAGIC) {
         limits.check_bytes(stored_size)?;
+        if let Some(profile) = read_in_pieces(Input { source, stored_size }, options)? {
+            return Ok(profile);
+        }
         let inflated = gzip::inflate(&source.whole(limits)?, |size| limits.check_expansion(stored_size, size))?;
         return read_plain(Input { source: Source::Bytes(&inflated), stored_size }, options);
     }
@@ -58,6 +63,9 @@ fn read_plain(input: Input, options: &Options) -> Result<Profile> {
     if let Some(raw) = v8::scan(&source, limits)? {
         return raw.into_profile(options);
     }
+    if let Some(profile) = read_in_pieces(input, options)? {
+        return Ok(profile);
+    }
     let bytes = source.whole(limits)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     if text.len() != bytes.len()
@@ -68,10 +76,21 @@ fn read_plain(input: Input, options: &Options) -> Result<Profile> {
     read_as(detect::format_of_text(&text)?, input, &text, options)
 }
 
+/// Reads the input if its first piece shows a format that has a [`Reader::Stream`].
+fn read_in_pieces(input: Input, options: &Options) -> Result<Option<Profile>> {
+    let mut stream = Stream::new(input, &options.limits)?;
+    stream.read_more()?;
+    match detect::format_of_text(stream.text()).map(|format| &format.reader) {
+        Ok(Reader::Stream(read)) if !detect::is_binary(stream.text().as_bytes()) => read(stream, options).map(Some),
+        _ => Ok(None),
+    }
+}
+
 fn read_as(format: &Format, input: Input, text: &str, options: &Options) -> Result<Profile> {
     match format.reader {
         Reader::Bytes(read) => read(input, options),
         Reader::Text(read) => read(text, options),
+        Reader::Stream(read) => read(Stream::new(input, &options.limits)?, options),
         Reader::Refused(ending) => Err(Error::unknown_format(format_args!("it is {}{ending}", format.title))),
     }
 }

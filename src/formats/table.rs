@@ -1,6 +1,7 @@
 //! Every format that is read, written or refused by name. docs/architecture.md shows how to add one.
 
 use super::source::Input;
+use super::stream::Stream;
 use super::{Options, folded, macos_sample, pprof, refused, speedscope, tick_log, trace, v8};
 use crate::error::{Error, Result};
 use crate::json::Cursor;
@@ -51,6 +52,8 @@ pub enum Reader {
     Bytes(fn(Input, &Options) -> Result<Profile>),
     /// It is given the whole text, decoded and without a byte order mark.
     Text(fn(&str, &Options) -> Result<Profile>),
+    /// It takes the text in pieces. Its signatures see the first 128 KiB, and the whole only if that does not decide.
+    Stream(fn(Stream, &Options) -> Result<Profile>),
     /// The end of the message that begins with "it is" and the format's title.
     Refused(&'static str),
 }
