@@ -1,6 +1,6 @@
 // Follows labels through asynchronous work, and tells the running recordings whenever they change.
 
-const { clock } = require('./clock.js');
+const { quickClock } = require('./clock.js');
 const { labelLog } = require('./label-log.js');
 const { perThread } = require('./thread-state.js');
 
@@ -44,7 +44,7 @@ const state = perThread('labels', () => ({
 function enter(context) {
   if (context === state.current) return;
   state.current = context;
-  const time = clock();
+  const time = quickClock();
   for (const log of state.logs) log.change(context, time);
 }
 
@@ -169,7 +169,7 @@ function closeRequest(request) {
 function recordLabels(interval) {
   const log = labelLog(interval, setOf);
   state.logs.push(log);
-  if (state.current) log.change(state.current, clock());
+  if (state.current) log.change(state.current, quickClock());
   return {
     take: log.take,
     /** Requests that are still open have done work too, so they count. */

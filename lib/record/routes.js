@@ -12,13 +12,20 @@ const LONGEST_PATH = 200;
 
 /** @param {string} url */
 function pathOf(url) {
-  const path = url.split(/[?#;]/, 1)[0];
+  const end = url.search(/[?#;]/);
+  const path = end < 0 ? url : url.slice(0, end);
   return path.startsWith('/') ? path : path.replace(/^\w+:\/\/[^/]*\/?/, '/');
 }
 
+/** Only a segment with one of these characters can be an id. */
+const MAY_BE_ID = /[^/\d@]*[\d@][^/]*/g;
+const NUMBERS = /\/\d+(?=\/|$)/g;
+
 /** @param {string} path */
-const folded = (path) =>
-  path.slice(0, LONGEST_PATH).replace(/[^/]+/g, (segment) => (ID.test(segment) ? ':id' : segment));
+function folded(path) {
+  const short = path.slice(0, LONGEST_PATH).replace(NUMBERS, '/:id');
+  return /[\d@]/.test(short) ? short.replace(MAY_BE_ID, (segment) => (ID.test(segment) ? ':id' : segment)) : short;
+}
 
 class IncomingRequest {
   /** @type {string | undefined} */

@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use crate::error::Result;
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -31,7 +32,7 @@ impl Analysis {
     /// This is `None` for a profile of one run.
     pub fn runs(&self) -> Result<Option<Runs<'_>>> {
         let profile = &self.profile;
-        let mut runs: IndexMap<&str, (f64, IndexMap<&str, usize, RandomState>), RandomState> = IndexMap::default();
+        let mut runs = IndexMap::<&str, (f64, HashMap<&str, usize>), RandomState>::default();
         let mut threads: IndexMap<(&str, usize), f64, RandomState> = IndexMap::default();
         for (thread, times) in profile.threads.iter().zip(&self.timings()?.threads) {
             let Some(run) = profile.run_of(thread) else { continue };
