@@ -97,7 +97,9 @@ impl Scanner<'_> {
     }
 
     fn small_member(&mut self, key: &str) -> Result<bool> {
-        for length in [PEEK, 1 << 20] {
+        // The store of a long recording holds its turns and labels, and can have any size.
+        let whole = (key == crate::store::MEMBER).then(|| (self.source.size() - self.at) as usize);
+        for length in [PEEK, 1 << 20].into_iter().chain(whole) {
             let view = self.source.view(self.at, length, &mut self.buffer)?;
             let mut cursor = Cursor::new(view);
             // A number that touches the end of the view may continue past it.
