@@ -349,6 +349,23 @@ export interface LongTask {
   labels: Record<string, string>;
 }
 
+/** A function's self time in the code of one of V8's compilers. */
+export interface TierRow {
+  tier: 'interpreted' | 'baseline' | 'maglev' | 'turbofan';
+  self: number;
+}
+
+/** How often V8 threw optimised code away at one place, for one reason. */
+export interface DeoptRow {
+  /** The function that holds the place, even if it was inlined into another. */
+  fn: FunctionRow;
+  line: number | null;
+  column: number | null;
+  /** In V8's words, such as `wrong map`. */
+  reason: string;
+  count: number;
+}
+
 /** A stretch in which a thread was idle. */
 export interface Wait {
   thread: number;
@@ -420,6 +437,10 @@ export interface Profile extends Disposable {
   categories(options?: RowOptions): GroupRow<Category>[];
   /** A function's self time by line, largest first. Empty where the profile has no lines for it. */
   lines(fn: FunctionRef): LineRow[];
+  /** A function's self time by tier, from slow code to fast. Empty unless the input is a log of `node --prof`. */
+  tiers(fn: FunctionRef): TierRow[];
+  /** Those of the costliest function first. Empty unless the input is a log of `node --prof --log-deopt`. */
+  deopts(): DeoptRow[];
   /** A row for each value of one label, largest first. */
   labels(key: string): LabelRow[];
   /** Those of `threshold` or more, longest first. Default 100 ms. */

@@ -177,3 +177,31 @@ test('a damaged log is read or refused', () => {
   const pieces = [',', '\n', '\\', '\\u', 'é', '-', ':', ' ', 'f'.repeat(13), '18446744073709551615'];
   assertSurvivesMutations(MIXED, [...pieces, '\ncode-move,0x100,0xfffffffffffffffe\n']);
 });
+
+test('trailing spaces and CR line ends change nothing', () => {
+  for (const end of [' \n', ' \t\r\n', '\r', '  \r']) {
+    const profile = read(MIXED.replaceAll('\n', end));
+    assert.deepEqual([profile.functions(), warningsOf(profile)], [read(MIXED).functions(), []]);
+  }
+});
+
+test('the quotes of Node 8 are no part of a name, but those of a later pattern are', () => {
+  const old = [
+    'v8-version,6,2,414,46,0',
+    'shared-library,"/usr/bin/node",0x9000,0xa000,0',
+    'code-creation,LazyCompile,0,7,0x100,16,"a,b C:\\new app\\a.js:1:2",0xf00,~',
+    'code-creation,Builtin,3,0x200,16,"ArrayMap"',
+    'code-creation,RegExp,4,7,0x300,16,"""\\\\d\\,"',
+    tick(1, '0x201', ['0x101', '0x9001']),
+    tick(2, '0x301'),
+    '',
+  ];
+  const profile = read(old.join('\n'));
+  assert.deepEqual(stacksOf(profile), ['node > a,b > Builtin: ArrayMap', 'RegExp: "\\d,']);
+  assert.deepEqual(profile.files().filter((row) => row.name === 'C:/new app/a.js').length, 1);
+  assert.deepEqual(stacksOf(read(logOf('code-creation,RegExp,3,0,0x300,16,"a"', tick(1, '0x301')))), ['RegExp: "a"']);
+});
+
+test('a log without ticks is refused, with what to do', () => {
+  assert.throws(() => read(logOf(code('0x100', 'a /a.js:1:1'))), { code: 'CPUPROF_NO_PROFILE', message: /--prof/ });
+});

@@ -18,7 +18,11 @@ function assertSurvivesMutations(text, pieces, rounds = 1500) {
       assert.ok([total, busy, interval].every((figure) => Number.isFinite(figure) && figure >= 0));
       outcomes.add('read');
     } catch (error) {
-      assert.match(String(error.code), /^CPUPROF_(MALFORMED|UNKNOWN_FORMAT|LIMIT)$/, `seed ${seed}: ${error.message}`);
+      assert.match(
+        String(error.code),
+        /^CPUPROF_(MALFORMED|UNKNOWN_FORMAT|NO_PROFILE|LIMIT)$/,
+        `seed ${seed}: ${error.message}`,
+      );
       outcomes.add(error.code);
     }
   }

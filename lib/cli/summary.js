@@ -23,11 +23,14 @@ function functionData(profile, { function: search, top = OTHER_MATCHES }) {
   const [row, ...others] = JSON.parse(native(() => partsOf(profile).handle.search(search, Math.min(top + 1, 2 ** 31))));
   /** @param {TreeNode} root */
   const firstLevel = (root) => root.children.map(({ fn, total }) => ({ fn, total }));
+  const [tiers, deopts] = [profile.tiers(row), profile.deopts().filter(({ fn }) => fn.id === row.id)];
   return {
     function: row,
     callers: firstLevel(profile.callers(row)),
     callees: firstLevel(profile.callees(row)),
     lines: profile.lines(row),
+    ...(tiers.length > 0 && { tiers }),
+    ...(deopts.length > 0 && { deopts }),
     ...(others.length > 0 && { others }),
   };
 }

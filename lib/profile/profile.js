@@ -145,6 +145,20 @@ class Profile {
   }
 
   /**
+   * @param {api.FunctionRef} fn
+   * @returns {api.TierRow[]}
+   */
+  tiers(fn) {
+    const id = this.#idOf(fn);
+    return JSON.parse(native(() => this.#handle.tiers(id)));
+  }
+
+  /** @returns {api.DeoptRow[]} */
+  deopts() {
+    return JSON.parse(native(() => this.#handle.deopts()));
+  }
+
+  /**
    * @param {{ threshold?: number }} [options]
    * @returns {api.LongTask[]}
    */

@@ -20,6 +20,7 @@ mod stalls;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod tiers;
 mod timings;
 mod tree_view;
 mod waits;

@@ -127,6 +127,16 @@ impl NativeProfile {
     }
 
     #[napi(catch_unwind)]
+    pub fn tiers(&self, id: u32) -> napi::Result<String> {
+        to_json(&self.analysis()?.tiers(FunctionId(id)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn deopts(&self) -> napi::Result<String> {
+        to_json(&self.analysis()?.deopts()?)
+    }
+
+    #[napi(catch_unwind)]
     pub fn long_tasks(&self, threshold: f64) -> napi::Result<String> {
         to_json(&self.analysis()?.long_tasks(threshold, usize::MAX)?)
     }

@@ -16,6 +16,7 @@ use crate::varint::push_varint;
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// More long tasks than this could not be told apart on the timeline.
 const MOST_LONG_TASKS: usize = 200;
@@ -109,6 +110,10 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
         json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first() })
     });
+    let tiers: BTreeMap<_, _> = analysis.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
+    let deopts = analysis.deopts()?.into_iter().map(|row| {
+        json!({ "fn": row.function.id, "line": row.line, "column": row.column, "reason": row.reason, "count": row.count })
+    });
     Ok(json!({
         "name": analysis.profile.title(),
         "unit": unit,
@@ -135,6 +140,8 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "findings": findings::criteria(functions),
         "imports": analysis.imports(),
         "longTasks": long_tasks.collect::<Value>(),
+        "tiers": tiers,
+        "deopts": deopts.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
         "aliases": aliases(analysis, options.sources)?,
     }))

@@ -15,6 +15,7 @@ pub const FORMATS: &[Format] = &[
     trace::FORMAT,
     speedscope::FORMAT,
     tick_log::FORMAT,
+    tick_log::preprocessed::FORMAT,
     macos_sample::FORMAT,
     folded::FORMAT,
     refused::PERF_DATA,

@@ -32,6 +32,10 @@ tick,0x201,2000,0,0x0,0,0x101
 tick,0x201,3000,0,0x0,0,0x101
 ";
 
+const PREPROCESSED_TICK_LOG: &str = r#"{"code":[
+    {"name":"main /a.js:1:14","type":"JS","kind":"Unopt"},{"name":"work /a.js:5:14","type":"JS","kind":"Opt"}],
+    "ticks":[{"tm":1000,"vm":0,"s":[0,1]},{"tm":2000,"vm":0,"s":[1,1,0,1]},{"tm":3000,"vm":0,"s":[1,1,0,1]}]}"#;
+
 const MACOS_SAMPLE: &str = "Analysis of sampling shop (pid 42) every 1 millisecond
 Call graph:
     3 Thread_7
@@ -50,6 +54,7 @@ fn example(format: &str) -> Vec<u8> {
         "trace" => TRACE.into(),
         "speedscope" => SPEEDSCOPE.into(),
         "tick-log" => TICK_LOG.into(),
+        "preprocessed-tick-log" => PREPROCESSED_TICK_LOG.into(),
         "macos-sample" => MACOS_SAMPLE.into(),
         "folded" => "main 1000\nmain;work 2000\n".into(),
         _ => panic!("the reader of {format} has no example"),

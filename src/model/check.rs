@@ -52,6 +52,8 @@ impl Profile {
         check_columns(samples)?;
         let mut nodes = samples.nodes.iter().copied().chain(thread.line_ticks.iter().map(|ticks| ticks.node));
         require(nodes.all(|node| node.index() < self.tree.count()), "samples and line ticks name nodes of the tree")?;
+        let mut deoptimised = thread.deopts.iter().flat_map(|deopt| [deopt.function, deopt.compiled]);
+        require(deoptimised.all(|id| id.index() < self.functions.count()), "deoptimisations name functions")?;
         let counted = thread.label_counts.iter().flat_map(|counts| counts.iter().map(|count| count.set));
         let mut sets = samples.label_runs().map(|(_, set)| set).chain(counted);
         require(sets.all(|set| set.index() < self.label_sets.iter().len()), "label sets exist")?;
@@ -68,6 +70,7 @@ fn check_columns(samples: &Samples) -> Result<()> {
         Some(samples.weights.count()),
         samples.labels.as_ref().map(|labels| labels.sample_count()),
         samples.positions.as_ref().map(|positions| positions.len()),
+        samples.tiers.as_ref().map(|tiers| tiers.len()),
         samples.repeats.as_ref().map(|repeats| repeats.len()),
         if let Some(TimeAxis::Starts(starts)) = &samples.time_axis { Some(starts.len().wrapping_sub(1)) } else { None },
     ];

@@ -75,6 +75,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// Whether V8 compiles it while the program runs.
+    pub fn has_tiers(&self) -> bool {
+        self.file.is_some() || self.position.line > 0
+    }
+
     fn identity(&self) -> (&str, Option<FileId>, Position) {
         (&self.name, self.file, self.position)
     }

@@ -15,6 +15,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod tiers;
 mod tree;
 mod warning;
 mod weights;
@@ -29,6 +30,7 @@ pub use samples::{Samples, TimeAxis};
 pub use scripts::{MapFault, MapSearch, Scripts};
 pub use sums::{NodeSum, SAMPLES_WORTH_SUMS, joined_sums};
 pub use thread::{Import, LineTicks, Mark, Span, Thread, Turn};
+pub use tiers::{Deopt, Tier};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
 pub use warning::{Warning, Warnings};
 pub use weights::{BLOCK, Weights, sum_of};

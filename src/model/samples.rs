@@ -1,6 +1,6 @@
 //! One thread's samples: a table whose columns are shared by the profiles that are narrowed from it.
 
-use super::{LabelRuns, LabelSetId, NodeId, NodeSum, Position, Run, Weights};
+use super::{LabelRuns, LabelSetId, NodeId, NodeSum, Position, Run, Tier, Weights};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use std::ops::Range;
@@ -17,6 +17,8 @@ pub struct Samples {
     pub labels: Option<Arc<LabelRuns>>,
     /// Where in its function each sample fell, if the format says.
     pub positions: Option<Arc<Vec<Position>>>,
+    /// The tier of the innermost JavaScript or WebAssembly frame of each sample, if the format says.
+    pub tiers: Option<Arc<Vec<Option<Tier>>>>,
     /// How many equal samples each entry stands for, in formats that only count them.
     pub repeats: Option<Arc<Vec<u32>>>,
     pub cache: Arc<Cache>,
@@ -57,6 +59,7 @@ impl Samples {
             time_axis: Some(TimeAxis::EndToEnd),
             labels: None,
             positions: None,
+            tiers: None,
             repeats: None,
             cache: Arc::default(),
         }
@@ -144,6 +147,7 @@ impl Samples {
             time_axis: self.time_axis.as_ref().map(|_| TimeAxis::EndToEnd),
             labels: labels.transpose()?.map(Arc::new),
             positions: self.positions.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
+            tiers: self.tiers.as_ref().map(|column| pick(column, indexes.clone())).transpose()?,
             repeats: self.repeats.as_ref().map(|column| pick(column, indexes)).transpose()?,
             cache: Arc::default(),
         })

@@ -1,6 +1,6 @@
 //! One thread of a recording: its samples, and everything else that happened on it.
 
-use super::{LabelCount, NodeId, Samples, Scripts, Warnings};
+use super::{Deopt, LabelCount, NodeId, Samples, Scripts, Warnings};
 use crate::error::Result;
 use crate::memory::collected;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,7 @@ pub struct Thread {
     pub offset: f64,
     pub samples: Samples,
     pub line_ticks: Arc<Vec<LineTicks>>,
+    pub deopts: Arc<Vec<Deopt>>,
     pub marks: Arc<Vec<Mark>>,
     pub spans: Arc<Vec<Span>>,
     /// The turns are in the order of their times. This is `None` where the recorder did not watch the event loop.
@@ -88,6 +89,7 @@ impl Thread {
             offset: 0.0,
             samples,
             line_ticks: Arc::default(),
+            deopts: Arc::default(),
             marks: Arc::default(),
             spans: Arc::default(),
             turns: None,

@@ -41,6 +41,9 @@ pub(super) fn scripts_where(
         // Each node notes the last thread that came by, so a thread costs its own stacks and not the whole tree.
         let mut visitor = filled(tree.count(), usize::MAX)?;
         for (index, thread) in profile.threads.iter().enumerate().filter(|(_, it)| takes_thread(&it.scripts)) {
+            for id in thread.deopts.iter().flat_map(|deopt| [deopt.function, deopt.compiled]) {
+                is_taken[id] |= functions.file_of(id).is_some_and(|file| is_open(&thread.scripts, file));
+            }
             for mut node in thread.samples.nodes.iter().copied() {
                 while node != NodeId::ROOT && std::mem::replace(&mut visitor[node], index) != index {
                     let id = tree.function[node];

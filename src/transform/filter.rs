@@ -2,6 +2,7 @@
 
 use super::labels::keep_labelled;
 use super::matcher::{LabelMatcher, Matcher};
+use super::optimisation::{Matched, narrow_optimisation};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile, Thread};
@@ -22,7 +23,10 @@ pub struct Filter {
 /// Dropped samples become gaps, so the time axis stays. `focus` and `ignore` see the frames that `hide` removes.
 pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
     let (whole, mut warnings) = (&profile.tree, profile.warnings.clone());
-    let present = profile.functions_in(profile.threads.iter())?;
+    let mut present = profile.functions_in(profile.threads.iter())?;
+    for deopt in profile.threads.iter().flat_map(|thread| thread.deopts.iter()) {
+        present.try_extend([deopt.function, deopt.compiled].into_iter())?;
+    }
     let mut matches = |option: &str, matchers: &Option<Vec<Matcher>>| {
         let mut matched = filled(profile.functions.count(), false)?;
         let mut note = |shown: &str| warnings.add("no-match", format!("{option} {shown} matches no function."), 1);
@@ -55,8 +59,11 @@ pub fn filter(profile: &Profile, filter: &Filter) -> Result<Profile> {
     let (tree, mut node_of) = draft.build(profile.functions.count())?;
     whole.nodes().filter(|&node| is_ignored[node] || !in_focus[node]).for_each(|node| node_of[node] = NodeId::ROOT);
 
+    let matched = Matched { focused: filter.focus.as_ref().map(|_| &focused[..]), ignored: &ignored, hidden: &hidden };
     let narrow = |thread: &Thread| {
-        let mut thread = without_lines(thread, |node| hidden[whole.function[node]])?.with_nodes_mapped(&node_of)?;
+        let mut thread = without_lines(thread, |node| hidden[whole.function[node]])?;
+        narrow_optimisation(&mut thread, profile, &matched, |node| in_focus[node] && !is_ignored[node])?;
+        let mut thread = thread.with_nodes_mapped(&node_of)?;
         Arc::make_mut(&mut thread.line_ticks).retain(|ticks| ticks.node != NodeId::ROOT);
         Ok(thread)
     };

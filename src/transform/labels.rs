@@ -68,6 +68,9 @@ pub(super) fn keep_labelled(mut profile: Profile, matchers: &[LabelMatcher]) -> 
             .filter(|&(_, set)| !is_kept[set])
             .for_each(|(range, _)| nodes[range].fill(NodeId::ROOT));
         thread.samples = thread.samples.with_nodes(nodes);
+        if !thread.samples.label_runs().any(|(_, set)| is_kept[set]) {
+            thread.deopts = Arc::default();
+        }
         thread.label_counts.iter_mut().for_each(|counts| Arc::make_mut(counts).retain(|count| is_kept[count.set]));
     }
     Ok(profile)

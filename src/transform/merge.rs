@@ -3,7 +3,7 @@
 use super::labels::{with_label, with_sets_mapped};
 use crate::error::{Error, Result};
 use crate::memory::collected;
-use crate::model::{Draft, Functions, Mark, Profile, RUN_LABEL, Thread};
+use crate::model::{Deopt, Draft, Functions, Mark, Profile, RUN_LABEL, Thread};
 use std::sync::Arc;
 
 pub fn merge(profiles: &[Profile]) -> Result<Profile> {
@@ -25,22 +25,28 @@ pub fn merge(profiles: &[Profile]) -> Result<Profile> {
         for node in profile.tree.nodes() {
             draft.add(first_frame + profile.tree.parent[node].0, same_function[profile.tree.function[node]])?;
         }
-        first_frames.push(first_frame as usize);
+        first_frames.push((first_frame as usize, same_function));
     }
     let (tree, node_of) = draft.build(functions.count())?;
 
     let clock = profiles.iter().filter_map(|profile| profile.clock).reduce(f64::min);
     let mut merged = Profile { clock, ..Profile::new(first.metric.clone(), functions, tree, Vec::new()) };
     merged.name = first.name.clone().filter(|_| profiles.iter().all(|profile| profile.name == first.name));
-    for (profile, first_frame) in profiles.iter().zip(first_frames) {
+    for (profile, (first_frame, same_function)) in profiles.iter().zip(first_frames) {
         let shift = profile.clock.zip(clock).map_or(0.0, |(own, earliest)| own - earliest);
         let label_sets = Arc::make_mut(&mut merged.label_sets);
         let same_set = collected(profile.label_sets.iter().map(|set| label_sets.add(set.clone())))?;
         for thread in &profile.threads {
             let name = thread.name.clone().or_else(|| profile.name.clone());
+            let deopts = thread.deopts.iter().map(|it| Deopt {
+                function: same_function[it.function],
+                compiled: same_function[it.compiled],
+                ..it.clone()
+            });
             merged.threads.push(Thread {
                 name,
                 offset: thread.offset + shift,
+                deopts: Arc::new(collected(deopts)?),
                 ..with_sets_mapped(thread, &same_set)?.with_nodes_mapped(&node_of[first_frame..])?
             });
         }

@@ -6,6 +6,7 @@ mod join;
 mod labels;
 mod matcher;
 mod merge;
+mod optimisation;
 mod slice;
 #[cfg(test)]
 mod tests;

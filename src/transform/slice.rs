@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::memory::collected;
 use crate::model::{Profile, Samples, Thread, TimeAxis};
 use serde::Deserialize;
+use std::sync::Arc;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -32,6 +33,7 @@ pub fn slice(profile: &Profile, from: Option<&Moment>, to: Option<&Moment>) -> R
         // Nothing says when a label was entered or a module loaded, so their figures would be of the whole recording.
         let mut sliced =
             Thread { samples, label_counts: None, heaps: Vec::new(), imports: Default::default(), ..thread.clone() };
+        Arc::make_mut(&mut sliced.deopts).retain(|deopt| (from..to).contains(&(deopt.time + thread.offset)));
         let message = "A thread has no timeline, so none of its samples is in the slice.";
         sliced.warnings.add("no-timeline", message, usize::from(!thread.has_timeline()));
         Ok(sliced)

@@ -80,6 +80,10 @@ export interface Header {
   listings: Record<number, ListedLine[] | undefined>;
   /** What a reader would call the anonymous functions, by id. */
   aliases: Record<number, string | undefined>;
+  /** Self time in units, by function id, over the whole profile. */
+  tiers: Record<number, { tier: 'interpreted' | 'baseline' | 'maglev' | 'turbofan'; self: number }[] | undefined>;
+  /** Those of the costliest function first, over the whole profile. */
+  deopts: { fn: number; line: number | null; column: number | null; reason: string; count: number }[];
   /** The profile is then the head's runs, side by side. */
   comparison?: Comparison;
   /** In a test reporter's page. Thread i is test i. */

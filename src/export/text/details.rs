@@ -26,6 +26,7 @@ pub fn summary_details(analysis: &Analysis) -> Result<Map<String, Value>> {
         ("plugins", json!(analysis.plugins(PLUGINS)?)),
         ("imports", json!(analysis.imports())),
         ("importedPackages", json!(analysis.imported_packages())),
+        ("unoptimised", json!(analysis.unoptimised()?)),
         ("resumed", json!(analysis.resumed_time(None)?)),
     ];
     let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);

@@ -3,6 +3,7 @@
 use super::details::resumed_note;
 use super::names::{printable, shortened};
 use super::page::{Cell, Page, TextOptions};
+use super::tiers::add_tiers;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Pruning, TreeKind, TreeView};
 use crate::error::Result;
@@ -34,6 +35,7 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
 
     let lines = hot_lines(analysis, &row, top)?;
     page.add_block(3, 0.5, "Hot lines", |_| lines);
+    add_tiers(&mut page, analysis, &row, top, 3)?;
     for (order, title, kind) in [(1, "Callers", TreeKind::Callers(row.id)), (2, "Callees", TreeKind::Callees(row.id))] {
         let mut rows = Vec::new();
         for (id, total) in first_level(analysis, kind)?.into_iter().take(top) {

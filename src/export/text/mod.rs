@@ -15,6 +15,7 @@ mod paths;
 mod shell;
 mod suite;
 mod summary;
+mod tiers;
 mod value;
 
 pub use comparison::comparison_text;

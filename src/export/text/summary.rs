@@ -9,6 +9,7 @@ use super::outline::outline;
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::shell::shell_word;
+use super::tiers::add_unoptimised;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary};
 use crate::error::Result;
@@ -24,6 +25,7 @@ enum Place {
     Totals,
     Allocators,
     Warnings,
+    Unoptimised,
     Labels,
     Imports,
     LongTasks,
@@ -47,6 +49,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     text.totals();
     text.drill_down();
     text.warnings();
+    add_unoptimised(&mut text.page, analysis, Place::Unoptimised as u32)?;
     add_label_tables(&mut text.page, analysis, Place::Labels as u32)?;
     add_imports(&mut text.page, Place::Imports as u32, analysis);
     text.functions(top);

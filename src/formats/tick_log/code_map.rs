@@ -1,9 +1,13 @@
 //! Which code lies at an address, as the log makes, moves and drops it.
 
+use super::deopts::inlined_indexes;
+use super::fields::{address_of, unescape};
 use super::names::{Code, Frame, Role, library_frame};
 use crate::error::Result;
 use crate::formats::builder::Builder;
-use foldhash::HashSet;
+use crate::memory::TryGrow;
+use crate::model::FunctionId;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
 struct Range<T> {
@@ -26,7 +30,11 @@ pub struct CodeMap<'a> {
     /// By start. No two overlap.
     code: BTreeMap<u64, Range<Code<'a>>>,
     libraries: BTreeMap<u64, Range<&'a str>>,
-    scripts: HashSet<&'a str>,
+    scripts: HashSet<String>,
+    /// The latest code of each function, by the address of V8's record of the function.
+    functions: HashMap<u64, Code<'a>>,
+    /// By the start of optimised code: the function of each of its inlinings, where the log names it.
+    inlinings: HashMap<u64, Vec<Option<Code<'a>>>>,
     /// Return addresses recur from tick to tick. An answer holds until `version` changes.
     answers: Vec<Answer>,
     version: u64,
@@ -38,18 +46,56 @@ impl<'a> CodeMap<'a> {
             code: BTreeMap::new(),
             libraries: BTreeMap::new(),
             scripts: HashSet::default(),
+            functions: HashMap::default(),
+            inlinings: HashMap::default(),
             answers: vec![Answer::default(); 1 << ANSWER_BITS],
             version: 1,
         }
     }
 
-    pub fn add(&mut self, start: u64, size: u64, content: Code<'a>) {
+    pub fn add(&mut self, start: u64, size: u64, content: Code<'a>) -> Result<()> {
+        if let Some(address) = content.shared_address() {
+            self.functions.try_reserve(1)?;
+            self.functions.insert(address, content);
+            self.inlinings.remove(&start);
+        }
         self.place(start, Range { size, content, frame: None });
+        Ok(())
+    }
+
+    /// Code keeps the name that it was made with, wherever its function's record goes.
+    pub fn relocate_function(&mut self, from: u64, to: u64) {
+        if let Some(code) = self.functions.remove(&from) {
+            self.functions.insert(to, code);
+        }
+    }
+
+    /// `functions` is a list such as `S0x1f48S0x1f90`.
+    pub fn add_inlinings(&mut self, start: u64, inlinings: &str, functions: &str) -> Result<()> {
+        let (mut named, mut found) = (Vec::new(), Vec::new());
+        for address in functions.split('S').skip(1) {
+            named.try_push(address_of(address).and_then(|address| self.functions.get(&address).copied()))?;
+        }
+        let itself = self.code.get(&start).map(|range| range.content);
+        for index in inlined_indexes(inlinings) {
+            found.try_push(index.map_or(itself, |index| named.get(index).copied().flatten()))?;
+        }
+        self.inlinings.try_reserve(1)?;
+        self.inlinings.insert(start, found);
+        Ok(())
+    }
+
+    pub fn inlined(&self, start: u64, inlining: usize, builder: &mut Builder) -> Result<Option<FunctionId>> {
+        let code = self.inlinings.get(&start).and_then(|inlinings| *inlinings.get(inlining)?);
+        code.map(|code| Ok(code.frame(&self.scripts, builder)?.function)).transpose()
     }
 
     pub fn relocate(&mut self, from: u64, to: u64) {
         if let Some(range) = self.code.remove(&from) {
             self.place(to, range);
+        }
+        if let Some(inlinings) = self.inlinings.remove(&from) {
+            self.inlinings.insert(to, inlinings);
         }
     }
 
@@ -65,7 +111,7 @@ impl<'a> CodeMap<'a> {
 
     pub fn add_script(&mut self, url: &'a str) -> Result<()> {
         self.scripts.try_reserve(1)?;
-        self.scripts.insert(url);
+        self.scripts.insert(unescape(url).into());
         Ok(())
     }
 

@@ -44,6 +44,16 @@ pub fn address_of(field: &str) -> Option<u64> {
     u64::from_str_radix(field.strip_prefix("0x").unwrap_or(field), 16).ok()
 }
 
+/// The text between a field's quotes, in which a quote is doubled.
+pub fn unquoted(field: &str) -> Option<String> {
+    Some(field.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""))
+}
+
+/// A field of text, whether old V8 quoted it or new V8 escaped it.
+pub fn plain_text(field: &str) -> Cow<'_, str> {
+    unquoted(field).map_or_else(|| unescape(field), Into::into)
+}
+
 /// V8 writes `\n`, `\\`, and UTF-16 units as `\x2C` or `\u6f22`. Any other backslash stands for itself.
 pub fn unescape(field: &str) -> Cow<'_, str> {
     if !field.contains('\\') {

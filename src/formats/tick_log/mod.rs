@@ -1,28 +1,26 @@
 //! Raw V8 logs, as `node --prof` writes them. A tick's top frame is the one that `node --prof-process` counts.
 
 mod code_map;
+mod deopts;
 mod fields;
 mod names;
+pub mod preprocessed;
+mod ticks;
 mod waits;
 
-use super::builder::{Builder, Stack};
-use super::quality::note_long_gaps;
+use super::Options;
 use super::table::{Format, Reader, Signature};
-use super::{GcPlacement, Options};
 use crate::error::{Error, Result};
 use crate::memory::TryGrow;
-use crate::model::{Category, Profile, Unit};
-use crate::symbols::GARBAGE_COLLECTOR;
+use crate::model::Profile;
 use code_map::CodeMap;
-use fields::{Fields, address_of};
-use names::{Code, Frame, Role};
-use waits::{INTERVAL, Sampler, Tick};
+use deopts::LoggedDeopt;
+use fields::{Fields, address_of, plain_text};
+use names::{Code, Role};
+use ticks::Ticks;
+use waits::INTERVAL;
 
-/// Values of V8's `StateTag`.
-const GC: u64 = 1;
-const ATOMICS_WAIT: u64 = 7;
-const IDLE: u64 = 8;
-const IDLE_EXTERNAL: u64 = 10;
+const BLANKS: [char; 3] = [' ', '\t', '\r'];
 
 pub const FORMAT: Format = Format {
     name: "tick-log",
@@ -37,60 +35,67 @@ fn is_one(text: &str) -> bool {
 }
 
 fn read(text: &str, options: &Options) -> Result<Profile> {
-    let mut log = Log {
-        options,
-        builder: Builder::new(&options.limits)?,
-        code: CodeMap::new(),
-        frames: Vec::new(),
-        ticks: Vec::new(),
-        sampler: Sampler { interval: INTERVAL, drops_idle_ticks: false },
-        last_running: Stack::EMPTY,
-    };
+    let mut log = Log { ticks: Ticks::new(options)?, code: CodeMap::new(), version: (0, 0) };
+    let (header, rest) = text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()));
+    let line_end = if rest.trim_start_matches(BLANKS).starts_with('\n') { b'\n' } else { b'\r' };
+    let is_padded = header.ends_with(BLANKS);
     let mut start = 0;
-    for (index, end) in memchr::memchr_iter(b'\n', text.as_bytes()).enumerate() {
+    for (index, end) in memchr::memchr_iter(line_end, text.as_bytes()).enumerate() {
         let line = text[start..end].trim_end_matches('\r');
+        // A regular expression can end in a space of its own.
+        let keeps_spaces = !is_padded && line.starts_with("code-creation,RegExp,");
+        let line = if keeps_spaces { line } else { line.trim_end_matches(BLANKS) };
         log.read_line(Fields::new(line)).map_err(|error| error.within(format_args!("line {}", index + 1)))?;
         start = end + 1;
     }
-    let mut profile = log.finish()?;
+    let mut profile = log.ticks.finish()?;
     // Half a tick would be a wrong stack, and half an address a wrong function.
-    let is_cut = !matches!(text[start..].trim(), "" | "profiler,end");
-    profile.threads[0].warnings.add(
-        "truncated-log",
-        "The log stops within its last line, which is left out.",
-        is_cut.into(),
-    );
-    note_long_gaps(&mut profile)?;
+    let is_cut = !matches!(text[start..].trim(), "" | "profiler,end" | "profiler,\"end\"");
+    let thread = &mut profile.threads[0];
+    thread.warnings.add("truncated-log", "The log stops within its last line, which is left out.", is_cut.into());
+    // Up to Node 8.2, the same marks stood for other compilers.
+    if log.version < (5, 9) {
+        thread.samples.tiers = None;
+    }
     Ok(profile)
 }
 
 struct Log<'a> {
-    options: &'a Options,
-    builder: Builder,
+    ticks: Ticks<'a>,
     code: CodeMap<'a>,
-    /// Of the tick being read, innermost first.
-    frames: Vec<Frame>,
-    ticks: Vec<Tick>,
-    sampler: Sampler,
-    /// Where a collection goes. Empty after an idle tick.
-    last_running: Stack,
+    /// V8's major and minor version.
+    version: (u64, u64),
 }
 
 impl<'a> Log<'a> {
     fn read_line(&mut self, mut fields: Fields<'a>) -> Result<()> {
         match fields.text()? {
             "tick" => self.read_tick(fields)?,
-            "v8-version" => self.sampler.drops_idle_ticks = fields.number().is_ok_and(|major| major >= 14),
+            "v8-version" => {
+                self.version = (fields.number().unwrap_or(0), fields.number().unwrap_or(0));
+                self.ticks.sampler.drops_idle_ticks = self.version.0 >= 14;
+            }
             "profiler" if fields.next() == Some("begin") => {
                 // Old logs give 1, meaning a millisecond.
                 let interval = fields.number().ok().filter(|&interval| interval > 1);
-                self.sampler.interval = interval.map_or(INTERVAL, |interval| interval as f64);
+                self.ticks.sampler.interval = interval.map_or(INTERVAL, |interval| interval as f64);
             }
             "code-creation" => {
-                let (tag, _kind, _time) = (fields.text()?, fields.text()?, fields.text()?);
-                let (start, size) = (fields.address()?, fields.number()?);
-                self.code.add(start, size, Code { tag, description: fields.rest() });
+                let (tag, _kind, time) = (fields.text()?, fields.text()?, fields.text()?);
+                // Old logs have no time here.
+                let start = address_of(time).filter(|_| time.starts_with("0x")).map_or_else(|| fields.address(), Ok)?;
+                let (size, quotes_patterns) = (fields.number()?, self.version < (6, 4));
+                self.code.add(start, size, Code { tag, description: fields.rest(), quotes_patterns })?;
             }
+            "code-source-info" => {
+                let start = fields.next().and_then(address_of);
+                let inlinings = fields.nth(4).filter(|inlinings| !inlinings.is_empty());
+                if let Some((start, inlinings)) = start.zip(inlinings) {
+                    self.code.add_inlinings(start, inlinings, fields.rest())?;
+                }
+            }
+            "code-deopt" => self.read_deopt(fields)?,
+            "sfi-move" => self.code.relocate_function(fields.address()?, fields.address()?),
             "code-move" => self.code.relocate(fields.address()?, fields.address()?),
             "code-delete" => self.code.remove(fields.address()?),
             "shared-library" => {
@@ -105,7 +110,6 @@ impl<'a> Log<'a> {
                     self.code.add_script(url)?;
                 }
             }
-            // That includes `sfi-move`: code keeps the name it was made with, wherever its function's record goes.
             _ => {}
         }
         Ok(())
@@ -114,16 +118,14 @@ impl<'a> Log<'a> {
     fn read_tick(&mut self, mut fields: Fields) -> Result<()> {
         let (pc, time, is_in_callback) = (fields.address()?, fields.number()?, fields.number()? != 0);
         let (callback_or_top, state) = (fields.address()?, fields.number()?);
-        self.frames.clear();
+        let Self { ticks, code, .. } = self;
         let mut address = if is_in_callback { callback_or_top } else { pc };
-        if !self.add_frame(address)? {
-            let function = self.builder.unknown()?;
-            self.frames.try_push(Frame { function, role: Role::Native })?;
-        }
+        let top = code.find(address, &mut ticks.builder)?;
+        ticks.start_stack(top)?;
         // Code that has no frame of its own leaves its caller's address on top of the stack.
         if !is_in_callback && callback_or_top != 0 {
-            let caller = self.code.find(callback_or_top, &mut self.builder)?;
-            self.frames.try_extend(caller.filter(|frame| frame.role == Role::Script).into_iter())?;
+            let caller = code.find(callback_or_top, &mut ticks.builder)?;
+            ticks.add_caller(caller.filter(|frame| frame.role == Role::Script))?;
         }
         let mut has_callers = false;
         for field in fields.filter(|&field| field != "overflow") {
@@ -134,60 +136,28 @@ impl<'a> Log<'a> {
                 }),
                 _ => address_of(field),
             };
-            self.add_frame(frame.ok_or_else(|| Error::malformed("a frame of a tick is not an address"))?)?;
+            let frame = frame.ok_or_else(|| Error::malformed("a frame of a tick is not an address"))?;
+            let caller = code.find(frame, &mut ticks.builder)?;
+            ticks.add_caller(caller)?;
             has_callers = true;
         }
-        // Before V8 had a state for `Atomics.wait`, which always has callers, its number meant idle.
-        let is_idle = matches!(state, IDLE | IDLE_EXTERNAL) || (state == ATOMICS_WAIT && !has_callers);
-        let stack = self.stack_of_tick(is_idle, state == GC)?;
-        self.options.limits.check_samples(self.ticks.len() + 1)?;
-        let entry = self.frames.iter().rfind(|frame| frame.role == Role::Script).map(|frame| frame.function);
-        self.ticks.try_push(Tick { time, stack, entry })
+        ticks.add_tick(time, state, has_callers)
     }
 
-    /// Returns whether the address lies in known code.
-    fn add_frame(&mut self, address: u64) -> Result<bool> {
-        let Some(frame) = self.code.find(address, &mut self.builder)? else { return Ok(false) };
-        let is_repeat = frame.role == Role::Library && self.frames.last() == Some(&frame);
-        if frame.role != Role::Interpreter && !is_repeat {
-            self.frames.try_push(frame)?;
-        }
-        Ok(true)
-    }
-
-    fn stack_of_tick(&mut self, is_idle: bool, is_gc: bool) -> Result<Stack> {
-        let is_in_script = self.frames.first().is_some_and(|frame| frame.role == Role::Script);
-        if is_gc && !is_in_script {
-            let collector = self.builder.symbols.functions.add_synthetic(GARBAGE_COLLECTOR, Category::Gc)?;
-            let caller = if self.options.gc == GcPlacement::Caller { self.last_running } else { Stack::EMPTY };
-            return self.builder.call(caller, collector);
-        }
-        let mut stack = Stack::EMPTY;
-        if is_in_script || !is_idle {
-            for frame in self.frames.iter().rev() {
-                stack = self.builder.call(stack, frame.function)?;
-            }
-            if self.frames.is_empty() {
-                let unknown = self.builder.unknown()?;
-                stack = self.builder.call(stack, unknown)?;
-            }
-        }
-        // A stack without JavaScript is what a V8 profile calls `(program)`.
-        let has_script = self.frames.iter().any(|frame| frame.role == Role::Script);
-        self.last_running = if has_script { stack } else { Stack::EMPTY };
-        Ok(stack)
-    }
-
-    fn finish(mut self) -> Result<Profile> {
-        if !self.ticks.is_sorted_by_key(|tick| tick.time) {
-            self.ticks.sort_by_key(|tick| tick.time);
-        }
-        let guesses = self.sampler.add_samples(&self.ticks, &mut self.builder)?;
-        let mut profile = self.builder.finish(Unit::Milliseconds)?;
-        let message = "This V8 logs no ticks while idle. Long gaps count as (no samples), \
-                       also any in which the thread waited for a core or a disk.";
-        profile.threads[0].warnings.add("idle-gaps", message, guesses);
-        Ok(profile)
+    fn read_deopt(&mut self, mut fields: Fields) -> Result<()> {
+        let (time, _size) = (fields.number()?, fields.text()?);
+        // Old logs say no more than that.
+        let Some(start) = fields.next().and_then(address_of) else { return Ok(()) };
+        let (inlining, _offset, kind) = (fields.text()?.parse().ok(), fields.text()?, fields.text()?);
+        let (places, reason) =
+            fields.rest().rsplit_once(',').ok_or_else(|| Error::malformed("it has too few fields"))?;
+        let builder = &mut self.ticks.builder;
+        let code = self.code.find(start, builder)?.filter(|frame| frame.role == Role::Script);
+        let compiled = code.map_or_else(|| builder.unknown(), |frame| Ok(frame.function))?;
+        let inlined = inlining.map(|id| self.code.inlined(start, id, builder)).transpose()?.flatten();
+        let [kind, places, reason] = [kind, places, reason].map(plain_text);
+        let logged = LoggedDeopt { time, kind: &kind, places: &places, reason: &reason };
+        self.ticks.deopts.try_push(logged.deopt(compiled, inlined))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::formats::builder::{Builder, Stack};
-use crate::model::{Category, FunctionId};
+use crate::memory::TryGrow;
+use crate::model::{Category, FunctionId, Tier};
 use crate::symbols::NO_SAMPLES;
 
 /// V8's default, in microseconds.
@@ -19,6 +20,8 @@ pub struct Tick {
     pub stack: Stack,
     /// The outermost JavaScript function.
     pub entry: Option<FunctionId>,
+    /// That of the innermost one.
+    pub tier: Option<Tier>,
 }
 
 impl Tick {
@@ -35,9 +38,11 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    /// Adds a sample for each tick, which must be in order. Returns how many gaps were taken for waits without proof.
-    pub fn add_samples(&self, ticks: &[Tick], builder: &mut Builder) -> Result<usize> {
+    /// Adds a sample for each tick, which must be in order, and its tier to `tiers`.
+    /// Returns how many gaps were taken for waits without proof.
+    pub fn add_samples(&self, ticks: &[Tick], builder: &mut Builder, tiers: &mut Vec<Option<Tier>>) -> Result<usize> {
         if ticks.first().map(|tick| tick.time) == ticks.last().map(|tick| tick.time) {
+            tiers.try_extend(ticks.iter().map(|tick| tick.tier))?;
             return ticks.iter().try_for_each(|tick| builder.add_sample(tick.stack, self.interval)).map(|()| 0);
         }
         let first_possible_wait = if self.drops_idle_ticks && !ticks.iter().any(|tick| tick.is_idle()) {
@@ -52,18 +57,21 @@ impl Sampler {
             // A signal that was held up arrives where the thread spent the delay, so the later tick tells of the gap.
             let kept = if is_guess || tick.is_idle() != next.is_idle() { gap.min(self.interval) } else { gap };
             builder.add_sample(tick.stack, handed_on + kept)?;
+            tiers.try_push(tick.tier)?;
             handed_on = gap - kept;
             kept_in_all += if tick.is_idle() { gap.min(self.interval) } else { kept };
             if is_guess {
                 let filler = builder.symbols.functions.add_synthetic(NO_SAMPLES, Category::Idle)?;
                 let stack = builder.call(Stack::EMPTY, filler)?;
                 builder.add_sample(stack, std::mem::take(&mut handed_on))?;
+                tiers.try_push(None)?;
                 guesses += 1;
             }
         }
         // The last tick lasts the mean interval, to which the waits do not add.
         let last = ticks.len() - 1;
         builder.add_sample(ticks[last].stack, handed_on + kept_in_all / last as f64)?;
+        tiers.try_push(ticks[last].tier)?;
         Ok(guesses)
     }
 
