@@ -86,8 +86,8 @@ test('a broken profile in a folder is named, and so is a folder without any', ()
 test('what is not read is refused by name', () => {
   for (const [input, message] of [
     [{ traceEvents: [], samples: [{ sf: 1 }], stackFrames: { 1: { name: 'a' } } }, /Hermes/],
-    [{ meta: { version: 28 }, libs: [], threads: [] }, /Firefox/],
-    [analyze(fromText('a\na')).export('pprof'), /pprof/],
+    [Buffer.from('\xdc\xdfJSLB\x01\0', 'latin1'), /Firefox.*save it as JSON/],
+    [Buffer.from('PERFILE2h\0\0\0'), /perf\.data.*perf script > perf\.txt/],
     [Buffer.from(textOf('a'), 'utf16le'), /UTF-16 without/],
   ]) {
     assert.throws(() => analyze(input), { code: 'CPUPROF_UNKNOWN_FORMAT', message });

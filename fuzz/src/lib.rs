@@ -50,7 +50,10 @@ pub fn check_analysis(analysis: &Analysis) {
             Ok(written) => {
                 let again = Analysis::new(load_bytes(&written, &Options::default()).unwrap());
                 let again = again.summary(0).unwrap();
-                assert!(has_counts || format == "heapprofile" || again.samples == summary.samples, "{again:?} was {summary:?}");
+                assert!(
+                    has_counts || format == "heapprofile" || again.samples == summary.samples,
+                    "{again:?} was {summary:?}"
+                );
                 for (is, was) in [(again.busy, summary.busy), (again.idle, summary.idle)] {
                     assert!((is - was).abs() <= 1e-9 * (1.0 + profile.value(end).abs()), "{again:?} was {summary:?}");
                 }

@@ -2,10 +2,12 @@
 
 pub mod builder;
 mod detect;
+mod firefox;
 mod folded;
 mod json_members;
 mod macos_sample;
 mod options;
+mod perf_script;
 mod pprof;
 mod quality;
 mod refused;
@@ -18,6 +20,7 @@ mod table;
 mod tests;
 mod tick_log;
 mod trace;
+mod tracks;
 pub mod v8;
 
 pub use options::{GcPlacement, Limits, Options};

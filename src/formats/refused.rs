@@ -4,7 +4,6 @@ use super::table::{Format, Reader, Signature};
 use crate::json::Cursor;
 
 const NOT_A_PROFILE: &str = ", not a CPU profile";
-pub const NOT_READ: &str = ", which is not read";
 
 const fn refused(title: &'static str, ending: &'static str, signatures: &'static [Signature]) -> Format {
     Format { name: "", title, signatures, reader: Reader::Refused(ending), writer: None }
@@ -24,14 +23,17 @@ pub const SOURCE_MAP: Format = refused(
     })],
 );
 
-pub const FIREFOX: Format = refused(
-    "a Firefox Profiler file",
-    NOT_READ,
-    &[Signature::Member(|key, mut value| matches!((key, value.peek()), ("libs" | "threads", Some(b'['))))],
+pub const FIREFOX_BINARY: Format = refused(
+    "a Firefox Profiler file in the binary JSLB form",
+    "; save it as JSON instead, as with `samply record -o profile.json.gz`",
+    &[Signature::Binary(|start| start.starts_with(b"\xdc\xdfJSLB"))],
 );
 
-pub const PERF_DATA: Format =
-    refused("a perf.data file", NOT_READ, &[Signature::Binary(|start| start.starts_with(b"PERFILE2"))]);
+pub const PERF_DATA: Format = refused(
+    "a perf.data file",
+    "; run `perf script > perf.txt` beside it, on the machine that recorded it, and open perf.txt",
+    &[Signature::Binary(|start| [b"PERFILE2", b"2ELIFREP", b"PERFFILE"].iter().any(|magic| start.starts_with(*magic)))],
+);
 
 pub const ZIP: Format =
     refused("a zip archive", "; unpack it first", &[Signature::Binary(|start| start.starts_with(b"PK"))]);

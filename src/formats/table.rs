@@ -2,7 +2,7 @@
 
 use super::source::Input;
 use super::stream::Stream;
-use super::{Options, folded, macos_sample, pprof, refused, speedscope, tick_log, trace, v8};
+use super::{Options, firefox, folded, macos_sample, perf_script, pprof, refused, speedscope, tick_log, trace, v8};
 use crate::error::{Error, Result};
 use crate::json::Cursor;
 use crate::model::Profile;
@@ -17,13 +17,15 @@ pub const FORMATS: &[Format] = &[
     tick_log::FORMAT,
     tick_log::preprocessed::FORMAT,
     macos_sample::FORMAT,
+    perf_script::FORMAT,
     folded::FORMAT,
     refused::PERF_DATA,
     refused::ZIP,
     pprof::FORMAT,
     refused::HEAP_SNAPSHOT,
     refused::SOURCE_MAP,
-    refused::FIREFOX,
+    refused::FIREFOX_BINARY,
+    firefox::FORMAT,
 ];
 
 pub struct Format {

@@ -56,6 +56,9 @@ fn example(format: &str) -> Vec<u8> {
         "tick-log" => TICK_LOG.into(),
         "preprocessed-tick-log" => PREPROCESSED_TICK_LOG.into(),
         "macos-sample" => MACOS_SAMPLE.into(),
+        "pprof" => super::write(&profile("main 1 \n main;work 2"), "pprof").unwrap(),
+        "perf-script" => super::perf_script::tests::EXAMPLE.into(),
+        "firefox" => super::firefox::tests::PROCESSED.into(),
         "folded" => "main 1000\nmain;work 2000\n".into(),
         _ => panic!("the reader of {format} has no example"),
     }

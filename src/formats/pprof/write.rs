@@ -1,12 +1,16 @@
 //! pprof's `profile.proto`, gzipped: a sample for each stack of each thread.
 
+use super::messages::{
+    Function, IDLE_COMMENT, Label, Line, Location, METRIC_COMMENT, Mapping, Sample, THREAD_NUMBER, ValueType,
+};
 use crate::error::{Error, Result};
+use crate::formats::json_members::idle_functions;
 use crate::formats::stacks::{checked_size, sampled_functions};
 use crate::memory::{Output, TryGrow, with_room};
-use crate::model::{FunctionId, Functions, LabelSetId, NodeId, Profile, Thread, Unit};
+use crate::model::{FunctionId, Functions, LabelSetId, Metric, NodeId, Profile, Thread, Unit};
 use crate::symbols::{ANONYMOUS, place};
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use prost::Message;
 use std::borrow::Cow;
@@ -31,74 +35,8 @@ struct Part {
     duration_nanos: i64,
     #[prost(message, optional, tag = "11")]
     period_type: Option<ValueType>,
-}
-
-#[derive(Clone, Message)]
-struct ValueType {
-    #[prost(int64, tag = "1")]
-    kind: i64,
-    #[prost(int64, tag = "2")]
-    unit: i64,
-}
-
-#[derive(Message)]
-struct Sample {
-    /// Innermost first.
-    #[prost(uint64, repeated, tag = "1")]
-    locations: Vec<u64>,
-    #[prost(int64, repeated, tag = "2")]
-    values: Vec<i64>,
-    #[prost(message, repeated, tag = "3")]
-    labels: Vec<Label>,
-}
-
-#[derive(Clone, Message)]
-struct Label {
-    #[prost(int64, tag = "1")]
-    key: i64,
-    #[prost(int64, tag = "2")]
-    text: i64,
-}
-
-#[derive(Message)]
-struct Mapping {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    /// Keeps a reader from looking for a binary to take symbols from.
-    #[prost(bool, tag = "7")]
-    has_functions: bool,
-}
-
-#[derive(Message)]
-struct Location {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(uint64, tag = "2")]
-    mapping: u64,
-    #[prost(message, optional, tag = "4")]
-    line: Option<Line>,
-}
-
-#[derive(Message)]
-struct Line {
-    #[prost(uint64, tag = "1")]
-    function: u64,
-    #[prost(int64, tag = "2")]
-    line: i64,
-    #[prost(int64, tag = "3")]
-    column: i64,
-}
-
-#[derive(Message)]
-struct Function {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(int64, tag = "2")]
-    name: i64,
-    #[prost(int64, tag = "4")]
-    file: i64,
-    #[prost(int64, tag = "5")]
-    start_line: i64,
+    #[prost(int64, repeated, tag = "13")]
+    comments: Vec<i64>,
 }
 
 const MAPPING: u64 = 1;
@@ -124,12 +62,16 @@ impl<'a> Writer<'a> {
         Ok(index as i64)
     }
 
+    fn label(&mut self, key: &'a str, text: impl Into<Cow<'a, str>>) -> Result<Label> {
+        Ok(Label { key: self.string(key)?, text: self.string(text)?, number: 0 })
+    }
+
     fn labels(&mut self, thread: &'a Thread) -> Result<Vec<Label>> {
-        let mut labels = vec![Label { key: self.string("thread")?, text: self.string(thread.title())? }];
+        let mut labels = vec![self.label("thread", thread.title())?];
         for (key, id) in [("pid", thread.pid), ("tid", thread.tid)] {
             // As text, since readers drop a numeric label of 0.
             if let Some(id) = id {
-                labels.push(Label { key: self.string(key)?, text: self.string(id.to_string())? });
+                labels.push(self.label(key, id.to_string())?);
             }
         }
         Ok(labels)
@@ -148,17 +90,23 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
     writer.string("")?;
     // V8 samples by the clock, whether or not the thread runs.
     let (kind, unit, scale) = match profile.unit() {
-        Unit::Milliseconds => ("wall", "nanoseconds", 1000.0),
+        Unit::Milliseconds if profile.metric.name == Metric::TIME => ("wall", "nanoseconds", 1000.0),
+        Unit::Milliseconds => (&*profile.metric.name, "nanoseconds", 1000.0),
         Unit::Bytes => ("space", "bytes", 1.0),
         Unit::None => ("weight", "count", 1.0),
     };
     let count = ValueType { kind: writer.string("samples")?, unit: writer.string("count")? };
     let weight = ValueType { kind: writer.string(kind)?, unit: writer.string(unit)? };
     let (start, end) = profile.extent().filter(|_| profile.unit() == Unit::Milliseconds).unwrap_or_default();
+    let mut comments = vec![writer.string(format!("{METRIC_COMMENT}{}", profile.metric.name))?];
+    for name in idle_functions(&profile.functions, sampled.iter().copied()) {
+        comments.try_push(writer.string(format!("{IDLE_COMMENT}{name}"))?)?;
+    }
     writer.write(Part {
+        comments,
         sample_types: vec![count, weight.clone()],
         period_type: Some(weight),
-        mapping: Some(Mapping { id: MAPPING, has_functions: true }),
+        mapping: Some(Mapping { id: MAPPING, file: 0, has_functions: true }),
         duration_nanos: whole((end - start) * scale)?,
         ..Part::default()
     })?;
@@ -168,17 +116,21 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
         let file = writer.string(profile.functions.file_of(function).unwrap_or_default())?;
         let line = Line { function: id, line: position.line.into(), column: position.column.into() };
         writer.write(Part {
-            function: Some(Function { id, name, file, start_line: line.line }),
-            location: Some(Location { id, mapping: MAPPING, line: Some(line) }),
+            function: Some(Function { id, name, system_name: 0, file, start_line: line.line }),
+            location: Some(Location { id, mapping: MAPPING, address: 0, lines: vec![line] }),
             ..Part::default()
         })?;
     }
-    for (thread, totals) in profile.threads.iter().zip(totals) {
-        let labels = writer.labels(thread)?;
+    let mut written = HashSet::default();
+    for (index, (thread, totals)) in profile.threads.iter().zip(totals).enumerate() {
+        let mut labels = writer.labels(thread)?;
+        if !written.insert(labels.clone()) {
+            labels.push(writer.label(THREAD_NUMBER, index.to_string())?);
+        }
         for Total { node, set, count, ticks } in totals {
             let (own, mut labels) = (&profile.label_sets[set], labels.clone());
             for (key, value) in own {
-                let label = Label { key: writer.string(key.as_str())?, text: writer.string(value.as_str())? };
+                let label = writer.label(key, value.as_str())?;
                 labels.retain(|other| other.key != label.key);
                 labels.push(label);
             }

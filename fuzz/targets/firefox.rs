@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| cpuprof_fuzz::check(
+    br#"{"meta":{"version":27,"interval":1},"threads":[{"#,
+    data
+));

@@ -1,0 +1,200 @@
+//! Reads the samples of every thread of every process.
+
+use super::frames::{Frames, missing};
+use super::tables::{Column, Process, Table, Thread};
+use crate::error::{Error, Result};
+use crate::formats::Options;
+use crate::formats::builder::{Builder, Stack};
+use crate::formats::tracks::{Track, warn_of_no_timeline};
+use crate::memory::{TryGrow, filled};
+use crate::model::{FunctionId, Metric, Profile, Unit};
+use foldhash::HashMap;
+
+pub fn read(text: &str, options: &Options) -> Result<Profile> {
+    let top = Process::parse(text)?;
+    let (mut processes, mut metrics, mut next) = (vec![&top], Vec::new(), 0);
+    while let Some(&process) = processes.get(next) {
+        processes.try_extend(process.processes.iter())?;
+        for thread in process.threads.iter().filter(|thread| !thread.samples.column("stack").0.is_empty()) {
+            let metric = metric_of(&thread.samples);
+            metrics.extend((!metrics.contains(&metric)).then_some(metric));
+        }
+        next += 1;
+    }
+    let named = |name: &str| metrics.iter().find(|metric| metric.name == name);
+    let metric = options.metric.as_deref().and_then(named).or(named(Metric::TIME)).or(metrics.first());
+    let no_samples = || Error::new(crate::error::Code::NoProfile, "this file of the Firefox Profiler has no samples");
+    let metric = metric.ok_or_else(no_samples)?.clone();
+
+    let mut reader =
+        Reader { builder: Builder::new(&options.limits)?, unit: metric.unit, idle_lead: HashMap::default() };
+    for process in processes {
+        // Each process of a Gecko profile counts from its own start.
+        let zero = process.meta.start_time.zip(top.meta.start_time).map_or(0.0, |(own, top)| own - top);
+        let mut shared = Stacks::new(process, &process.shared)?;
+        for (index, thread) in process.threads.iter().enumerate().filter(|(_, it)| metric_of(&it.samples) == metric) {
+            let mut own = Stacks::new(process, thread)?;
+            let stacks = if thread.stack_table.is_some() { &mut own } else { &mut shared };
+            reader.add_thread(thread, stacks, zero).map_err(|error| error.within(format_args!("thread {index}")))?;
+        }
+    }
+    let Reader { mut builder, idle_lead, .. } = reader;
+    let functions = &mut builder.symbols.functions;
+    for (id, lead) in idle_lead {
+        if lead > 0.0 && functions[id].file.is_none() {
+            functions.set_idle(&functions[id].name.clone());
+        }
+    }
+    let mut profile = builder.finish(metric)?;
+    profile.metrics = metrics.into_iter().map(|metric| metric.name).collect();
+    if profile.unit() == Unit::Milliseconds {
+        warn_of_no_timeline(&mut profile);
+    }
+    Ok(profile)
+}
+
+fn metric_of(samples: &Table) -> Metric {
+    match samples.weight_type.as_deref() {
+        None | Some("samples" | "tracing-ms") => Unit::Milliseconds.into(),
+        Some("bytes") => Unit::Bytes.into(),
+        Some(_) => Unit::None.into(),
+    }
+}
+
+struct Reader {
+    builder: Builder,
+    unit: Unit,
+    /// By how much a function's own time as a waiting thread exceeds that as a working one.
+    idle_lead: HashMap<FunctionId, f64>,
+}
+
+impl Reader {
+    fn add_thread(&mut self, thread: &Thread, stacks: &mut Stacks, zero: f64) -> Result<()> {
+        let id = |value: &serde_json::Value| value.as_i64().or_else(|| value.as_str()?.parse().ok());
+        let mut track = Track::default();
+        (track.pid, track.tid) = (id(&thread.pid), id(&thread.tid));
+        // Every process calls its main thread the same.
+        let process_name = thread.process_name.as_deref().filter(|name| !name.is_empty());
+        let name = process_name.filter(|_| thread.name.as_deref() == Some("GeckoMain")).or(thread.name.as_deref());
+        track.name = name.filter(|name| !name.is_empty()).map(String::from);
+
+        let samples = &thread.samples;
+        let [rows, times, deltas, weights, cpu] =
+            ["stack", "time", "timeDeltas", "weight", "threadCPUDelta"].map(|name| samples.column(name));
+        if [times, deltas, weights].iter().any(|column| ![0, rows.0.len()].contains(&column.0.len())) {
+            return Err(Error::malformed("the columns of its samples differ in length"));
+        }
+        let is_count = matches!(samples.weight_type.as_deref(), None | Some("samples"));
+        let scale = if is_count { stacks.frames.process.meta.interval } else { 1.0 };
+        // Converters fill the column with zeros where they do not know.
+        let has_cpu = cpu.0.iter().any(|&used| used > 0.0);
+        let mut elapsed = 0.0;
+        for index in 0..rows.0.len() {
+            let time = times.number(index).or(deltas.number(index).map(|delta| elapsed + delta));
+            elapsed = time.unwrap_or(elapsed);
+            let ticks = self.unit.ticks_of(weights.number(index).unwrap_or(1.0) * scale);
+            let mut stack = Stack::EMPTY;
+            if let Some(row) = rows.index(index) {
+                let node = stacks.node(row, &mut self.builder)?;
+                stack = node.stack;
+                if stack == Stack::EMPTY && !node.is_idle {
+                    stack = self.builder.unknown().and_then(|unknown| self.builder.call(stack, unknown))?;
+                }
+                if let Some(function) = node.function.filter(|_| self.unit == Unit::Milliseconds) {
+                    let is_idle = node.is_idle || (has_cpu && index > 0 && cpu.number(index) == Some(0.0));
+                    *self.idle_lead.entry(function).or_default() += if is_idle { ticks } else { -ticks };
+                }
+            }
+            let time = time.filter(|_| self.unit == Unit::Milliseconds);
+            track.add(stack, ticks, time.map(|time| Unit::Milliseconds.ticks_of(zero + time)))?;
+        }
+        track.add_to(&mut self.builder)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    stack: Stack,
+    function: Option<FunctionId>,
+    /// Its category, or else that of its nearest caller with one, is "Idle".
+    is_idle: bool,
+}
+
+/// A table of stacks. Only the rows that samples use are built, since markers have stacks in it too.
+struct Stacks<'a> {
+    frames: Frames<'a>,
+    frame: Column<'a>,
+    category: Column<'a>,
+    prefix: Column<'a>,
+    /// The prefix is given as a distance back, with 0 for none.
+    is_offset: bool,
+    nodes: Vec<Option<Node>>,
+    functions: HashMap<usize, Option<FunctionId>>,
+    unbuilt: Vec<usize>,
+}
+
+impl<'a> Stacks<'a> {
+    fn new(process: &'a Process<'a>, tables: &'a Thread<'a>) -> Result<Self> {
+        let column = |name| tables.stack_table.as_ref().map_or(Column(&[]), |table| table.column(name));
+        let is_offset = tables.stack_table.as_ref().is_some_and(|table| table.has("prefixOffset"));
+        let (frame, prefix) = (column("frame"), column(if is_offset { "prefixOffset" } else { "prefix" }));
+        if frame.0.len() != prefix.0.len() {
+            return Err(Error::malformed("the columns of its stacks differ in length"));
+        }
+        Ok(Self {
+            frames: Frames { process, tables },
+            frame,
+            category: tables.frame_table.column("category"),
+            prefix,
+            is_offset,
+            nodes: filled(frame.0.len(), None)?,
+            functions: HashMap::default(),
+            unbuilt: Vec::new(),
+        })
+    }
+
+    fn node(&mut self, row: usize, builder: &mut Builder) -> Result<Node> {
+        let (mut node, mut next) = (Node { stack: Stack::EMPTY, function: None, is_idle: false }, Some(row));
+        while let Some(row) = next {
+            if let Some(known) = *self.nodes.get(row).ok_or_else(|| missing("stack", Some(row)))? {
+                node = known;
+                break;
+            }
+            if self.unbuilt.len() == self.nodes.len() {
+                return Err(Error::malformed("its stacks form a cycle"));
+            }
+            self.unbuilt.try_push(row)?;
+            next = match self.prefix.index(row) {
+                Some(0) if self.is_offset => None,
+                Some(back) if self.is_offset => Some(row.checked_sub(back).ok_or_else(|| missing("stack", None))?),
+                prefix => prefix,
+            };
+        }
+        while let Some(row) = self.unbuilt.pop() {
+            let frame = self.frame.index(row).ok_or_else(|| missing("frame", None))?;
+            let function = match self.functions.get(&frame) {
+                Some(&known) => known,
+                None => {
+                    self.functions.try_reserve(1)?;
+                    *self.functions.entry(frame).or_insert(self.frames.function(frame, builder)?)
+                }
+            };
+            if let Some(function) = function {
+                (node.stack, node.function) = (builder.call(node.stack, function)?, Some(function));
+            }
+            node.is_idle = self.category_of(frame).map_or(node.is_idle, |name| name == "Idle");
+            self.nodes[row] = Some(node);
+        }
+        Ok(node)
+    }
+
+    fn category_of(&self, frame: usize) -> Option<&str> {
+        let Frames { process, tables } = self.frames;
+        let flags = tables.frame_table.column("flags").index(frame);
+        let index = self.category.index(frame).filter(|_| flags.is_none_or(|flags| flags & HAS_CATEGORY != 0))?;
+        Some(&process.meta.categories.as_ref()?.get(index)?.name)
+    }
+}
+
+/// A bit of `frameTable.flags`.
+const HAS_CATEGORY: usize = 1 << 2;
