@@ -507,7 +507,7 @@ export interface CaptureOptions {
   requests?: boolean;
   /** Times the loading of each module, for {@link Profile.imports}. */
   imports?: boolean;
-  /** Also samples what is allocated in V8's heap. `interval` is the mean of bytes between samples. Default 32,768. */
+  /** Also samples what is allocated in V8's heap. `interval` is the mean of bytes between samples. Default 16,384. */
   allocations?: boolean | { interval?: number };
 }
 

@@ -68,6 +68,7 @@ describe('examples', () => {
     'build.js': program,
     'bench/compare-workload.js': read('bench/compare-workload.js'),
     'server.js': read('examples/server.js'),
+    'orders.js': read('examples/orders.js'),
   };
   const PROFILES = ['app', 'a1', 'a2', 'b1', 'b2', 'out/run-1/thread-0'].concat(
     ['before', 'after'].flatMap((side) => [1, 2].map((run) => `${side}/run-${run}/thread-0.pid-1`)),

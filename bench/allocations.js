@@ -8,7 +8,7 @@ const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { measure, profile } = require('..');
 
-const INTERVALS = [4096, 32_768, 131_072, 524_288];
+const INTERVALS = [4096, 16_384, 32_768, 131_072];
 /** An array of 1,000 doubles, with its two headers. */
 const ARRAY_BYTES = 8048;
 
@@ -115,7 +115,7 @@ function compare(runs = 5, seconds = 600) {
     const cost = median(pairs.map(([off, on]) => on[0] / off[0])).toFixed(2);
     console.log(`interval ${interval}: worst error ${allocated} allocated, ${retained} retained; CPU ×${cost}`);
   }
-  const pairs = times(runs, () => [inChild('cost', 0, 320), inChild('cost', 32_768, 320)]);
+  const pairs = times(runs, () => [inChild('cost', 0, 320), inChild('cost', 16_384, 320)]);
   const [cost, ending] = [median(pairs.map(([off, on]) => on[0] / off[0])), median(pairs.map(([, on]) => on[1]))];
   console.log(`with 320 MB retained: CPU ×${cost.toFixed(2)}, and ${ending.toFixed(0)} ms to end`);
   const tests = testFigures();
@@ -123,7 +123,7 @@ function compare(runs = 5, seconds = 600) {
     const values = tests.map((test) => test[figure]);
     console.log(`a test's ${figure}: ${Math.min(...values)} to ${Math.max(...values)}, median ${median(values)}`);
   }
-  for (const interval of seconds > 0 ? [0, 32_768] : []) {
+  for (const interval of seconds > 0 ? [0, 16_384] : []) {
     console.log(`a server for ${seconds} s, interval ${interval}:`, inChild('server', interval, seconds));
   }
 }

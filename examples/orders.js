@@ -1,13 +1,13 @@
 // Handles orders, with two faults of memory: `addLine` copies the list each time, and `remember` never forgets.
 
-const seen = new Map();
+exports.seen = new Map();
 
 function addLine(lines, line) {
   return [...lines, line];
 }
 
 function remember(id, lines) {
-  seen.set(id, lines.slice(0, 100));
+  exports.seen.set(id, lines);
 }
 
 function handle(id) {
@@ -16,4 +16,4 @@ function handle(id) {
   remember(id, lines);
 }
 
-for (let id = 0; id < 5000; id++) handle(id);
+for (let id = 0; id < 1000; id++) handle(id);

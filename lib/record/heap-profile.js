@@ -10,7 +10,7 @@ const { pathToFileURL } = require('node:url');
  */
 
 /** In bytes. `bench/allocations.js` measures its cost against its accuracy. */
-const DEFAULT_INTERVAL = 32_768;
+const DEFAULT_INTERVAL = 16_384;
 
 const LIB = dirname(__dirname) + sep;
 const OWN_URLS = [LIB, pathToFileURL(LIB).href, 'cpuprof-native:'];

@@ -49,11 +49,14 @@ function startThreadRecorder(options = {}) {
     : undefined;
 
   /**
-   * The heap profiles cover the whole recording. Read them after the samples, since that takes a full collection.
-   * @param {Part} whole
+   * The heap profiles cover all the parts. They are read first, since looking for source maps allocates.
+   * @param {Part[]} all
    */
-  const withHeaps = (whole) =>
-    allocations ? { ...whole, x_cpuprof: { ...whole.x_cpuprof, heaps: allocations.heaps(STORE_VERSION) } } : whole;
+  function joined(all) {
+    const heaps = allocations?.heaps(STORE_VERSION);
+    const whole = joinedParts(all);
+    return heaps ? { ...whole, x_cpuprof: { ...whole.x_cpuprof, heaps } } : whole;
+  }
 
   /**
    * @param {typeof session} ending
@@ -111,14 +114,14 @@ function startThreadRecorder(options = {}) {
     snapshot: () =>
       ownWork(() => {
         parts.push(rotate());
-        return withHeaps(joinedParts(parts));
+        return joined(parts);
       }),
     /** @param {boolean} [isLast] Whether the thread is about to end. */
     end: (isLast = false) =>
       ownWork(() => {
         try {
           labels.countOpenRequests();
-          return withHeaps(joinedParts([...parts, gather(session, isLast)]));
+          return joined([...parts, gather(session, isLast)]);
         } finally {
           stopWatching();
         }
