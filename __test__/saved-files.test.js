@@ -87,6 +87,8 @@ test('what is not read is refused by name', () => {
   for (const [input, message] of [
     [{ traceEvents: [], samples: [{ sf: 1 }], stackFrames: { 1: { name: 'a' } } }, /Hermes/],
     [Buffer.from('\xdc\xdfJSLB\x01\0', 'latin1'), /Firefox.*save it as JSON/],
+    [{ meta: { version: 3, interval: 1, stackwalk: 1 }, libs: '[]', threads: [] }, /Gecko.*download/],
+    ['node 41\n\t            72b5 work\n\t            80c5 main\n', /perf script.*without -F/],
     [Buffer.from('PERFILE2h\0\0\0'), /perf\.data.*perf script > perf\.txt/],
     [Buffer.from(textOf('a'), 'utf16le'), /UTF-16 without/],
   ]) {

@@ -29,6 +29,30 @@ pub const FIREFOX_BINARY: Format = refused(
     &[Signature::Binary(|start| start.starts_with(b"\xdc\xdfJSLB"))],
 );
 
+pub const OLD_GECKO: Format = refused(
+    "a Gecko profile of version 4 or earlier",
+    "; open it in the Firefox Profiler, and download it from there",
+    &[Signature::Member(|key, mut value| match key {
+        "meta" => value.value::<serde_json::Value>().is_ok_and(|meta| {
+            let is_raw = meta.get("interval").is_some() && meta.get("preprocessedProfileVersion").is_none();
+            is_raw && meta.get("stackwalk").is_some() && meta["version"].as_u64().is_some_and(|version| version < 5)
+        }),
+        "libs" => value.value::<String>().is_ok_and(|libraries| libraries.starts_with("[{")),
+        _ => key == "profileJSON",
+    })],
+);
+
+pub const BARE_PERF_SCRIPT: Format = refused(
+    "the output of perf script without times and events",
+    "; run `perf script` again without -F",
+    &[Signature::Text(|text| {
+        let is_frame = |line: &&str| {
+            line.starts_with('\t') && line.get(1..17).is_some_and(|it| u64::from_str_radix(it.trim_start(), 16).is_ok())
+        };
+        text.lines().take(4).filter(is_frame).count() >= 2
+    })],
+);
+
 pub const PERF_DATA: Format = refused(
     "a perf.data file",
     "; run `perf script > perf.txt` beside it, on the machine that recorded it, and open perf.txt",

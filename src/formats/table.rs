@@ -18,6 +18,7 @@ pub const FORMATS: &[Format] = &[
     tick_log::preprocessed::FORMAT,
     macos_sample::FORMAT,
     perf_script::FORMAT,
+    refused::BARE_PERF_SCRIPT,
     folded::FORMAT,
     refused::PERF_DATA,
     refused::ZIP,
@@ -25,6 +26,7 @@ pub const FORMATS: &[Format] = &[
     refused::HEAP_SNAPSHOT,
     refused::SOURCE_MAP,
     refused::FIREFOX_BINARY,
+    refused::OLD_GECKO,
     firefox::FORMAT,
 ];
 

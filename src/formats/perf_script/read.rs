@@ -9,6 +9,7 @@ use crate::formats::stream::Stream;
 use crate::formats::tracks::{Track, library_function, warn_of_no_timeline};
 use crate::memory::TryGrow;
 use crate::model::{FunctionId, Metric, Profile, Unit};
+use crate::symbols::UNKNOWN;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -165,6 +166,11 @@ impl Reader<'_> {
             let mut stack = Stack::EMPTY;
             for (depth, &function) in frames.iter().rev().enumerate() {
                 stack = previous.step(depth, function, || builder.call(stack, function))?;
+            }
+            // Thread 0 is the kernel's idle task. Without symbols, only that says that the core had nothing to run.
+            let leaf = &builder.symbols.functions[frames[0]].name;
+            if tracks[sample.track].tid == Some(0) && [UNKNOWN, "[kernel.kallsyms]"].contains(&leaf.as_str()) {
+                stack = Stack::EMPTY;
             }
             *count += 1;
             self.options.limits.check_samples(*count)?;

@@ -78,6 +78,22 @@ fn lines_may_span_pieces() {
 }
 
 #[test]
+fn a_core_with_nothing_to_run_is_idle() {
+    let sample =
+        |thread, symbol| format!("{thread} [001] 2.5: 1000 cpu-clock:\n\tff01 {symbol} ([kernel.kallsyms])\n\n");
+    for (thread, symbol, is_idle) in [
+        ("swapper 0", "[unknown]", true),
+        ("swapper 0", "intel_idle", true),
+        ("swapper 0", "net_rx_action", false),
+        ("node 9", "[unknown]", false),
+    ] {
+        let profile = load(sample(thread, symbol));
+        let category = profile.function_at(profile.threads[0].samples.nodes[0]).category;
+        assert_eq!(category == crate::model::Category::Idle, is_idle, "{thread} in {symbol}");
+    }
+}
+
+#[test]
 fn every_event_is_a_metric() {
     let events = ["cpu_core/cycles/P", "cpu-clock", "cpu_atom/cycles/P", "task-clock"];
     let text = events.map(|event| format!("a 1 2.5: 4000 {event}:\n\t1 f (/a)\n\n")).concat();
