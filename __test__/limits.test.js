@@ -33,3 +33,18 @@ test('longTasks stops at a hundred million frames', () => {
   assert.equal(profile.slice(0, 1200).longTasks().length, 10);
   assert.match(profile.toText(), /Longest busy stretches/);
 });
+
+test('a flame chart and a bottom-up tree are refused before they are built', () => {
+  assert.throws(() => deepTasks(20_000, 2600).flameChart(), overLimit(/50000000 calls/));
+  const depth = 4000;
+  const raw = deepProfile(depth, (level) => `f${level}`);
+  const samples = Array.from({ length: depth }, (_, level) => level + 2);
+  const profile = analyze({ ...raw, samples, timeDeltas: samples.map(() => 1000) });
+  assert.throws(
+    () => profile.bottomUp().traverse(() => assert.fail('a node was made')),
+    overLimit(/too large to unfold/),
+  );
+  let count = 0;
+  profile.bottomUp({ maxDepth: 2 }).traverse(() => count++);
+  assert.equal(count, 2 * depth);
+});

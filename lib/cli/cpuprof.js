@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 const { messageOf } = require('../errors.js');
-const { helpText } = require('./help.js');
 const { parse } = require('./parse.js');
 const { note } = require('./terminal.js');
 
@@ -15,28 +14,38 @@ const { note } = require('./terminal.js');
  * @property {(operands: string[], options: import('./flags.js').Options) => Promise<void>} main
  */
 
-/** The first command is the default one, and has no name. */
-const COMMANDS = [
-  require('./commands/summary.js'),
-  require('./commands/report.js'),
-  require('./commands/run.js'),
-  require('./commands/attach.js'),
-  require('./commands/compare.js'),
-  require('./commands/convert.js'),
-];
+/**
+ * The first command is the default one, and has no name. Only the one that runs is loaded, unless a message names others.
+ * @type {Record<string, () => Command>}
+ */
+const COMMANDS = {
+  '': () => require('./commands/summary.js'),
+  report: () => require('./commands/report.js'),
+  run: () => require('./commands/run.js'),
+  attach: () => require('./commands/attach.js'),
+  compare: () => require('./commands/compare.js'),
+  convert: () => require('./commands/convert.js'),
+};
+
+/** @param {Command} command */
+const helpOf = (command) =>
+  require('./help.js').helpText(
+    command,
+    Object.values(COMMANDS).map((load) => load()),
+  );
 
 /** @param {string[]} args */
 async function main(args) {
   if (args[0] === 'help') args = [...args.slice(1), '--help'];
-  const named = COMMANDS.find(({ name }) => name && name === args[0]);
-  const command = named ?? COMMANDS[0];
+  const named = args[0] && Object.hasOwn(COMMANDS, args[0]);
+  const command = COMMANDS[named ? args[0] : '']();
   const { operands, options } = parse(args.slice(named ? 1 : 0), command, COMMANDS);
   if (options.help) {
-    process.stdout.write(helpText(command, COMMANDS));
+    process.stdout.write(helpOf(command));
   } else if (options.version) {
     process.stdout.write(`${require('../../package.json').version}\n`);
   } else if (args.length === 0) {
-    process.stderr.write(helpText(command, COMMANDS));
+    process.stderr.write(helpOf(command));
     process.exitCode = 2;
   } else {
     await command.main(operands, options);

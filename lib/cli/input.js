@@ -1,6 +1,5 @@
 // Loads a profile from the inputs and the selecting flags, and writes the command that selects the same samples again.
 
-const { buffer } = require('node:stream/consumers');
 const api = require('../../index.js');
 const { messageOf } = require('../errors.js');
 const { pathWord, shellQuote } = require('../output/quoting.js');
@@ -149,7 +148,10 @@ async function read(inputs, options) {
   const load = loadOptionsOf(options);
   const files = inputs.filter((input) => input !== '-');
   if (files.length === inputs.length) return api.analyzeFileAsync(files, load);
-  const piped = await api.analyzeAsync(await buffer(process.stdin), { ...load, name: 'stdin' });
+  const piped = await api.analyzeAsync(await require('node:stream/consumers').buffer(process.stdin), {
+    ...load,
+    name: 'stdin',
+  });
   if (files.length === 0) return piped;
   return api.merge(inputs.map((input) => (input === '-' ? piped : api.analyzeFile(input, load))));
 }

@@ -23,10 +23,13 @@ const titleOf = ({ name }) => `cpuprof ${name}`.trim();
 /**
  * @param {{ name: string, rawName: string }} token
  * @param {Command} command
- * @param {Command[]} commands
+ * @param {Record<string, () => Command>} commands
  */
 function unknownFlag({ name, rawName }, command, commands) {
-  const owners = commands.filter(({ flags }) => flags.includes(name)).map((it) => `"cpuprof ${it.name || '<input>'}"`);
+  const owners = Object.values(commands)
+    .map((load) => load())
+    .filter(({ flags }) => flags.includes(name))
+    .map((it) => `"cpuprof ${it.name || '<input>'}"`);
   if (owners.length > 0) return usageError(`${rawName} is an option of ${owners.join(' and ')} only`);
   const meant = closest(name, flagsOf(command));
   return usageError(
@@ -53,17 +56,17 @@ function flagValue({ name, rawName, value, inlineValue }) {
 /**
  * A first word that names no command is read as a file. This gives a mistyped command a better error.
  * @param {string} word
- * @param {Command[]} commands
+ * @param {Record<string, () => Command>} commands
  */
 function refuseMistypedCommand(word, commands) {
-  const meant = closest(word, commands.map(({ name }) => name).filter(Boolean));
+  const meant = closest(word, Object.keys(commands).filter(Boolean));
   if (meant && !existsSync(word)) throw usageError(`no file or command "${word}". Did you mean cpuprof ${meant}?`);
 }
 
 /**
  * @param {string[]} args What follows the command's name.
  * @param {Command} command
- * @param {Command[]} commands
+ * @param {Record<string, () => Command>} commands
  */
 function parse(args, command, commands) {
   /** @type {import('./flags.js').Options} */

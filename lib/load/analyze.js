@@ -20,7 +20,7 @@ const IS_INPUT = rule(
 const maps = () => require('./source-maps.js');
 
 /** Copying this much holds the event loop for a few milliseconds. */
-const COPY_STEP = 4 << 20;
+const COPY_STEP = 1 << 20;
 
 /**
  * @param {ProfileInput} input

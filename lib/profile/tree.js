@@ -69,6 +69,7 @@ class TreeNode {
   /** @param {(node: TreeNode) => unknown} visit */
   traverse(visit) {
     check('visit', visit, is.function);
+    this.#checkSize();
     /** @type {TreeNode[]} */
     const pending = [this];
     for (let node = pending.pop(); node; node = pending.pop()) {
@@ -78,7 +79,13 @@ class TreeNode {
     }
   }
 
+  /** A whole tree is refused before its nodes take gigabytes. A part of one is refused at the limit itself. */
+  #checkSize() {
+    if (!this.#parent) native(() => this.#view.tree.checkSize(this.#view.profile));
+  }
+
   toJSON() {
+    this.#checkSize();
     /** @type {(node: TreeNode) => api.TreeData} */
     const dataOf = ({ fn, name, self, total, percent, parentPercent }) => ({
       fn,

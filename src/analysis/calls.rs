@@ -110,14 +110,32 @@ pub struct FlameChart {
     pub duration: Vec<f64>,
 }
 
+fn too_many_calls() -> Error {
+    Error::limit(format_args!("the flame chart has more than {MOST_CALLS} calls; take a slice, or use forEachCall"))
+}
+
+/// Counts the calls before any memory is taken for them. A sample opens the frames that the one before lacks.
+fn has_too_many_calls(profile: &Profile) -> bool {
+    let (tree, mut count) = (&profile.tree, 0);
+    let mut timed = profile.threads.iter().filter(|thread| thread.has_timeline());
+    timed.any(|thread| {
+        let nodes = thread.samples.nodes.iter();
+        nodes.clone().zip([&NodeId::ROOT].into_iter().chain(nodes)).any(|(&node, &before)| {
+            count += tree.stack(node).take_while(|&frame| !tree.contains(frame, before)).count();
+            count > MOST_CALLS
+        })
+    })
+}
+
 impl FlameChart {
     pub fn of(profile: &Profile, order: Order) -> Result<Self> {
+        if order == Order::Time && has_too_many_calls(profile) {
+            return Err(too_many_calls());
+        }
         let mut chart = Self::default();
         let mut open = Vec::new();
         let mut add = |event| match event {
-            CallEvent::Open(_) if chart.start.len() == MOST_CALLS => Err(Error::limit(format_args!(
-                "the flame chart has more than {MOST_CALLS} calls; take a slice, or use forEachCall"
-            ))),
+            CallEvent::Open(_) if chart.start.len() == MOST_CALLS => Err(too_many_calls()),
             CallEvent::Open(call) => {
                 open.try_push(chart.start.len())?;
                 chart.function.try_push(call.function.0)?;

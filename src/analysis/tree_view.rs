@@ -111,9 +111,7 @@ impl TreeView {
         if self.pruning.max_depth.is_none_or(|deepest| level < deepest) {
             self.steps += shares.len();
             if first > MOST_BRANCHES || self.steps > MOST_STEPS {
-                return Err(Error::limit(
-                    "this tree is too large to unfold whole; prune it with minPercent or maxDepth",
-                ));
+                return Err(too_large());
             }
             let tree = &analysis.profile.tree;
             let own_shares = &self.shares[shares.clone()];
@@ -128,6 +126,61 @@ impl TreeView {
         let children = first..self.branches.len();
         self.branches[index].children = Some(children.clone());
         Ok(children)
+    }
+
+    /// Refuses an inverted tree that has too many branches, before any is made. Its size can be nodes × depth.
+    pub fn check_size(&self, analysis: &Analysis) -> Result<()> {
+        let tree = &analysis.profile.tree;
+        let mut shares = Vec::new();
+        let first_level = match self.kind {
+            TreeKind::TopDown | TreeKind::Callees(_) => return Ok(()),
+            TreeKind::BottomUp => {
+                sampled(analysis.node_own()?).try_for_each(|share| shares.try_push(share)).map(|()| 1)?
+            }
+            TreeKind::Callers(id) => tree
+                .outermost_nodes(id)
+                .map(share_of(analysis)?)
+                .try_for_each(|share| shares.try_push(share))
+                .map(|()| 0)?,
+        };
+        let deepest = self.pruning.max_depth.unwrap_or(u32::MAX);
+        let least = self.pruning.min_percent * analysis.timings()?.total() / 100.0;
+        let levels_from = |share: &Share, level: u32| {
+            tree.depth[share.node].min(deepest.saturating_sub(level.saturating_sub(1))) as usize
+        };
+        shares.retain(|share| share.total > 0.0);
+        let most_steps: usize = shares.iter().map(|share| levels_from(share, first_level)).sum();
+        let tallest = shares.iter().map(|share| levels_from(share, first_level)).max().unwrap_or(0);
+        if most_steps <= MOST_BRANCHES || tallest as f64 * 100.0 / self.pruning.min_percent <= MOST_BRANCHES as f64 {
+            return Ok(());
+        }
+        if least == 0.0 && most_steps > MOST_STEPS {
+            return Err(too_large());
+        }
+        // Each entry is some shares at one level, which are still to be grouped into that level's branches.
+        let (mut pending, mut branches, mut steps) = (vec![(0..shares.len(), first_level)], 0, 0);
+        while let Some((range, level)) = pending.pop() {
+            let (mut start, function_of) = (range.start, |share: &Share| tree.function[share.node]);
+            steps += range.len();
+            shares[range.clone()].sort_unstable_by_key(function_of);
+            for group in shares[range].chunk_by_mut(|a, b| function_of(a) == function_of(b)) {
+                let own = start..start + group.len();
+                start = own.end;
+                if group[0].node == NodeId::ROOT || group.iter().map(|share| share.total).sum::<f64>() < least {
+                    continue;
+                }
+                // One stack alone is a chain up to its root.
+                branches += if let [only] = group { levels_from(only, level) } else { 1 };
+                if group.len() > 1 && level < deepest {
+                    group.iter_mut().for_each(|share| share.node = tree.parent[share.node]);
+                    pending.try_push((own, level + 1))?;
+                }
+            }
+            if branches > MOST_BRANCHES || steps > MOST_STEPS {
+                return Err(too_large());
+            }
+        }
+        Ok(())
     }
 
     /// Groups shares by function, and stores them from `place` on.
@@ -166,6 +219,10 @@ impl TreeView {
         });
         self.branches.try_extend(children.into_iter())
     }
+}
+
+fn too_large() -> Error {
+    Error::limit("this tree is too large to unfold whole; prune it with minPercent or maxDepth")
 }
 
 fn share_of(analysis: &Analysis) -> Result<impl Fn(NodeId) -> Share> {

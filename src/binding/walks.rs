@@ -38,6 +38,11 @@ impl NativeTree {
         self.fields(profile, children)
     }
 
+    #[napi(catch_unwind)]
+    pub fn check_size(&self, profile: &NativeProfile) -> napi::Result<()> {
+        Ok(self.0.get()?.check_size(&*profile.analysis()?)?)
+    }
+
     /// For each branch: its index, function, self and total.
     fn fields(&self, profile: &NativeProfile, branches: Range<usize>) -> napi::Result<Vec<f64>> {
         let profile = &profile.analysis()?.profile;

@@ -10,6 +10,8 @@ use indexmap::IndexSet;
 
 /// Bounds the work on a project with thousands of `index.js`.
 const MOST_NAMESAKES: usize = 64;
+/// An even sample of this many files tells as well as all of them where a checkout has moved.
+const MOST_VOTERS: usize = 1000;
 
 #[derive(Default)]
 pub struct FileKeys(IndexSet<String, RandomState>);
@@ -32,16 +34,25 @@ impl FileKeys {
 
     /// The change of leading folders that turns most of `paths` into known ones. No change wins a tie.
     fn moved_folder(&self, paths: &[&str]) -> Result<(String, String)> {
-        let mut by_name: HashMap<&str, Vec<&str>> = HashMap::default();
-        for known in self.0.iter().filter(|known| is_in_checkout(known)) {
-            by_name.entry(base_name(known)).or_default().try_push(known)?;
+        let voters: Vec<_> = paths.iter().copied().filter(|path| is_in_checkout(path)).collect();
+        let voters: Vec<_> = voters.iter().copied().step_by(voters.len().div_ceil(MOST_VOTERS).max(1)).collect();
+        let in_place = voters.iter().filter(|&&path| self.0.contains(path)).count();
+        if in_place == voters.len() {
+            return Ok(Default::default());
         }
-        let mut in_place = 0;
+        let mut by_name: HashMap<&str, Vec<&str>> = voters.iter().map(|path| (base_name(path), Vec::new())).collect();
+        for known in self.0.iter().filter(|known| is_in_checkout(known)) {
+            by_name.get_mut(base_name(known)).map_or(Ok(()), |namesakes| namesakes.try_push(known))?;
+        }
+        // In this order, the paths that end most like a voter's stand next to it.
+        let from_end = |a: &str, b: &str| a.bytes().rev().cmp(b.bytes().rev());
+        by_name.values_mut().for_each(|namesakes| namesakes.sort_unstable_by(|a, b| from_end(a, b)));
         let mut votes: HashMap<(&str, &str), (usize, usize)> = HashMap::default();
-        for &path in paths.iter().filter(|path| is_in_checkout(path)) {
-            in_place += usize::from(self.0.contains(path));
-            let namesakes = by_name.get(base_name(path)).into_iter().flatten();
-            for known in namesakes.filter(|&&known| known != path).take(MOST_NAMESAKES) {
+        for path in voters {
+            let namesakes = &by_name[base_name(path)];
+            let place = namesakes.partition_point(|known| from_end(known, path).is_lt());
+            let nearest = namesakes[place.saturating_sub(MOST_NAMESAKES / 2)..].iter().take(MOST_NAMESAKES);
+            for known in nearest.filter(|&&known| known != path) {
                 let same = path.rsplit('/').zip(known.rsplit('/')).take_while(|(a, b)| a == b);
                 let shared = same.map(|(part, _)| part.len() + 1).sum::<usize>() - 1;
                 let vote = votes.entry((&path[..path.len() - shared], &known[..known.len() - shared])).or_default();

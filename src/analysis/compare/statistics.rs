@@ -1,6 +1,8 @@
 //! The difference of two means, and how far noise could explain it.
 
+use foldhash::HashMap;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use std::cell::RefCell;
 
 /// The chance that the truth lies above a 95% interval.
 const TAIL: f64 = 0.025;
@@ -64,8 +66,7 @@ impl Difference {
 
     /// Half the width of the 95% interval.
     pub fn margin(&self) -> f64 {
-        let normal = Normal::standard().inverse_cdf(1.0 - self.tail);
-        let student = StudentsT::new(0.0, 1.0, self.freedom).map_or(normal, |t| t.inverse_cdf(1.0 - self.tail));
+        let [normal, student] = [f64::INFINITY, self.freedom].map(|freedom| student_bound(freedom, self.tail));
         (student * self.error).max(normal * self.least_error)
     }
 
@@ -86,6 +87,39 @@ impl Difference {
     }
 }
 
+/// How many steps the table of bounds has between infinite freedom and 1.
+const STEPS: f64 = 840.0;
+
+thread_local! {
+    /// The logarithm of the bound, by tail and step.
+    static BOUNDS: RefCell<HashMap<(u64, u32), f64>> = RefCell::default();
+}
+
+/// The value that Student's t exceeds with the chance `tail`. Inverting the distribution for each function would take
+/// most of a comparison's time. The bound's logarithm is smooth in `1 / freedom`, so a table gives six digits.
+fn student_bound(freedom: f64, tail: f64) -> f64 {
+    let exact = |step: u32| match StudentsT::new(0.0, 1.0, STEPS / f64::from(step)) {
+        Ok(student) if step > 0 => student.inverse_cdf(1.0 - tail).ln(),
+        _ => Normal::standard().inverse_cdf(1.0 - tail).ln(),
+    };
+    let place = STEPS / freedom;
+    let [below, above] = BOUNDS.with_borrow_mut(|bounds| {
+        [place.floor(), place.ceil()]
+            .map(|step| *bounds.entry((tail.to_bits(), step as u32)).or_insert_with(|| exact(step as u32)))
+    });
+    (below + (above - below) * place.fract()).exp()
+}
+
 pub fn median(values: &mut [f64]) -> f64 {
     *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+}
+
+#[test]
+fn the_table_of_bounds_agrees_with_the_distribution() {
+    for (freedom, tail) in
+        [1.0, 1.3, 2.0, 3.77, 9.0, 61.5, 2000.0].into_iter().flat_map(|it| [(it, TAIL), (it, TAIL / 7.0)])
+    {
+        let exact = StudentsT::new(0.0, 1.0, freedom).unwrap().inverse_cdf(1.0 - tail);
+        assert!((student_bound(freedom, tail) / exact - 1.0).abs() < 5e-6, "{freedom} {tail}");
+    }
 }
