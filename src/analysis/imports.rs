@@ -58,7 +58,11 @@ impl<'a> ImportTree<'a> {
         &self.0[index]
     }
 
-    fn parent(&self, index: usize) -> Option<usize> {
+    pub fn rows(&self) -> impl Iterator<Item = &ImportRow<'a>> {
+        self.0.values()
+    }
+
+    pub fn parent(&self, index: usize) -> Option<usize> {
         self.0.get_index_of(self.0[index].parent?).filter(|&parent| parent < index)
     }
 

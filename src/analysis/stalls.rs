@@ -82,6 +82,9 @@ pub struct StallCause<'a> {
     pub longest: f64,
     /// The thread of the longest.
     pub thread: usize,
+    /// When the longest began.
+    #[serde(skip)]
+    pub start: f64,
     /// The functions that hold most of the longest, from the outside in.
     pub path: Vec<FunctionRow<'a>>,
 }
@@ -105,13 +108,14 @@ impl Analysis {
                 }
                 task.path.truncate(CAUSE_DEPTH);
                 let path = task.path.iter().map(|&id| self.function_row(id)).collect::<Result<_>>()?;
-                let new = StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, path };
+                let new =
+                    StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, start: 0.0, path };
                 let cause = causes.entry(task.path).or_insert(new);
                 cause.count += 1;
                 cause.unfinished += usize::from(span.name == RUNNING);
                 cause.total += task.duration;
                 if task.duration > cause.longest {
-                    (cause.longest, cause.thread) = (task.duration, index);
+                    (cause.longest, cause.thread, cause.start) = (task.duration, index, task.start);
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod findings;
 mod listings;
 mod payload;
+mod payload_views;
 #[cfg(test)]
 mod tests;
 pub mod text;

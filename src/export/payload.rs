@@ -1,10 +1,10 @@
 //! What the report's page draws from. `viewer/` decodes it, and the two change together.
 //!
-//! It is gzip of: the header's length, the header as JSON, the tree, and each thread's samples.
+//! It is gzip of: the header's length, the header as JSON, the tree, each thread's samples, and their labels.
 //! It carries samples and not the flame graph's boxes, because there can be a box for every frame of every sample.
 
-use super::findings;
 use super::listings::listings;
+use super::{findings, payload_views};
 use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
 use crate::error::Result;
 use crate::formats::v8::saved_by_page;
@@ -31,7 +31,11 @@ pub struct ReportOptions {
 pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
     let relaid = end_to_end(&analysis.profile)?;
     let analysis = relaid.as_ref().unwrap_or(analysis);
-    payload(&analysis.profile, &header(analysis, options)?)
+    let mut header = header(analysis, options)?;
+    header["labels"] = payload_views::labels(analysis)?;
+    header["imports"] = payload_views::imports(analysis);
+    header["stalls"] = payload_views::stalls(analysis)?;
+    payload(&analysis.profile, &header)
 }
 
 pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> Result<Vec<u8>> {
@@ -82,6 +86,9 @@ fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
     for thread in &profile.threads {
         write_samples(&mut out, &thread.samples)?;
     }
+    for thread in &profile.threads {
+        write_label_runs(&mut out, &thread.samples)?;
+    }
     crate::gzip::compress(&out)
 }
 
@@ -108,7 +115,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         })
     });
     let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
-        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first() })
+        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first(), "labels": task.labels })
     });
     let tiers: BTreeMap<_, _> = analysis.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
     let deopts = analysis.deopts()?.into_iter().map(|row| {
@@ -116,6 +123,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     });
     Ok(json!({
         "name": analysis.profile.title(),
+        "metric": profile.metric.name,
         "unit": unit,
         "scale": unit.ticks(),
         "interval": analysis.interval()?,
@@ -138,7 +146,6 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "warnings": warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
         "findings": findings::criteria(functions),
-        "imports": analysis.imports(),
         "longTasks": long_tasks.collect::<Value>(),
         "tiers": tiers,
         "deopts": deopts.collect::<Value>(),
@@ -187,6 +194,15 @@ fn write_samples(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
         durations.try_for_each(|duration| out.try_extend(duration.to_le_bytes().into_iter()))?;
     }
     samples.repeats.iter().flat_map(|repeats| repeats.iter()).try_for_each(|&repeat| push_varint(out, repeat.into()))
+}
+
+/// The number of runs, and then the length and the label set of each.
+fn write_label_runs(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
+    push_varint(out, samples.label_runs().count() as u64)?;
+    samples.label_runs().try_for_each(|(range, set)| {
+        push_varint(out, range.len() as u64)?;
+        push_varint(out, set.index() as u64)
+    })
 }
 
 fn has_whole_ticks(samples: &Samples) -> bool {

@@ -4,7 +4,7 @@ import type { Tree } from './tree';
 
 /** Ticks of each group of functions in each of `bins` equal parts of `span`, at `bin * groups + group`. */
 export function binActivity(
-  { fn }: Tree,
+  { fn }: Pick<Tree, 'fn'>,
   threads: Samples[],
   { from, to }: Span,
   bins: number,

@@ -70,7 +70,7 @@ function readTimes(reader: Reader, { start, count, wholeTicks }: ThreadHeader): 
   return times;
 }
 
-function readThread(reader: Reader, thread: ThreadHeader): Thread {
+function readThread(reader: Reader, thread: ThreadHeader): Omit<Thread, 'labelRuns'> {
   const nodes = readNodes(reader, thread.count);
   const times = readTimes(reader, thread);
   const repeats = thread.repeats ? new Float64Array(thread.count).map(() => reader.varint()) : null;
@@ -81,5 +81,7 @@ export function decode(bytes: Uint8Array): Payload {
   const reader = new Reader(bytes);
   const header: Header = JSON.parse(reader.text());
   const tree = readTree(reader, header);
-  return { header, ...tree, threads: header.threads.map((thread) => readThread(reader, thread)) };
+  const threads = header.threads.map((thread) => readThread(reader, thread));
+  const readRuns = () => new Uint32Array(header.labels?.length ? 2 * reader.varint() : 0).map(() => reader.varint());
+  return { header, ...tree, threads: threads.map((thread) => ({ ...thread, labelRuns: readRuns() })) };
 }

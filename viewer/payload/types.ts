@@ -54,6 +54,8 @@ export interface Criteria {
 
 export interface Header {
   name: string;
+  /** Such as `time` or `allocated`. */
+  metric: string;
   unit: Unit;
   /** Ticks per unit. Everything below the views counts in ticks. */
   scale: number;
@@ -73,9 +75,11 @@ export interface Header {
   loaderRuns: number[];
   findings: Criteria;
   /** Longest first, in units. `fn` is the function to name for it. */
-  longTasks: { thread: number; start: number; duration: number; fn: number }[];
-  /** As `Profile.imports()` gives them. */
-  imports: { file: string; package: string; parent: string | null; self: number; total: number }[];
+  longTasks: { thread: number; start: number; duration: number; fn: number; labels: Record<string, string> }[];
+  /** These three are absent from the pages of comparisons and tests. */
+  labels?: LabelKey[];
+  imports?: Import[];
+  stalls?: StallCause[];
   /** For the hottest functions, by id, over the whole profile. */
   listings: Record<number, ListedLine[] | undefined>;
   /** What a reader would call the anonymous functions, by id. */
@@ -88,6 +92,36 @@ export interface Header {
   comparison?: Comparison;
   /** In a test reporter's page. Thread i is test i. */
   tests?: Test[];
+}
+
+export interface LabelKey {
+  key: string;
+  /** Largest first. Null stands for the samples without the key. */
+  values: (string | null)[];
+  /** How often each value was entered, where that was counted. */
+  counts: (number | null)[];
+  /** For each label set, the index of its value, or -1. */
+  valueOfSet: number[];
+}
+
+/** In the order of loading, and in units. */
+export interface Import {
+  file: string;
+  package: string;
+  /** The index of the module that first asked for it, which comes earlier. */
+  parent: number | null;
+  self: number;
+  total: number;
+}
+
+/** The stalls of `watch` that the same functions hold. In units. */
+export interface StallCause {
+  count: number;
+  unfinished: number;
+  total: number;
+  longest: { thread: number; start: number; duration: number };
+  /** From the outside in. */
+  path: number[];
 }
 
 /** As in `results.json`. */
@@ -156,6 +190,8 @@ export interface Thread extends Samples {
   timeline: boolean;
   /** How many recorded samples each entry stands for; null for one each. */
   repeats: Float64Array | null;
+  /** Two numbers for each run of samples: how many there are, and their label set. Empty on a page without labels. */
+  labelRuns: Uint32Array;
 }
 
 export interface Payload {

@@ -2,12 +2,14 @@
 import { batch, effect } from '@preact/signals';
 import { type Span, toTicks } from '../kernel/track';
 import { VIEWS, type View } from './flame';
+import { findLabel, type Label, labelText } from './labels';
 import type { Report } from './report';
 
 export interface Choices {
   view: View;
   tab: string;
   thread: number | null;
+  label: Label | null;
   range: Span | null;
   search: string;
   selected: number | null;
@@ -16,10 +18,11 @@ export interface Choices {
 
 /** A hash of the present choices, but for `changes`. What is as the page opens is left out. */
 export function linkTo(report: Report, changes: Partial<Choices> = {}): string {
-  const { view, tab, thread, range, search, selected, folds }: Choices = {
+  const { view, tab, thread, label, range, search, selected, folds }: Choices = {
     view: report.flame.wantedView.value,
     tab: report.tab.value,
     thread: report.thread.value,
+    label: report.label.value,
     range: report.range.value,
     search: report.search.value,
     selected: report.selected.value,
@@ -31,6 +34,7 @@ export function linkTo(report: Report, changes: Partial<Choices> = {}): string {
     view: view === 'time' ? '' : view,
     tab,
     thread: String(thread ?? ''),
+    label: label ? labelText(label) : '',
     range: range ? `${range.from / scale},${range.to / scale}` : '',
     search,
     fn: String(selected ?? ''),
@@ -57,6 +61,9 @@ function follow(report: Report, hash: string): void {
     report.flame.folds.value = text('loader') !== 'shown';
     report.tab.value = text('tab');
     report.thread.value = index('thread', report.allThreads.length);
+    if (text('label') !== (report.label.value ? labelText(report.label.value) : '')) {
+      report.label.value = findLabel(report.header, text('label'));
+    }
     report.search.value = text('search');
     report.selected.value = index('fn', report.header.functions.name.length) || null;
     if (range?.from !== report.range.value?.from || range?.to !== report.range.value?.to) report.range.value = range;

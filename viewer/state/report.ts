@@ -1,9 +1,11 @@
 import { computed, signal } from '@preact/signals';
+import { keepLabelled } from '../kernel/labels';
 import { timeGroups, timeNodes } from '../kernel/timings';
 import type { Span } from '../kernel/track';
 import { indexTree } from '../kernel/tree';
 import type { Header, Payload, Thread } from '../payload/types';
 import { createFlame } from './flame';
+import type { Label } from './labels';
 
 export type Figures = ReturnType<typeof createFigures>;
 export type Report = ReturnType<typeof createReport>;
@@ -24,9 +26,17 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
   const tree = indexTree(parent, fn);
   /** An index, or null for all threads. */
   const thread = signal<number | null>(null);
-  const threads = computed(() => (thread.value === null ? allThreads : [allThreads[thread.value]]));
+  const label = signal<Label | null>(null);
+  /** Every thread, with only the samples of the chosen label. */
+  const labelled = computed(() => {
+    const chosen = label.value;
+    if (!chosen) return allThreads;
+    return allThreads.map((samples) => keepLabelled(samples, (set) => chosen.of.valueOfSet[set] === chosen.index));
+  });
+  const threads = computed(() => (thread.value === null ? labelled.value : [labelled.value[thread.value]]));
   /** In ticks, or null for the whole profile. */
   const range = signal<Span | null>(null);
+  const isNarrowed = computed(() => !!range.value || !!label.value || threads.value.length < allThreads.length);
   const nodes = computed(() => timeNodes(tree, threads.value, range.value ?? undefined));
   const functions = computed(() => timeGroups(tree, nodes.value, header.functions.name.length));
   const categories = computed(() => timeGroups(tree, nodes.value, header.categories.length, header.functions.category));
@@ -75,13 +85,15 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     return null;
   });
 
-  const choices = { thread, range, search };
+  const choices = { thread, label, range, search };
   return {
     header,
     tree,
     allThreads,
     ...choices,
+    labelled,
     threads,
+    isNarrowed,
     matches,
     nodes,
     functions,

@@ -5,6 +5,7 @@ import { Dialog } from './Dialog';
 import { Findings } from './Findings';
 import { FlamePanel } from './flame/FlamePanel';
 import { type Overlay, onKey } from './keys';
+import { LabelChip } from './LabelChip';
 import { FunctionPanel } from './panel/FunctionPanel';
 import { SaveButton } from './SaveButton';
 import { Totals } from './Totals';
@@ -35,6 +36,7 @@ export function App({ title, report }: { title: string; report: Report }) {
     <main aria-busy={!ready}>
       <Totals title={title} report={report} ready={ready}>
         <div class="actions">
+          <LabelChip report={report} />
           <SaveButton report={report} />
           <button type="button" aria-label="Show the keys" onClick={show('keys')}>
             ?

@@ -16,7 +16,7 @@ export const KEYS = [
   ['/', 'Search names and files'],
   ['L', "Fold or unfold Node's module loader"],
   ['↑, ↓, ←, →', 'In a table: walk the rows, close and open them'],
-  ['Esc', 'Clear the selection, then the search, then the range'],
+  ['Esc', 'Clear the selection, then the search, the range and the label'],
   ['?', 'Show this list'],
 ];
 
@@ -29,10 +29,11 @@ const MOVES = new Map<string, (graph: Graph) => void>([
   ['0', (graph) => graph.reset()],
 ]);
 
-function clearOne({ selected, search, range }: Report): void {
+function clearOne({ selected, search, range, label }: Report): void {
   if (selected.value !== null) selected.value = null;
   else if (search.value) search.value = '';
-  else range.value = null;
+  else if (range.value) range.value = null;
+  else label.value = null;
 }
 
 export function onKey(report: Report, overlay: Signal<Overlay>, event: KeyboardEvent): void {

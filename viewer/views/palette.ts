@@ -1,6 +1,6 @@
 // Hue says whose code it is. Functions of one owner differ in shade, so that neighbours stand apart.
 import { computed, signal } from '@preact/signals';
-import type { Comparison, Header, Verdict } from '../payload/types';
+import type { Comparison, Header, LabelKey, Verdict } from '../payload/types';
 
 /** OKLCH, in which equal lightness looks equal at every hue, so that labels read as well on every box. */
 type Color = [lightness: number, chroma: number, hue: number];
@@ -64,9 +64,12 @@ function boxColor(header: Header, id: number, dark: boolean): Color {
   const category = header.categories[header.functions.category[id]];
   const { chroma, hue } = lookOf(category);
   if (category === 'idle') return [dark ? 0.28 : 0.95, chroma, hue];
-  const shade = scatter(header.functions.name[id] + header.functions.line[id]) - 0.5;
-  const lightness = dark ? 0.48 + shade * 0.1 : 0.82 + shade * 0.1;
-  return [lightness, dark ? chroma * 0.85 : chroma, hueOf(header, id) + shade * 10];
+  // The file turns the hue a little and the function varies all three, so that one large package is not one colour.
+  const { name, line, file } = header.functions;
+  const [shade, tint] = ['', '~'].map((salt) => scatter(salt + name[id] + line[id]) - 0.5);
+  const turn = (scatter(header.files[file[id]]?.split('/').at(-1) ?? '') - 0.5) * 16 + tint * 22;
+  const lightness = dark ? 0.45 + shade * 0.15 : 0.82 + shade * 0.16;
+  return [lightness, chroma * (dark ? 0.85 : 1) * (1 - shade * 0.6), hueOf(header, id) + turn];
 }
 
 /** Red for slower and blue for faster, the stronger the nearer `strength` is to 1; grey for no clear change. */
@@ -103,6 +106,16 @@ export function createBoxPixels(header: Header): (id: number) => number {
 export const fade = (pixel: number): number => (pixel & 0xffffff) | 0x50000000;
 
 const swatch = (hue: number, chroma: number) => `oklch(${isDark.value ? 0.66 : 0.73} ${chroma * 1.2} ${hue})`;
+
+const LABEL_HUES = [300, 195, 40, 140, 350, 250, 95];
+/** How many values of a label have a colour. The smaller ones share a grey. */
+export const LABEL_COLORS = LABEL_HUES.length;
+
+/** The samples without the label are fainter than any with it. */
+export function labelSwatch({ values }: LabelKey, index: number): string {
+  if (values[index] === null) return `oklch(${isDark.value ? 0.4 : 0.88} 0.01 265)`;
+  return index in LABEL_HUES ? swatch(LABEL_HUES[index], 0.12) : swatch(265, 0.015);
+}
 
 export const categoryLabel = (category: string): string => lookOf(category).label;
 export const categorySwatch = (category: string): string => swatch(lookOf(category).hue, lookOf(category).chroma);

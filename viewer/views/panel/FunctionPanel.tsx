@@ -7,6 +7,7 @@ import { functionSwatch } from '../palette';
 import { FunctionName } from '../tables/cells';
 import { Activity } from './Activity';
 import { Listing } from './Listing';
+import { Optimisation } from './Optimisation';
 
 const FIRST_SHOWN = 5;
 const MORE_SHOWN = 100;
@@ -98,6 +99,7 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
       )}
       <Activity report={report} calls={calls} />
       {deoptReason && <p class="deopt-reason">Deoptimised: {deoptReason}</p>}
+      <Optimisation report={report} id={id} />
       <ChangeOf report={report} id={id} />
       <Neighbours report={report} title="Callers" branches={callers} whole={calls.total} select={select} />
       <Neighbours report={report} title="Callees" branches={callees} whole={calls.total} select={select} />

@@ -11,7 +11,7 @@ export function Listing({ report, id }: { report: Report; id: number }) {
     (least, { text }) => (text?.trim() ? Math.min(least, text.search(/\S/)) : least),
     Infinity,
   );
-  const isNarrowed = report.range.value !== null || report.threads.value.length < header.threads.length;
+  const isNarrowed = report.isNarrowed.value;
   return (
     <section aria-label="Lines">
       <h3>

@@ -170,7 +170,7 @@ export function Grid<R extends Row>(props: Props<R>) {
               <tr
                 key={row.key}
                 id={`row-${top + i}`}
-                class={matches && !matches[row.fn] ? 'unmatched' : undefined}
+                class={matches && row.fn >= 0 && !matches[row.fn] ? 'unmatched' : undefined}
                 aria-rowindex={top + i + 2}
                 aria-selected={top + i === cursor.value && (row.fn < 0 || row.fn === selected.value)}
                 aria-level={row.place?.level}

@@ -4,6 +4,7 @@ import { changeRows, functionRows, type Grouping, groupNames, groupRows } from '
 import { createTree } from '../../state/trees';
 import { amountColumn, changeColumns, functionColumns, groupColumns, groupLabel, timeColumns } from './columns';
 import { Grid } from './Grid';
+import { recordedTabs } from './recorded';
 import { TestList } from './TestList';
 
 const TABS = [
@@ -26,7 +27,11 @@ function scopeOf(report: Report) {
 export function Tables({ report }: { report: Report }) {
   const { comparison, tests } = report.header;
   const trees = useMemo(() => ({ down: createTree(report, 'top-down'), up: createTree(report, 'bottom-up') }), []);
-  const tabs = TABS.filter(({ name }) => (name !== 'changes' || comparison) && (name !== 'tests' || tests));
+  const recorded = recordedTabs(report);
+  const tabs = [
+    ...TABS.filter(({ name }) => (name !== 'changes' || comparison) && (name !== 'tests' || tests)),
+    ...recorded,
+  ];
   const scope = scopeOf(report);
   const tab = tabs.find(({ name }) => name === (scope ? 'functions' : report.tab.value)) ?? tabs[0];
 
@@ -45,6 +50,8 @@ export function Tables({ report }: { report: Report }) {
   }
 
   function grid() {
+    const own = recorded.find(({ name }) => name === tab.name);
+    if (own) return own.table;
     const shared = { report, label: tab.label };
     const key = scope ? report.tab.value : tab.name;
     if (tests && tab.name === 'tests') return <TestList report={report} tests={tests} />;

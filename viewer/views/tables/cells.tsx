@@ -4,8 +4,9 @@ import type { Report } from '../../state/report';
 import { baseStart, formatShare, formatTicks, labelOf } from '../format';
 import { functionSwatch } from '../palette';
 
-export function Amount({ report, ticks }: { report: Report; ticks: number }) {
-  const { busy } = report.totals.value;
+/** With its share of `whole`, or else of busy time. */
+export function Amount({ report, ticks, whole }: { report: Report; ticks: number; whole?: number }) {
+  const busy = whole ?? report.totals.value.busy;
   return (
     <>
       <span class={ticks > 0 ? undefined : 'zero'}>{formatTicks(report.header, ticks)}</span>

@@ -1,6 +1,7 @@
 import type { Span } from '../../kernel/track';
 import { toTicks } from '../../kernel/track';
 import { linkTo } from '../../state/address';
+import { hasLabel } from '../../state/labels';
 import type { Report } from '../../state/report';
 import { formatTicks, labelOf } from '../format';
 import { fractionOf, kindOfTask, placeOn, spanOfTask } from './spans';
@@ -13,7 +14,9 @@ const MARK_SPACING = 4;
 /** A bar for each long task, which links to its range. */
 export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
   const { header, thread, allThreads } = report;
-  const tasks = header.longTasks.filter((task) => (thread.value ?? task.thread) === task.thread).slice(0, MOST_TASKS);
+  const tasks = header.longTasks
+    .filter((task) => (thread.value ?? task.thread) === task.thread && hasLabel(task, report.label.value))
+    .slice(0, MOST_TASKS);
   return (
     <div class="tasks">
       {tasks.toReversed().map((task) => {

@@ -38,7 +38,7 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
                 {threadLabel(lane.name, index)}
               </button>
               <Brush report={report} axis={axis} click={toggle}>
-                {ready && <Activity report={report} threads={[lane]} axis={axis} />}
+                {ready && <Activity report={report} threads={[report.labelled.value[index]]} axis={axis} />}
               </Brush>
             </div>
           );

@@ -6,6 +6,7 @@ import { axisTicks, formatTicks } from '../format';
 import { ThreadPicker } from '../ThreadPicker';
 import { useSize } from '../viewport';
 import { Activity } from './Activity';
+import { Bands } from './Bands';
 import { Brush, draft } from './Brush';
 import { LongTasks, Marks } from './Events';
 import { Lanes } from './Lanes';
@@ -48,6 +49,7 @@ export function Timeline({ report, axis, ready }: { report: Report; axis: Span; 
           <RangeLabel report={report} clear={clear} />
           {header.marks.length > 0 && <Marks report={report} axis={axis} width={width} />}
           {header.longTasks.length > 0 && <LongTasks report={report} axis={axis} />}
+          {!!header.labels?.length && (ready ? <Bands report={report} axis={axis} /> : <div class="bands" />)}
           <Brush report={report} axis={axis} click={clear}>
             {ready && <Activity report={report} threads={threads.value} axis={axis} />}
             <ZoomedPart report={report} axis={axis} />

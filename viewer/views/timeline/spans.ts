@@ -1,7 +1,7 @@
 import { type Span, toTicks } from '../../kernel/track';
 import type { Header } from '../../payload/types';
 
-export const spanOfTask = ({ scale }: Header, { start, duration }: Header['longTasks'][number]): Span => ({
+export const spanOfTask = ({ scale }: Header, { start, duration }: { start: number; duration: number }): Span => ({
   from: toTicks(scale, start),
   to: toTicks(scale, start + duration),
 });

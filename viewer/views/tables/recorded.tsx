@@ -1,0 +1,33 @@
+// The tabs for what a recorder notes besides the samples. Each exists only where the profile has it.
+import type { ComponentChildren } from 'preact';
+import { labelTab } from '../../state/labels';
+import type { Report } from '../../state/report';
+import { ImportTree } from './ImportTree';
+import { LabelList, titleOfKey } from './LabelList';
+import { StallList } from './StallList';
+
+export interface RecordedTab {
+  name: string;
+  label: string;
+  hint: string;
+  table: ComponentChildren;
+}
+
+export function recordedTabs(report: Report): RecordedTab[] {
+  const { labels = [], imports = [], stalls = [] } = report.header;
+  const tabs = labels.map((of) => ({
+    name: labelTab(of),
+    label: titleOfKey(of),
+    hint: 'Choose a row to narrow the page to it',
+    table: <LabelList key={of.key} report={report} of={of} />,
+  }));
+  if (imports.length > 0) {
+    const table = <ImportTree report={report} modules={imports} />;
+    tabs.push({ name: 'imports', label: 'Imports', hint: 'Shares of all loading, over the whole profile', table });
+  }
+  if (stalls.length > 0) {
+    const table = <StallList report={report} causes={stalls} />;
+    tabs.push({ name: 'stalls', label: 'Stalls', hint: 'Of the whole profile. Choose one to see its longest', table });
+  }
+  return tabs;
+}
