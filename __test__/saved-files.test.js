@@ -85,7 +85,6 @@ test('a broken profile in a folder is named, and so is a folder without any', ()
 
 test('what is not read is refused by name', () => {
   for (const [input, message] of [
-    [{ traceEvents: [], samples: [{ sf: 1 }], stackFrames: { 1: { name: 'a' } } }, /Hermes/],
     [Buffer.from('\xdc\xdfJSLB\x01\0', 'latin1'), /Firefox.*save it as JSON/],
     [{ meta: { version: 3, interval: 1, stackwalk: 1 }, libs: '[]', threads: [] }, /Gecko.*download/],
     ['node 41\n\t            72b5 work\n\t            80c5 main\n', /perf script.*without -F/],

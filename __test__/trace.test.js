@@ -92,6 +92,49 @@ test('a trace may lack its end, but not half an event', () => {
   assert.throws(() => analyze(list.slice(0, -5)), { code: 'CPUPROF_MALFORMED', message: /cut short at byte/ });
 });
 
+test('an enhanced trace brings its sources and maps', () => {
+  const [url, original] = ['https://shop.example/js/app.js', '\n\nfunction price() {}'];
+  const raw = fromText('a\na');
+  Object.assign(raw.nodes[1].callFrame, { url, lineNumber: 0, columnNumber: 10 });
+  const sourceMap = {
+    version: 3,
+    sources: ['cart.ts'],
+    sourcesContent: [original],
+    names: [],
+    mappings: 'AAEA,SAAS,CAAK',
+  };
+  const rundown = (name, data) => ({
+    name,
+    cat: 'disabled-by-default-devtools.v8-source-rundown',
+    ph: 'X',
+    pid: 1,
+    args: { data: { isolate: '5', scriptId: 3, ...data } },
+  });
+  const traceEvents = [
+    rundown('ScriptCatchup', { url, sourceMapUrl: 'app.js.map' }),
+    rundown('LargeScriptCatchup', { splitIndex: 1, splitCount: 2, sourceText: 'a(){}' }),
+    rundown('LargeScriptCatchup', { splitIndex: 0, splitCount: 2, sourceText: 'function ' }),
+    ...eventsOf(raw),
+  ];
+  const chrome = { metadata: { sourceMaps: [{ sourceMapUrl: `${url}.map`, sourceMap }] }, traceEvents };
+  const edge = {
+    meta: { fileDocumentType: 'x-msedge-session-log', type: 'performance' },
+    scripts: [
+      {
+        url,
+        sourceText: 'function a(){}',
+        sourceMapURL: `data:application/json;base64,${btoa(JSON.stringify(sourceMap))}`,
+      },
+    ],
+    payload: { traceEvents: eventsOf(raw) },
+  };
+  for (const file of [chrome, edge]) {
+    const [{ name, file: source, line }] = analyze(file).functions();
+    assert.deepEqual([name, source, line], ['price', 'https://shop.example/js/cart.ts', 3]);
+    assert.deepEqual(byName(analyze(file, { sourceMaps: false })), { a: 2 });
+  }
+});
+
 test('a trace without samples says how to record them', () => {
   assert.throws(() => analyze([{ name: 'Paint', ph: 'X' }]), {
     code: 'CPUPROF_NO_PROFILE',

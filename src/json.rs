@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use serde::de::{Deserialize, Deserializer, IgnoredAny, Visitor};
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 #[derive(Clone)]
 pub struct Cursor<'a> {
@@ -14,6 +14,8 @@ pub struct Cursor<'a> {
     at: usize,
     /// No comma comes before the first member or item.
     just_entered: bool,
+    /// How much of the text came before `bytes`. Messages count from its start.
+    before: u64,
 }
 
 impl<'a> Cursor<'a> {
@@ -22,7 +24,20 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn at(bytes: &'a [u8], at: usize) -> Self {
-        Self { bytes, at, just_entered: false }
+        Self { bytes, at, just_entered: false, before: 0 }
+    }
+
+    /// For a piece of a text, where an earlier cursor stopped.
+    pub fn in_piece(bytes: &'a [u8], before: u64, just_entered: bool) -> Self {
+        Self { bytes, at: 0, just_entered, before }
+    }
+
+    pub fn has_just_entered(&self) -> bool {
+        self.just_entered
+    }
+
+    pub fn offset_in_whole(&self, offset: usize) -> u64 {
+        self.before + offset as u64
     }
 
     pub fn offset(&self) -> usize {
@@ -58,6 +73,44 @@ impl<'a> Cursor<'a> {
         Ok(Some(key))
     }
 
+    /// Like [`Self::next_key`], but with the key's escapes as they stand.
+    #[inline(always)]
+    pub fn next_raw_key(&mut self) -> Result<Option<&'a [u8]>> {
+        if !self.next_before(b'}', "`,` or `}`")? {
+            return Ok(None);
+        }
+        if self.peek() != Some(b'"') {
+            return Err(self.unexpected("a string"));
+        }
+        let key = self.raw_value()?;
+        self.expect(b':', "`:`")?;
+        Ok(Some(&self.bytes[key.start + 1..key.end - 1]))
+    }
+
+    /// Skips a value, and returns where it stands. Most are plain strings and whole numbers, which need no parser.
+    #[inline(always)]
+    pub fn raw_value(&mut self) -> Result<Range<usize>> {
+        let (first, start) = (self.peek(), self.at);
+        let rest = self.bytes.get(start + 1..).unwrap_or_default();
+        let length = match first {
+            Some(b'"') => rest
+                .iter()
+                .position(|&byte| byte == b'"' || byte == b'\\')
+                .filter(|&at| rest[at] == b'"')
+                .map(|at| at + 2),
+            Some(b'1'..=b'9') => {
+                let end = rest.iter().position(|byte| !byte.is_ascii_digit());
+                end.filter(|&at| rest[at] == b',').map(|at| at + 1)
+            }
+            _ => None,
+        };
+        match length {
+            Some(length) => self.at += length,
+            None => self.skip()?,
+        }
+        Ok(start..self.at)
+    }
+
     /// Moves to the next item, or out of the array.
     #[inline]
     pub fn next_item(&mut self) -> Result<bool> {
@@ -89,7 +142,7 @@ impl<'a> Cursor<'a> {
                 let offset = self.at + line_start.map_or(0, |at| at + 1) + error.column().saturating_sub(1);
                 let text = error.to_string();
                 let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-                Err(Error::malformed(format_args!("{cause:.200} at byte {offset}")))
+                Err(Error::malformed(format_args!("{cause:.200} at byte {}", self.offset_in_whole(offset))))
             }
             _ => Err(self.cut_short()),
         }
@@ -138,11 +191,11 @@ impl<'a> Cursor<'a> {
         if self.at == self.bytes.len() {
             return self.cut_short();
         }
-        Error::malformed(format_args!("expected {expected} at byte {}", self.at))
+        Error::malformed(format_args!("expected {expected} at byte {}", self.offset_in_whole(self.at)))
     }
 
-    fn cut_short(&self) -> Error {
-        Error::malformed(format_args!("the text is cut short at byte {}", self.bytes.len()))
+    pub fn cut_short(&self) -> Error {
+        Error::malformed(format_args!("the text is cut short at byte {}", self.offset_in_whole(self.bytes.len())))
     }
 }
 

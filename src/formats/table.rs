@@ -13,6 +13,8 @@ pub const FORMATS: &[Format] = &[
     v8::CPUPROFILE,
     v8::JSONXL,
     trace::FORMAT,
+    trace::hermes::FORMAT,
+    trace::enhanced::FORMAT,
     speedscope::FORMAT,
     tick_log::FORMAT,
     tick_log::preprocessed::FORMAT,

@@ -19,6 +19,9 @@ const TRACE: &str = r#"[
         {"id":3,"parent":2,"callFrame":{"functionName":"work","url":"/a.js"}}],
         "samples":[2,3,3]},"timeDeltas":[0,1000,1000]}}}]"#;
 
+const HERMES: &str = r#"{"stackFrames":{"1":{"name":"main(/a.js:1:1)"},"2":{"name":"work(/a.js:5:1)","parent":1}},
+    "samples":[{"ts":"0","sf":1},{"ts":"1000","sf":2},{"ts":"2000","sf":2}]}"#;
+
 const SPEEDSCOPE: &str = r#"{"$schema":"https://www.speedscope.app/file-format-schema.json",
     "shared":{"frames":[{"name":"main"},{"name":"work"}]},
     "profiles":[{"type":"sampled","name":"a","unit":"milliseconds","startValue":0,"endValue":3,
@@ -52,6 +55,8 @@ fn example(format: &str) -> Vec<u8> {
         "jsonxl" => jsonxl::encode(CPUPROFILE.as_bytes()).unwrap(),
         "heapprofile" => HEAPPROFILE.into(),
         "trace" => TRACE.into(),
+        "enhanced-trace" => format!(r#"{{"payload":{{"traceEvents":{TRACE}}}}}"#).into(),
+        "hermes" => HERMES.into(),
         "speedscope" => SPEEDSCOPE.into(),
         "tick-log" => TICK_LOG.into(),
         "preprocessed-tick-log" => PREPROCESSED_TICK_LOG.into(),

@@ -13,7 +13,9 @@ mod text;
 mod warnings;
 
 pub use finder::SourceMaps;
+pub use locations::resolve as resolve_url;
 pub use open_scripts::recorded_scripts;
+pub use reading::embedded_map;
 pub use text::Text;
 
 use crate::error::Result;

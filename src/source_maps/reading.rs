@@ -89,14 +89,19 @@ impl<'a> MapFiles<'a> {
             let path = local_path(&file).filter(|path| project.admit(path).is_some());
             return self.read(path.ok_or(MapFault::Missing)?);
         };
-        let (kind, data) = data.split_once(',').ok_or(MapFault::Broken)?;
-        let bytes = if kind.ends_with(";base64") {
-            base64_simd::forgiving_decode_to_vec(data.as_bytes()).map_err(|_| MapFault::Broken)?
-        } else {
-            percent_decode_str(data).collect()
-        };
-        decode(&String::from_utf8_lossy(&bytes), script)
+        decode(&embedded_map(data).ok_or(MapFault::Broken)?, script)
     }
+}
+
+/// The text in a `data:` URL, which is given without its scheme.
+pub fn embedded_map(url: &str) -> Option<String> {
+    let (kind, data) = url.split_once(',')?;
+    let bytes = if kind.ends_with(";base64") {
+        base64_simd::forgiving_decode_to_vec(data.as_bytes()).ok()?
+    } else {
+        percent_decode_str(data).collect()
+    };
+    Some(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()))
 }
 
 const MARKER: &str = "sourceMappingURL=";

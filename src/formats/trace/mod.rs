@@ -1,75 +1,54 @@
-//! Traces from Chrome, Edge, Electron and Node. Only the events that hold samples, names or marks are read.
+//! Files in the Trace Event Format: from browsers, Node, Hermes and tools such as `tsc`. They are read in pieces.
 
+mod by_thread;
+mod durations;
+pub mod enhanced;
 mod events;
+pub mod hermes;
+mod json_stream;
 mod profiles;
+#[cfg(test)]
+mod tests;
+mod timings;
 
+use super::Options;
+use super::stream::Stream;
 use super::table::{Format, Reader, Signature};
-use super::{Options, side_by_side};
 use crate::error::{Code, Error, Result};
-use crate::memory::TryGrow;
-use crate::model::{Mark, Profile, Thread};
+use crate::model::Profile;
 use events::Events;
-use rayon::prelude::*;
-use std::sync::Arc;
+use json_stream::JsonStream;
 
 pub const FORMAT: Format = Format {
     name: "trace",
     title: "Trace",
     signatures: &[Signature::Member(|key, _| key == "traceEvents"), Signature::Array(|_| true)],
-    reader: Reader::Text(read),
+    reader: Reader::Stream(read),
     writer: None,
 };
 
-fn read(text: &str, options: &Options) -> Result<Profile> {
-    let events = Events::of(text)?;
-    let sources = profiles::sources(&events);
-    let raws =
-        sources.par_iter().map(|source| source.read(text, &options.limits).map_err(|error| error.within(source)));
-    let raws = raws.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-    let mut sampled: Vec<_> = sources.iter().zip(raws).filter(|(_, (raw, _))| !raw.samples.is_empty()).collect();
-    if sampled.is_empty() {
-        return Err(without_samples(&events));
-    }
-
-    // Two profilers on one thread both see all its time, so their sum would be false.
-    sampled.sort_by_key(|(source, (_, recorder))| (source.thread, *recorder));
-    let count = sampled.len();
-    sampled.dedup_by_key(|(source, _)| source.thread);
-    let duplicates = count - sampled.len();
-
-    let threads = sampled.into_par_iter().map(|(source, (mut raw, _))| {
-        let (pid, tid) = source.thread;
-        let name = events.thread_names.get(&source.thread).cloned();
-        raw.members.thread_name = name.or_else(|| Some(format!("thread {}", tid.or(pid)?)));
-        (raw.members.pid, raw.members.tid) = (pid, tid);
-        raw.into_profile(options).map_err(|error| error.within(source))
-    });
-    let mut profile =
-        side_by_side(&threads.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?, &options.limits)?;
-    profile.warnings.add(
-        "duplicate-thread",
-        "A thread was recorded more than once. One recording is kept.",
-        duplicates,
-    );
-    if let Some(clock) = profile.clock {
-        for ((pid, tid), mark) in events.marks {
-            // The mark of a thread without samples goes to another of its process, or else to the first.
-            let likeness = |thread: &&mut Thread| (thread.pid != pid, thread.pid == pid && thread.tid != tid);
-            if let Some(thread) = profile.threads.iter_mut().min_by_key(likeness) {
-                Arc::make_mut(&mut thread.marks).try_push(Mark { time: mark.time - clock - thread.offset, ..mark })?;
-            }
-        }
-    }
+/// The profile comes from V8's samples, else from those of Hermes, and else from the lengths of the events.
+fn read(stream: Stream, options: &Options) -> Result<Profile> {
+    let events = Events::read(JsonStream::new(stream), &options.limits)?;
+    let (names, limits) = (&events.thread_names, &options.limits);
+    let found = match events.recordings.into_profile(names, &events.embedded, options)? {
+        Some(profile) => profile.clock.map(|clock| (profile, clock)),
+        None => match events.stack_samples.into_profile(names, limits)? {
+            None => events.durations.into_profile(names, limits)?,
+            found => found,
+        },
+    };
+    let Some((mut profile, clock)) = found else {
+        return Err(if events.is_trace { without_samples() } else { super::detect::not_a_profile() });
+    };
+    profile.clock = Some(clock);
+    events.timings.add_to(&mut profile, clock)?;
+    let message = "The trace lacks its closing bracket. It may have been cut, and hold only a part of the recording.";
+    profile.warnings.add("unfinished-trace", message, events.is_unfinished.into());
     Ok(profile)
 }
 
-fn without_samples(events: &Events) -> Error {
-    if events.has_stack_frames {
-        return Error::unknown_format("it is a Hermes profile, which is not read");
-    }
-    if events.is_foreign {
-        return super::detect::not_a_profile();
-    }
+fn without_samples() -> Error {
     let advice = "Record in DevTools with JavaScript samples on, or with \
                   `node --cpu-prof --trace-event-categories disabled-by-default-v8.cpu_profiler app.js`";
     Error::new(Code::NoProfile, format_args!("the trace has no CPU samples. {advice}"))

@@ -36,6 +36,7 @@ pub use saved_by_page::saved_by_page;
 pub(super) use scanner::scan;
 #[cfg(any(test, fuzzing))]
 pub(super) use scanner::{PieceSize, scan_in_pieces};
+pub(super) use timeline::Deltas;
 pub use write::write_unrepaired;
 
 use super::detect::not_a_profile;
