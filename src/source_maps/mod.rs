@@ -4,6 +4,8 @@ mod finder;
 mod fit;
 mod heads;
 mod locations;
+mod map;
+mod mappings;
 mod open_scripts;
 mod pairing;
 mod reading;
@@ -78,7 +80,7 @@ fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Root, follows_
     let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
         SourceMaps::Named(named) => {
-            let file_member = |path: &Path| Some(files.read(path).ok()?.parts.file.as_deref()?.to_string());
+            let file_member = |path: &Path| files.read(path).ok()?.file.clone();
             pair(&*root.host, &scripts.iter().map(|script| script.file).collect::<Vec<_>>(), named, file_member)?
         }
         _ => HashMap::default(),

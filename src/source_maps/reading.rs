@@ -1,68 +1,20 @@
 //! Finds and decodes a script's map.
 
 use super::locations::resolve;
+use super::map::Map;
 use crate::host::Host;
 use crate::model::MapFault;
 use crate::sources::{Project, local_path};
 use crate::symbols::{file_of_path, without_query};
 use foldhash::HashMap;
-use oxc_sourcemap::{SourceMap, SourceMapParts};
 use percent_encoding::percent_decode_str;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub struct Map {
-    pub parts: SourceMapParts<'static>,
-    /// The file that its sources are relative to.
-    pub base: String,
-}
-
 pub type Outcome = Result<Arc<Map>, MapFault>;
 
-/// What decides how much memory a map takes once it is decoded.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Shape<'a> {
-    #[serde(borrow)]
-    mappings: Option<&'a RawValue>,
-    source_root: Option<String>,
-    sources: Option<Vec<IgnoredAny>>,
-    sources_content: Option<Vec<IgnoredAny>>,
-    names: Option<Vec<IgnoredAny>>,
-    sections: Option<Vec<Section<'a>>>,
-}
-
-#[derive(Deserialize)]
-struct Section<'a> {
-    #[serde(borrow)]
-    map: Box<Shape<'a>>,
-}
-
-const MOST_DECODED_BYTES: usize = 2 << 30;
-
-/// Checks that there is room for the decoded map, because the decoder would abort the process if memory ran out.
-fn fits_in_memory(json: &str) -> Option<()> {
-    let (mut pending, mut bytes) = (vec![(serde_json::from_str::<Shape>(json).ok()?, 0)], json.len());
-    while let Some((shape, outer_roots)) = pending.pop() {
-        let count = |list: &Option<Vec<IgnoredAny>>| list.as_ref().map_or(0, Vec::len);
-        let roots = outer_roots + shape.source_root.map_or(0, |root| root.len());
-        bytes += shape.mappings.map_or(0, |mappings| mappings.get().len()) * 24
-            + (count(&shape.names) + count(&shape.sources_content)) * 48
-            + count(&shape.sources) * (96 + roots);
-        pending.extend(shape.sections.into_iter().flatten().map(|section| (*section.map, roots)));
-    }
-    (bytes <= MOST_DECODED_BYTES && crate::memory::with_room::<u8>(bytes).is_ok()).then_some(())
-}
-
-pub fn decode(json: &str, base: &str) -> Outcome {
-    // A server may put this line first, so that the map cannot be run as a script.
-    let json = json.strip_prefix(")]}'").map_or(json, |rest| rest.split_once('\n').unwrap_or_default().1);
-    fits_in_memory(json).ok_or(MapFault::Broken)?;
-    let parts = SourceMap::from_json_string(json).map_err(|_| MapFault::Broken)?.into_owned().into_parts();
-    Ok(Arc::new(Map { parts, base: base.into() }))
+pub fn decode(json: impl Into<String>, base: &str) -> Outcome {
+    Map::of(json.into(), base).map(Arc::new).ok_or(MapFault::Broken)
 }
 
 /// Reads each map file once, whichever thread asks.
@@ -79,7 +31,7 @@ impl<'a> MapFiles<'a> {
     pub fn read(&self, path: &Path) -> Outcome {
         let slot = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
         let text = || self.host.read_text(path).ok_or(MapFault::Missing);
-        slot.get_or_init(|| decode(&text()?, &file_of_path(path))).clone()
+        slot.get_or_init(|| decode(text()?, &file_of_path(path))).clone()
     }
 
     /// The map that `script` refers to as `url`.
@@ -89,7 +41,7 @@ impl<'a> MapFiles<'a> {
             let path = local_path(&file).filter(|path| project.admit(path).is_some());
             return self.read(path.ok_or(MapFault::Missing)?);
         };
-        decode(&embedded_map(data).ok_or(MapFault::Broken)?, script)
+        decode(embedded_map(data).ok_or(MapFault::Broken)?, script)
     }
 }
 

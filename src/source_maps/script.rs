@@ -2,13 +2,13 @@
 
 use super::heads::{declared_head, head_at};
 use super::locations::source_file;
-use super::reading::Map;
+use super::map::Map;
+use super::mappings::Token;
 use super::text::Text;
 use crate::model::{Position, Sources};
 use crate::sources::{Project, source_text};
 use crate::symbols::ANONYMOUS;
 use foldhash::HashMap;
-use oxc_sourcemap::Token;
 use std::sync::Arc;
 
 pub struct Original {
@@ -35,25 +35,9 @@ pub struct Script {
 /// The longest that can stand before a function's name.
 const LONGEST_KEYWORDS: usize = "async function* ".len();
 
-fn original_position(token: &Token) -> Position {
-    Position { line: token.get_src_line().saturating_add(1), column: token.get_src_col().saturating_add(1) }
-}
-
 impl Script {
     pub fn new(map: Arc<Map>, generated: Option<Text>) -> Self {
         Self { map, generated, sources: HashMap::default(), whole_lines: HashMap::default() }
-    }
-
-    /// The mappings on a 1-based line.
-    fn tokens_on(&self, line: u32) -> &[Token] {
-        let tokens = &self.map.parts.tokens;
-        let start_of = |line: u32| tokens.partition_point(|token| token.get_dst_line() < line);
-        &tokens[start_of(line.saturating_sub(1))..start_of(line)]
-    }
-
-    fn tokens_up_to(&self, at: Position) -> &[Token] {
-        let tokens = self.tokens_on(at.line);
-        &tokens[..tokens.partition_point(|token| token.get_dst_col() < at.column)]
     }
 
     /// The source and line that a generated line comes from, if there is only one.
@@ -61,8 +45,9 @@ impl Script {
         if let Some(&known) = self.whole_lines.get(&line) {
             return known;
         }
-        let place = |token: &Token| Some((token.get_source_id()?, original_position(token).line));
-        let mut places = self.tokens_on(line).iter().filter_map(place);
+        let place = |token: Token| Some((token.source?, token.original_position().line));
+        let map = self.map.clone();
+        let mut places = map.mappings.on_line(line).filter_map(place);
         let only = places.next().filter(|&first| places.all(|other| other == first));
         self.whole_lines.insert(line, only);
         only
@@ -70,31 +55,27 @@ impl Script {
 
     /// A place inside a function of `source`. It is unknown if it lies in another file.
     pub fn place_in(&mut self, source: u32, at: Position) -> Position {
-        let found = match self.tokens_up_to(at).last() {
-            Some(token) => token.get_source_id().map(|source| (source, original_position(token))),
+        let nearest = self.map.mappings.before(at).next();
+        let found = match nearest {
+            Some(token) => token.source.map(|source| (source, token.original_position())),
             None => self.whole_line(at.line).map(|(source, line)| (source, Position { line, column: 0 })),
         };
         found.filter(|found| found.0 == source).map_or_else(Position::default, |found| found.1)
     }
 
     pub fn only_source(&self) -> Option<u32> {
-        (self.map.parts.sources.len() == 1).then_some(0)
+        (self.map.source_count() == 1).then_some(0)
     }
 
     /// Finds a source's file and text, the first time.
     pub fn open(&mut self, id: u32, project: &Project, sources: &Sources, root: &str) -> Option<&Source> {
         if !self.sources.contains_key(&id) {
-            let Map { parts, base } = &*self.map;
-            let name = parts.sources.get(id as usize)?.as_deref().filter(|name| name.len() < 4096)?;
-            let name = match parts.source_root.as_deref().filter(|root| !root.is_empty() && !name.contains("://")) {
-                Some(root) => format!("{}/{name}", root.strip_suffix('/').unwrap_or(root)),
-                None => name.into(),
-            };
-            let file = source_file(base, &name, project, root);
-            let embedded = parts.source_contents.get(id as usize).and_then(|text| text.as_deref());
-            let text = embedded.map(String::from).or_else(|| Some(source_text(sources, &file)?.to_string()));
+            let file = source_file(&self.map.base, &self.map.source_name(id)?, project, root);
+            let embedded = self.map.source_text(id);
+            let is_embedded = embedded.is_some();
+            let text = embedded.or_else(|| Some(source_text(sources, &file)?.to_string()));
             let text = text.and_then(|text| Text::new(text).ok());
-            self.sources.insert(id, Source { file, text, is_embedded: embedded.is_some() });
+            self.sources.insert(id, Source { file, text, is_embedded });
         }
         self.sources.get(&id)
     }
@@ -106,10 +87,11 @@ impl Script {
         if name == ANONYMOUS && at.line <= 1 && at.column <= 1 {
             return Some((nameless(self.only_source()?, at), None));
         }
-        match self.tokens_up_to(at).last().filter(|token| self.is_within_head(token, name, at)) {
+        let nearest = self.map.mappings.before(at).next();
+        match nearest.filter(|token| self.is_within_head(token, name, at)) {
             Some(token) => {
-                let original = nameless(token.get_source_id()?, original_position(token));
-                Some((Original { name: self.listed_name(name, at), ..original }, Some(*token)))
+                let original = nameless(token.source?, token.original_position());
+                Some((Original { name: self.listed_name(name, at), ..original }, Some(token)))
             }
             None => {
                 self.whole_line(at.line).map(|(source, line)| (nameless(source, Position { line, column: 0 }), None))
@@ -119,33 +101,33 @@ impl Script {
 
     /// Code that a bundler adds has no mapping, so the nearest one before it is a neighbour's.
     fn is_within_head(&self, token: &Token, name: &str, at: Position) -> bool {
-        let gap = (at.column - 1 - token.get_dst_col()) as usize;
+        let gap = (at.column - 1 - token.column) as usize;
         let Some(generated) = &self.generated else {
-            return gap == 0 || (gap <= name.len() + LONGEST_KEYWORDS && self.tokens_on(at.line).len() > 1);
+            return gap == 0
+                || (gap <= name.len() + LONGEST_KEYWORDS && self.map.mappings.on_line(at.line).nth(1).is_some());
         };
         let offset = |column| generated.offset(at.line - 1, column);
-        let between =
-            offset(token.get_dst_col()).zip(offset(at.column - 1)).map(|(from, to)| &generated.text[from..to]);
+        let between = offset(token.column).zip(offset(at.column - 1)).map(|(from, to)| &generated.text[from..to]);
         between.is_some_and(|text| gap < 1024 && !text.contains(['(', ')', '{', '}', ';', ',', '=']))
     }
 
     /// The map's name for the word that ends at the parenthesis, or one character before it, as in `f=(`.
     fn listed_name(&self, recorded: &str, at: Position) -> Option<String> {
-        let token = self.tokens_up_to(at).iter().rev().take(3).find(|token| {
-            let gap = (at.column - 1 - token.get_dst_col()) as usize;
+        let token = self.map.mappings.before(at).find(|token| {
+            let gap = (at.column - 1 - token.column) as usize;
             (recorded.len()..=recorded.len() + 1).contains(&gap)
         })?;
-        let name = self.map.parts.names.get(token.get_name_id()? as usize)?;
-        (recorded != ANONYMOUS && name != "constructor").then(|| name.to_string())
+        let name = self.map.name(token.name?)?;
+        (recorded != ANONYMOUS && name != "constructor").then_some(name)
     }
 
     /// Whether the mapping starts at the keyword of a nameless `function`.
     fn is_at_keyword(&self, token: &Token, at: Position) -> bool {
-        let gap = (at.column - 1 - token.get_dst_col()) as usize;
+        let gap = (at.column - 1 - token.column) as usize;
         let written = self
             .generated
             .as_ref()
-            .and_then(|generated| Some(&generated.text[generated.offset(at.line - 1, token.get_dst_col())?..]));
+            .and_then(|generated| Some(&generated.text[generated.offset(at.line - 1, token.column)?..]));
         ["function", "function*", "async function", "async function*"]
             .iter()
             .any(|keyword| keyword.len() == gap && written.is_none_or(|text| text.starts_with(keyword)))
@@ -154,12 +136,12 @@ impl Script {
     /// Takes the name and the exact place from the original text, where that is at hand.
     pub fn refine(&self, original: &mut Original, token: &Token, recorded: &str, at: Position) -> Option<()> {
         let text = self.sources.get(&original.source)?.text.as_ref()?;
-        let offset = text.offset(token.get_src_line(), token.get_src_col())?;
+        let offset = text.offset(token.source_line, token.source_column)?;
         // A minifier moves a function to its only use, and maps its keyword to the name that stood there.
         let moved = || self.is_at_keyword(token, at).then(|| declared_head(&text.text, offset))?;
         let head = head_at(&text.text, offset).or_else(moved)?;
         // The function that a bundler wraps around a module is mapped to the module's start.
-        let is_wrapper = offset == 0 && head.offset > 0 && token.get_dst_col() + 1 == at.column;
+        let is_wrapper = offset == 0 && head.offset > 0 && token.column + 1 == at.column;
         if is_wrapper && recorded == ANONYMOUS {
             return None;
         }

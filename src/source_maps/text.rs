@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::memory::TryGrow;
 use crate::model::Position;
+use crate::vectors::any;
 
 pub struct Text {
     pub text: String,
@@ -15,7 +16,11 @@ pub struct Text {
 impl Text {
     pub fn new(text: String) -> Result<Self> {
         let (mut line_starts, mut anchors, mut extra_bytes) = (vec![0], vec![(0, 0)], 0);
-        for (at, char) in text.char_indices().filter(|(_, char)| !(' '..='~').contains(char)) {
+        // Most of a script is plain ASCII, which is passed over a block at a time.
+        let is_special = |byte: u8| matches!(byte, b'\n' | b'\r' | 0xc0..);
+        let blocks = (0..).step_by(32).zip(text.as_bytes().chunks(32)).filter(|(_, block)| any(block, is_special));
+        let places = blocks.flat_map(|(start, block)| (start..).zip(block).filter(|&(_, &byte)| is_special(byte)));
+        for (at, char) in places.filter_map(|(at, _)| Some((at, text[at..].chars().next()?))) {
             let end = at + char.len_utf8();
             if !char.is_ascii() {
                 extra_bytes += char.len_utf8() - char.len_utf16();
