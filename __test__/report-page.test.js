@@ -112,12 +112,10 @@ const saved = {
 };
 for (const [name, profile] of Object.entries(saved)) {
   pageTest(
-    `saves ${name} as the addon exports it`,
+    `saves ${name} with its figures and marks`,
     () => profile,
     async (page) => {
-      const actual = figuresOf(await save(page));
-      assert.deepEqual(actual.rows, figuresOf(profile).rows);
-      assert.deepEqual(actual, figuresOf(analyze(profile.export('cpuprofile'))));
+      assert.deepEqual(figuresOf(await save(page)), figuresOf(profile));
     },
   );
 }
@@ -195,7 +193,7 @@ pageTest("what is saved keeps the kernel's waits idle", waiting, async (page) =>
 
 const empty = () => analyze(recording([]));
 pageTest('opens an empty profile', empty, async (page) => {
-  assert.match(await page.locator('.flame').innerText(), /No busy samples/);
+  assert.match(await page.locator('.flame').innerText(), /No sample was taken in the profile/);
   assert.doesNotMatch(await page.locator('main').innerText(), /NaN|undefined|Infinity/);
 });
 

@@ -24,11 +24,12 @@ pub fn criteria(functions: &Functions) -> Value {
     })
 }
 
-/// The indexes of the largest changes that are beyond the noise, largest first.
-pub fn largest_changes(Comparison { functions: changes, .. }: &Comparison) -> Vec<usize> {
+/// The indexes of the largest changes that are beyond the noise. Those that explain the verdict come first.
+pub fn largest_changes(Comparison { functions: changes, verdict, .. }: &Comparison) -> Vec<usize> {
     let is_clear = |&index: &usize| matches!(changes[index].verdict, Verdict::Regression | Verdict::Improvement);
     let mut largest: Vec<_> = (0..changes.len()).filter(is_clear).collect();
     largest.sort_by(|&a, &b| changes[b].delta.abs().total_cmp(&changes[a].delta.abs()));
+    largest.sort_by_key(|&index| changes[index].verdict != *verdict);
     largest.truncate(MOST_CHANGES);
     largest
 }

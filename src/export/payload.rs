@@ -42,13 +42,31 @@ pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> R
     let head = Analysis::new(comparison.merged_head()?);
     let head = end_to_end(&head.profile)?.unwrap_or(head);
     let mut header = header(&head, options)?;
+    let head_runs = comparison.runs.len() - comparison.base_count;
+    per_run(&mut header, head_runs as f64);
     let mut figures = json!(comparison);
     figures["baseRuns"] = comparison.base_count.into();
-    figures["headRuns"] = (comparison.runs.len() - comparison.base_count).into();
+    figures["headRuns"] = head_runs.into();
     figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
     header["comparison"] = figures;
     header["findings"]["changes"] = findings::largest_changes(comparison).into();
     payload(&head.profile, &header)
+}
+
+/// Makes every figure of the page a mean over the runs, as the comparison's own are.
+fn per_run(header: &mut Value, runs: f64) {
+    fn divide(value: &mut Value, runs: f64) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| divide(item, runs)),
+            Value::Object(members) => members.iter_mut().for_each(|(key, member)| match member.as_f64() {
+                Some(sum) if key == "self" => *member = json!(sum / runs),
+                _ => divide(member, runs),
+            }),
+            _ => {}
+        }
+    }
+    header["scale"] = json!(header["scale"].as_f64().map(|ticks| ticks * runs));
+    ["listings", "tiers"].into_iter().for_each(|key| divide(&mut header[key], runs));
 }
 
 pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOptions) -> Result<Vec<u8>> {
@@ -109,6 +127,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
             "count": thread.samples.count(),
             "timeline": thread.has_timeline(),
             "saved": saved,
+            "warnings": thread.warnings,
             "turns": thread.turns.is_some(),
             "wholeTicks": has_whole_ticks(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
@@ -144,6 +163,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "threads": threads.collect::<Value>(),
         "marks": analysis.overview()?.marks,
         "warnings": warnings,
+        "sharedWarnings": profile.warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
         "findings": findings::criteria(functions),
         "longTasks": long_tasks.collect::<Value>(),

@@ -29,6 +29,22 @@ pub fn is_keyword(word: &str) -> bool {
 
 /// Gives `None` unless the brackets match, which shows that the text was misread or is no script.
 pub fn tokens(text: &str) -> Option<Vec<Token<'_>>> {
+    tokens_until(text, |_, _| false)
+}
+
+/// How many bytes the function that starts the text takes at most. `None` if no function starts there.
+pub fn function_length(text: &str) -> Option<usize> {
+    let is_over = |tokens: &[Token], rest: &str| {
+        let follows_block = tokens.last().is_some_and(|last| last.text == "}");
+        rest.starts_with([';', ')', ']', '}']) || (follows_block && rest.starts_with(char::is_alphabetic))
+    };
+    let tokens = tokens_until(text, is_over)?;
+    let has_body = tokens.iter().any(|token| token.within.is_none() && matches!(token.text, "{" | "=>"));
+    tokens.last().filter(|_| has_body).map(|last| last.offset + last.text.len())
+}
+
+/// Outside all brackets, `is_over` gets the tokens so far and the rest of the text.
+fn tokens_until(text: &str, is_over: impl Fn(&[Token], &str) -> bool) -> Option<Vec<Token<'_>>> {
     let bytes = text.as_bytes();
     let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::<usize>::new());
     let line_end = |from: usize| memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |it| from + it);
@@ -37,6 +53,9 @@ pub fn tokens(text: &str) -> Option<Vec<Token<'_>>> {
     loop {
         let rest = text[at..].trim_start();
         at = text.len() - rest.len();
+        if open.is_empty() && is_over(&tokens, rest) {
+            return Some(tokens);
+        }
         let mut within = open.last().copied();
         let word_end = || at + rest.find(|char| !is_in_word(char)).unwrap_or(rest.len());
         let (kind, end) = match rest.as_bytes() {

@@ -31,6 +31,9 @@ pub struct Stored {
     /// All that it has. Without them, the samples are checked as those of any other file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warnings: Option<Vec<StoredWarning>>,
+    /// Time 0 of the profile on the file's clock, where that is not the first sample: a report's page saves parts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<f64>,
     /// How long the last sample lasts, which V8's format leaves open.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_duration: Option<f64>,

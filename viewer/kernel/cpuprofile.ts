@@ -1,5 +1,6 @@
 // Writes the nodes and samples of a `.cpuprofile`. The rest comes from src/formats/v8/saved_by_page.rs.
-import type { Header, Saved, Thread } from '../payload/types';
+import type { Header, Thread } from '../payload/types';
+import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
 
 /** How many numbers go into one piece of text, so that no string nears the browser's limit. */
@@ -16,22 +17,41 @@ function callFrameOf({ functions: { name, file, line, column }, files }: Header,
   return { functionName: name[id], scriptId: '0', url: files[file[id]] ?? '', ...position };
 }
 
-/** One thread of a profile in milliseconds, whose ticks are microseconds, as the pieces of a `.cpuprofile`. */
-export function* writeCpuprofile(
-  header: Header,
-  tree: Tree,
-  thread: Thread,
-  { gapId, ending }: Saved,
-): Generator<string> {
-  const first = Math.max(0, thread.nodes.findIndex(Boolean));
-  const stop = thread.nodes.findLastIndex(Boolean) + 1;
-  const { times, repeats } = thread;
-  const nodes = thread.nodes.subarray(first, stop);
-  const hits = new Float64Array(tree.fn.length);
-  for (let i = first; i < stop; i++) hits[thread.nodes[i]] += repeats?.[i] ?? 1;
+/** The samples in a range, with those at its edges clipped, and without a gap at either end. */
+function keptSamples(thread: Thread, range: Span | null): Thread {
+  const { from, to } = range ?? { from: -Infinity, to: Infinity };
+  let first = Math.max(0, sampleAt(thread.times, from));
+  let stop = thread.nodes.length;
+  while (first < stop && thread.nodes[first] === 0) first++;
+  while (stop > first && (thread.nodes[stop - 1] === 0 || thread.times[stop - 1] >= to)) stop--;
+  let passed = 0;
+  const keptOf = (count: number) => {
+    passed += count;
+    return Math.max(0, Math.min(passed, stop) - Math.max(passed - count, first));
+  };
+  return {
+    ...thread,
+    labelRuns: thread.labelRuns.map((value, i) => (i % 2 ? value : keptOf(value))),
+    nodes: thread.nodes.subarray(first, stop),
+    times: thread.times.subarray(first, stop + 1).map((time) => Math.max(from, Math.min(time, to))),
+    repeats: thread.repeats?.subarray(first, stop) ?? null,
+  };
+}
+
+/** As src/store/labels.rs reads them. */
+function labelsOf({ labels = [] }: Header, runs: Uint32Array) {
+  if (labels.length === 0) return undefined;
+  const sets = labels[0].valueOfSet.map((_, set) => {
+    const pairs = labels.map(({ key, values, valueOfSet }) => [key, values[valueOfSet[set]] ?? null]);
+    return Object.fromEntries(pairs.filter(([, value]) => value !== null));
+  });
+  return { sets, runs: [...runs.filter((_, i) => runs[i - (i % 2)] > 0)] };
+}
+
+/** The nodes that have hits, and their callers. A node's id is its index plus one. */
+function* nodesOf(header: Header, tree: Tree, hits: Float64Array, gapId?: number): Generator<string> {
   const isReached = Uint8Array.from(hits, (count, node) => Number(node === 0 || count > 0));
   for (let node = hits.length - 1; node > 0; node--) isReached[tree.parent[node]] |= isReached[node];
-
   yield '{"nodes":[';
   for (let node = 0; node < hits.length; node++) {
     if (!isReached[node]) continue;
@@ -49,11 +69,39 @@ export function* writeCpuprofile(
     yield `,${JSON.stringify({ id: gapId, callFrame, hitCount: hits[0] })}`;
   }
   yield ']';
-  if (thread.timeline) {
-    const ids = nodes.map((node) => (node === 0 && gapId ? gapId : node + 1));
-    const deltas = new Float64Array(nodes.length).map((_, i) => i && times[first + i] - times[first + i - 1]);
+}
+
+/** A thread whose ticks are microseconds, or a range of it, as the pieces of a `.cpuprofile`. */
+export function* writeCpuprofile(
+  header: Header,
+  tree: Tree,
+  thread: Thread,
+  range: Span | null,
+  saved: string,
+): Generator<string> {
+  const { nodes, times, repeats, timeline, labelRuns } = keptSamples(thread, range);
+  const hits = new Float64Array(tree.fn.length);
+  const ticks = new Float64Array(tree.fn.length);
+  for (let i = 0; i < nodes.length; i++) {
+    hits[nodes[i]] += repeats?.[i] ?? 1;
+    ticks[nodes[i]] += times[i + 1] - times[i];
+  }
+  const gapNode = timeline && hits[0] > 0 ? hits.length + 1 : undefined;
+  yield* nodesOf(header, tree, hits, gapNode);
+
+  const members = JSON.parse(saved);
+  if (timeline) {
+    const ids = nodes.map((node) => (node === 0 && gapNode ? gapNode : node + 1));
+    const deltas = times.subarray(0, -1).map((time, i) => time - (i ? times[i - 1] : members.startTime));
     yield* listOf('samples', ids);
     yield* listOf('timeDeltas', deltas);
+    members.endTime = times[nodes.length];
+    const lastDuration = members.endTime - times[nodes.length - 1];
+    Object.assign(members.x_cpuprof, { gapNode, lastDuration, labels: labelsOf(header, labelRuns) });
+  } else {
+    const hitDurations = [...ticks.filter((_, node) => node > 0 && hits[node] > 0)];
+    members.endTime = hitDurations.reduce((sum, duration) => sum + duration, members.startTime);
+    Object.assign(members.x_cpuprof, { hitDurations });
   }
-  yield ending;
+  yield `,${JSON.stringify(members).slice(1)}`;
 }

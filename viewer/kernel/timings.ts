@@ -22,6 +22,15 @@ function addSamples({ self, samples }: Timings, { nodes, times, repeats }: Threa
   }
 }
 
+/** How much of a span is not a gap. */
+export function sampledTicks({ nodes, times }: Thread, { from, to }: Span): number {
+  let ticks = 0;
+  for (let i = Math.max(0, sampleAt(times, from)); i < nodes.length && times[i] < to; i++) {
+    if (nodes[i] !== 0) ticks += Math.max(0, Math.min(times[i + 1], to) - Math.max(times[i], from));
+  }
+  return ticks;
+}
+
 /**
  * The timings of each node over some threads, with the samples at the edges of `range` clipped.
  * A thread without a timeline has no samples in any range, as in a slice.

@@ -22,20 +22,20 @@ export interface ThreadHeader {
   count: number;
   /** False when the order of the samples means nothing. */
   timeline: boolean;
-  /** Null where a `.cpuprofile` cannot hold the unit. */
-  saved: Saved | null;
+  /** The addon's members of the `.cpuprofile` that the page saves, as JSON. Null where that cannot hold the unit. */
+  saved: string | null;
+  /** Its own. */
+  warnings: Warning[];
   /** Whether the turns of its event loop were recorded. */
   turns: boolean;
   wholeTicks: boolean;
   repeats: boolean;
 }
 
-/** The addon's part of the `.cpuprofile` that the page saves. */
-export interface Saved {
-  /** The id of the node that stands for the samples that a filter dropped. */
-  gapId: number | null;
-  /** The JSON text that follows the nodes and the samples, up to the closing brace. */
-  ending: string;
+export interface Warning {
+  code: string;
+  message: string;
+  count: number;
 }
 
 /** What may be named as a finding, as src/export/findings.rs decides it. */
@@ -57,7 +57,7 @@ export interface Header {
   /** Such as `time` or `allocated`. */
   metric: string;
   unit: Unit;
-  /** Ticks per unit. Everything below the views counts in ticks. */
+  /** Ticks per unit. Everything below the views counts in ticks. In a comparison it also divides by the head's runs. */
   scale: number;
   /** In units. */
   interval: number;
@@ -70,7 +70,9 @@ export interface Header {
   threads: ThreadHeader[];
   /** Times in units. */
   marks: { name: string; time: number }[];
-  warnings: { code: string; message: string; count: number }[];
+  warnings: Warning[];
+  /** Those of them that concern no one thread. */
+  sharedWarnings: Warning[];
   /** The lengths of runs of nodes in preorder, which are in turn outside and inside Node's module loader. */
   loaderRuns: number[];
   findings: Criteria;
@@ -150,6 +152,8 @@ export interface ListedLine {
   self: number;
   /** Null where the source is not embedded. */
   text: string | null;
+  /** It lies outside the function, in a callee that V8 inlined. */
+  inlined?: true;
 }
 
 export type Verdict = 'regression' | 'improvement' | 'unchanged' | 'inconclusive';

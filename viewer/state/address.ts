@@ -60,7 +60,7 @@ function follow(report: Report, hash: string): void {
     report.flame.wantedView.value = VIEWS.find((view) => view === text('view')) ?? 'time';
     report.flame.folds.value = text('loader') !== 'shown';
     report.tab.value = text('tab');
-    report.thread.value = index('thread', report.allThreads.length);
+    report.thread.value = index('thread', report.header.comparison ? 0 : report.allThreads.length);
     if (text('label') !== (report.label.value ? labelText(report.label.value) : '')) {
       report.label.value = findLabel(report.header, text('label'));
     }

@@ -85,6 +85,10 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     return null;
   });
 
+  const warnings = computed(() =>
+    thread.value === null ? header.warnings : [...header.threads[thread.value].warnings, ...header.sharedWarnings],
+  );
+
   const choices = { thread, label, range, search };
   return {
     header,
@@ -100,6 +104,7 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     categories,
     matched,
     hottest,
+    warnings,
     axis: axisOf(header, allThreads),
     totals,
     isIdle,

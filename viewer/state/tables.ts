@@ -66,10 +66,11 @@ export function functionRows(report: Report, scope?: { by: Grouping; id: number 
   );
 }
 
-/** A search keeps the groups that hold a match. Their times stay whole. */
+/** During a search, every figure of a group is of its matches alone. */
 export function groupRows(report: Report, by: Grouping): GroupRow[] {
   const names = groupNames(report, by);
-  const groupOf = report.header.functions[by];
+  const matches = report.matches.value;
+  const groupOf = report.header.functions[by].map((group, fn) => (!matches || matches[fn] ? group : -1));
   const { self, total } = timeGroups(report.tree, report.nodes.value, names.length, groupOf);
   const rows = new Map<number, GroupRow>();
   for (const { fn } of functionRows(report)) {

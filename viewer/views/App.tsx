@@ -2,6 +2,7 @@ import { useSignal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Report } from '../state/report';
 import { Dialog } from './Dialog';
+import { Divided } from './Divided';
 import { Findings } from './Findings';
 import { FlamePanel } from './flame/FlamePanel';
 import { type Overlay, onKey } from './keys';
@@ -37,7 +38,7 @@ export function App({ title, report }: { title: string; report: Report }) {
       <Totals title={title} report={report} ready={ready}>
         <div class="actions">
           <LabelChip report={report} />
-          <SaveButton report={report} />
+          <SaveButton report={report} ready={ready} />
           <button type="button" aria-label="Show the keys" onClick={show('keys')}>
             ?
           </button>
@@ -49,12 +50,11 @@ export function App({ title, report }: { title: string; report: Report }) {
       <div class="workspace">
         <div class="views">
           {report.axis && <Timeline report={report} axis={report.axis} ready={ready} />}
-          <FlamePanel report={report} />
-          <div class="lower">{ready && <Tables report={report} />}</div>
+          <Divided above={<FlamePanel report={report} />} below={ready && <Tables report={report} />} />
         </div>
         {ready && <FunctionPanel report={report} />}
       </div>
-      {overlay.value && <Dialog header={report.header} overlay={overlay} />}
+      {overlay.value && <Dialog warnings={report.warnings.value} overlay={overlay} />}
     </main>
   );
 }

@@ -1,22 +1,22 @@
 import type { Signal } from '@preact/signals';
 import { Fragment } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Header } from '../payload/types';
+import type { Warning } from '../payload/types';
 import { formatCount } from './format';
 import { KEYS, type Overlay } from './keys';
 
 /** The list of keys, or of the profile's warnings, over the page. */
-export function Dialog({ header, overlay }: { header: Header; overlay: Signal<Overlay> }) {
+export function Dialog({ warnings, overlay }: { warnings: Warning[]; overlay: Signal<Overlay> }) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => element.current?.showModal(), []);
   const close = () => {
     overlay.value = null;
   };
-  const warnings = header.warnings.map(({ code, message, count }) => [
+  const notes = warnings.map(({ code, message, count }) => [
     count > 1 ? `${code} ×${formatCount(count)}` : code,
     message,
   ]);
-  const [title, rows] = overlay.value === 'keys' ? ['Keys', KEYS] : ['Warnings', warnings];
+  const [title, rows] = overlay.value === 'keys' ? ['Keys', KEYS] : ['Warnings', notes];
   return (
     <dialog ref={element} aria-label={title} onCancel={close} onClose={close}>
       <header>

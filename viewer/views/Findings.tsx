@@ -1,9 +1,9 @@
-import { timeGroups } from '../kernel/timings';
+import { sampledTicks, timeGroups } from '../kernel/timings';
 import type { Comparison } from '../payload/types';
 import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
 import { formatInterval } from './changes';
-import { formatShare, formatTicks, formatUnits, labelOf, locationOf, plural } from './format';
+import { baseStart, formatShare, formatTicks, formatUnits, labelOf, locationOf, plural, shortened } from './format';
 import { kindOfTask, spanOfTask } from './timeline/spans';
 
 interface Finding {
@@ -26,7 +26,7 @@ function hottestFunction(report: Report): Finding | null {
   return {
     lead: 'The hottest function is',
     subject: labelOf(report.header, id),
-    detail: `${ofBusy(report, report.functions.value.self[id])}${where && ` · ${where}`}`,
+    detail: `${ofBusy(report, report.functions.value.self[id])}${where && ` · ${shortened(where.slice(baseStart(where)))}`}`,
     evidence: { selected: id },
   };
 }
@@ -44,19 +44,27 @@ function heaviestPackage(report: Report): Finding | null {
 }
 
 function longestBlock(report: Report): Finding | null {
-  const { header, thread, range, allThreads } = report;
+  const { header, thread, label, range, allThreads, labelled } = report;
   const { from, to } = range.value ?? { from: 0, to: Infinity };
-  const tasks = header.longTasks.filter((task) => {
-    const span = spanOfTask(header, task);
-    return (thread.value ?? task.thread) === task.thread && span.from < to && span.to > from;
-  });
-  if (tasks.length === 0 || !report.axis) return null;
-  const span = spanOfTask(header, tasks[0]);
+  const [longest] = header.longTasks
+    .filter((task) => (thread.value ?? task.thread) === task.thread)
+    .map((task) => {
+      const span = spanOfTask(header, task);
+      const part = { from: Math.max(span.from, from), to: Math.min(span.to, to) };
+      return { task, span, held: label.value ? sampledTicks(labelled.value[task.thread], part) : part.to - part.from };
+    })
+    .sort((a, b) => b.held - a.held);
+  if (!(longest?.held > 0) || !report.axis) return null;
+  const { task, span, held } = longest;
+  const kind = kindOfTask(header, task);
+  const whole = span.to - span.from;
+  const detail = `in ${shortened(labelOf(header, task.fn))}, from ${formatTicks(header, span.from)}`;
   return {
-    lead: `The longest ${kindOfTask(header, tasks[0])} lasts`,
-    subject: formatTicks(header, span.to - span.from),
-    detail: `in ${labelOf(header, tasks[0].fn)}, from ${formatTicks(header, span.from)}`,
-    evidence: { view: 'time', range: span, thread: allThreads.length > 1 ? tasks[0].thread : null },
+    // Short blocks are not listed, so a part of a long one need not be the longest that is in view.
+    lead: held < whole ? `The ${label.value ? 'label' : 'range'} holds` : `The longest ${kind} lasts`,
+    subject: formatTicks(header, held),
+    detail: held < whole ? `of a ${kind} of ${formatTicks(header, whole)} ${detail}` : detail,
+    evidence: { view: 'time', range: span, thread: allThreads.length > 1 ? task.thread : null },
   };
 }
 
@@ -72,30 +80,33 @@ function garbage(report: Report): Finding | null {
   };
 }
 
-function largestChanges({ header }: Report, { functions, changeOf }: Comparison): Finding[] {
-  return (header.findings.changes ?? []).map((index) => {
-    const change = functions[index];
-    const id = changeOf.indexOf(index);
+function largestChanges({ header }: Report, { functions, changeOf, total, verdict }: Comparison): Finding[] {
+  const changes = (header.findings.changes ?? []).map((index) => functions[index]);
+  // The cards must explain the verdict, also where it rests on the total alone.
+  const isClear = verdict === 'regression' || verdict === 'improvement';
+  if (isClear && total.verdict === verdict && changes[0]?.verdict !== verdict) changes.unshift(total);
+  return changes.map((change) => {
+    const id = change === total ? -1 : changeOf.indexOf(functions.indexOf(change));
     const amounts = `${formatUnits(header, change.base)} → ${formatUnits(header, change.head)}`;
     return {
       lead: `Each run spends ${formatUnits(header, Math.abs(change.delta))} ${change.delta > 0 ? 'more' : 'less'} in`,
-      subject: id > 0 ? labelOf(header, id) : change.name,
+      subject: id > 0 ? labelOf(header, id) : change === total ? 'total' : change.name,
       detail: `${amounts} (${formatInterval(header, change)})`,
       evidence: id > 0 ? { selected: id } : { tab: 'changes' },
     };
   });
 }
 
-function overBudget({ header }: Report): Finding | null {
-  const over = header.findings.overBudget ?? [];
+function overBudget({ header, thread }: Report): Finding | null {
+  const over = (header.findings.overBudget ?? []).filter((index) => (thread.value ?? index) === index);
   const worst = header.tests?.[over[0]];
   if (!worst) return null;
   const amounts = `${formatUnits(header, worst.cpu)} against ${formatUnits(header, worst.budget ?? 0)}`;
   return {
-    lead: 'Over its budget:',
+    lead: worst.status === 'failed' ? 'Failed, and over its budget:' : 'Over its budget:',
     subject: worst.name,
     detail: over.length > 1 ? `${amounts}, and ${plural(over.length - 1, 'more test')}` : amounts,
-    evidence: { thread: header.tests?.indexOf(worst), tab: '' },
+    evidence: { thread: over[0], tab: '' },
   };
 }
 
@@ -111,7 +122,7 @@ function Card({ report, finding: { lead, subject, detail, evidence } }: { report
   return (
     <a href={linkTo(report, evidence)} title={`${lead} ${subject}\n${detail}`}>
       <span>
-        {lead} <b>{subject}</b>
+        {lead} <b>{shortened(subject)}</b>
       </span>
       <small>{detail}</small>
     </a>
@@ -119,7 +130,8 @@ function Card({ report, finding: { lead, subject, detail, evidence } }: { report
 }
 
 export function Findings({ report, showWarnings }: { report: Report; showWarnings: () => void }) {
-  const { warnings } = report.header;
+  const warnings = report.warnings.value;
+  const owner = report.thread.value === null || report.header.tests ? 'profile' : 'thread';
   return (
     <>
       {findingsOf(report).map((finding, index) => (
@@ -131,7 +143,7 @@ export function Findings({ report, showWarnings }: { report: Report; showWarning
         <li>
           <button type="button" onClick={showWarnings}>
             <span>
-              <b>{plural(warnings.length, 'warning')}</b> about this profile
+              <b>{plural(warnings.length, 'warning')}</b> about this {owner}
             </span>
             <small>{warnings[0].message}</small>
           </button>

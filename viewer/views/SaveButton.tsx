@@ -1,16 +1,21 @@
 import { writeCpuprofile } from '../kernel/cpuprofile';
 import type { Report } from '../state/report';
+import { noSamplesReason } from './empty';
 
 /** Long enough for the browser to have read the file. */
 const KEEP_MS = 60_000;
 
-export function SaveButton({ report: { header, tree, threads, thread } }: { report: Report }) {
+export function SaveButton({ report, ready }: { report: Report; ready: boolean }) {
+  const { header, tree, threads, thread, range } = report;
   const saved = header.threads[thread.value ?? 0]?.saved;
   if (!saved || header.comparison) return null;
-  const isOne = threads.value.length === 1;
+  const obstacle =
+    threads.value.length > 1
+      ? `A .cpuprofile holds one ${header.tests ? 'test' : 'thread'}: choose one first`
+      : ready && noSamplesReason(report);
 
   const save = () => {
-    const pieces = [...writeCpuprofile(header, tree, threads.value[0], saved)];
+    const pieces = [...writeCpuprofile(header, tree, threads.value[0], range.value, saved)];
     const href = URL.createObjectURL(new Blob(pieces, { type: 'application/octet-stream' }));
     const name = header.name.replace(/\.cpuprofile(\.gz)?$/, '') || 'profile';
     const download = `${name}${thread.value === null ? '' : `-${thread.value}`}.cpuprofile`;
@@ -18,9 +23,9 @@ export function SaveButton({ report: { header, tree, threads, thread } }: { repo
     setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
   };
 
-  const title = isOne ? 'Save the whole thread as a .cpuprofile' : 'A .cpuprofile holds one thread: choose one first';
+  const title = obstacle || `Save ${range.value ? 'this range' : 'these samples'} as a .cpuprofile`;
   return (
-    <button type="button" disabled={!isOne} title={title} onClick={save}>
+    <button type="button" disabled={!!obstacle} title={title} onClick={save}>
       Save
     </button>
   );

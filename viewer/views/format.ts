@@ -86,6 +86,12 @@ export function locationOf(header: Header, id: number): string {
   return placeOf(header, header.files[file[id]], line[id], name[id] === '(anonymous)' ? column[id] : 0);
 }
 
+/** Leaves out the middle of a long name, since names differ at both ends. */
+export function shortened(text: string): string {
+  const characters = [...text];
+  return characters.length > 48 ? `${characters.slice(0, 26).join('')}…${characters.slice(-20).join('')}` : text;
+}
+
 /** Where the last part of a path starts. */
 export const baseStart = (path: string): number => path.lastIndexOf('/') + 1;
 

@@ -29,8 +29,8 @@ darkScheme.addEventListener('change', () => {
 /** Canvas colours that are not a function's. */
 export const ink = computed(() =>
   isDark.value
-    ? { label: '#f4f6fa', faded: '#f4f6fa80', grid: '#ffffff12' }
-    : { label: '#161a23', faded: '#161a2380', grid: '#161a2312' },
+    ? { label: '#f4f6fa', faded: '#aeb6c4', grid: '#ffffff12' }
+    : { label: '#161a23', faded: '#525b6c', grid: '#161a2312' },
 );
 
 /** A steady number in 0..1 for a name, so that a function keeps its shade from one report to the next. */

@@ -4,8 +4,8 @@ use super::idle_gaps::fill_idle_gaps;
 use super::imports::imports_of;
 use super::members::Members;
 use crate::error::{Error, Result};
-use crate::formats::Options;
 use crate::formats::quality::note_truncated_stacks_and_long_gaps;
+use crate::formats::{MOST_TICKS, Options};
 use crate::model::{Mark, Profile, Scripts};
 use crate::source_maps::apply_recorded_maps;
 use crate::store::StoredWarning;
@@ -26,7 +26,9 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     let is_as_recorded = !stored.repaired && stored.warnings.is_none();
     let thread = &mut profile.threads[0];
     profile.name = members.title;
-    profile.clock = (thread.samples.count() > 0 && members.start_time.is_some()).then_some(clock);
+    let origin = stored.origin.filter(|origin| (0.0..MOST_TICKS).contains(&(clock - origin))).unwrap_or(clock);
+    profile.clock = (thread.samples.count() > 0 && members.start_time.is_some()).then_some(origin);
+    thread.offset = clock - origin;
     (thread.name, thread.pid, thread.tid) = (members.thread_name, members.pid, members.tid);
     thread.marks =
         Arc::new(members.marks.into_iter().map(|it| Mark { name: it.name, time: it.timestamp - clock }).collect());

@@ -1,4 +1,5 @@
 import type { Call } from '../../kernel/flame';
+import { sampleAt } from '../../kernel/track';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned } from '../changes';
@@ -18,7 +19,11 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
     formatTicks(header, ticks),
     formatShare(ticks, report.isIdle(id) ? total : busy),
   ];
-  const rows = [row(EXTENTS[graph.kind], call.to - call.from)];
+  const { track, tree, kind } = graph;
+  const whole = kind === 'time' && track.runAround(sampleAt(track.times, call.from), call.node, tree.end[call.node]);
+  const isClipped = whole && (whole.from < call.from || whole.to > call.to);
+  const rows = [row(isClipped ? 'This call, within the range' : EXTENTS[kind], call.to - call.from)];
+  if (isClipped) rows.push(['The whole call', formatTicks(header, whole.to - whole.from), '']);
   if (id === report.flame.loader) {
     return (
       <Tooltip at={at}>
@@ -42,7 +47,7 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
       <p>
         <i class="swatch" style={{ background: functionSwatch(header, id) }} />
         {owner.startsWith('(') ? categoryLabel(header.categories[category[id]]) : owner}
-        {graph.kind === 'time' && call.from > graph.extent.from && ` · starts at ${formatTicks(header, call.from)}`}
+        {whole && whole.from > track.from && ` · starts at ${formatTicks(header, whole.from)}`}
       </p>
       <TooltipFigures rows={rows} />
       {deoptReason[id] && <mark>Deoptimised: {deoptReason[id]}</mark>}

@@ -1,5 +1,5 @@
 import { effect, type ReadonlySignal, useComputed, useSignal } from '@preact/signals';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { type Call, callAt } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
@@ -8,7 +8,7 @@ import { axisTicks } from '../format';
 import type { Point } from '../Tooltip';
 import { density, prepareCanvas, useScroller } from '../viewport';
 import { CallTooltip } from './CallTooltip';
-import { followPress, glide, onFlameWheel } from './input';
+import { followPinch, followPress, glide, onFlameWheel } from './input';
 import { paintFlame, rowPitch } from './paint';
 
 /** A click waits this long for a second, because selecting opens the panel and moves the boxes. */
@@ -34,6 +34,7 @@ export function FlameGraph({ report, index, pixels }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const scroller = useScroller(contentHeight);
   const pendingClick = useRef(0);
+  const onTouch = useMemo(() => followPinch(current), []);
   const pointer = useSignal<Point | null>(null);
 
   const raster = useComputed(() => ({
@@ -129,6 +130,8 @@ export function FlameGraph({ report, index, pixels }: Props) {
               ref={canvas}
               aria-label={LABELS[graph.kind]}
               onPointerDown={onPointerDown}
+              onTouchStart={onTouch}
+              onTouchMove={onTouch}
               onDblClick={onDblClick}
               onWheel={(event) => onFlameWheel(graph, event, event.currentTarget)}
               onPointerMove={(event) => {

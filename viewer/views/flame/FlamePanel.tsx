@@ -1,5 +1,6 @@
 import { useComputed } from '@preact/signals';
 import type { Report } from '../../state/report';
+import { emptyGraphReason } from '../empty';
 import { createBoxPixels } from '../palette';
 import { FlameGraph } from './FlameGraph';
 import { Toolbar } from './Toolbar';
@@ -13,7 +14,7 @@ export function FlamePanel({ report }: { report: Report }) {
       {graphs[0].rows > 0 && graphs[0].extent.to > graphs[0].extent.from ? (
         graphs.map(({ kind }, index) => <FlameGraph key={kind} report={report} index={index} pixels={pixels} />)
       ) : (
-        <p class="empty">No {report.header.unit === 'milliseconds' && 'busy '}samples to show.</p>
+        <p class="empty">{emptyGraphReason(report)}</p>
       )}
     </section>
   );

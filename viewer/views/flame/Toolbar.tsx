@@ -57,7 +57,7 @@ function Zoom({ report: { flame, header } }: { report: Report }) {
       <output aria-label="Shown">
         {zoomed && `${formatTicks(header, window.value.to - window.value.from)} of `}
         {formatTicks(header, Math.max(0, extent.to - extent.from))}
-        {header.comparison && ` in ${plural(header.comparison.headRuns, 'run')} of the head`}
+        {header.comparison && ' per run of the head'}
       </output>
       {zoomed && (
         <button type="button" onClick={reset}>

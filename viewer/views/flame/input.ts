@@ -20,6 +20,19 @@ export function onFlameWheel(graph: Graph, event: WheelEvent, canvas: HTMLElemen
   event.preventDefault();
 }
 
+/** Makes the listener for a canvas's touches, with which two fingers zoom about the point between them. */
+export function followPinch(graph: () => Graph): (event: TouchEvent) => void {
+  let lastSpread = 0;
+  return ({ type, targetTouches: [first, second], currentTarget }) => {
+    const spread = second ? Math.hypot(first.clientX - second.clientX, first.clientY - second.clientY) : 0;
+    if (type === 'touchmove' && spread > 0 && lastSpread > 0) {
+      const { left, width } = (currentTarget as HTMLElement).getBoundingClientRect();
+      graph().zoom(lastSpread / spread, ((first.clientX + second.clientX) / 2 - left) / width);
+    }
+    lastSpread = spread;
+  };
+}
+
 /** Follows a press. `move` gets the distance from the press; `click` runs if there was none, else `drop`. */
 export function followPress(
   press: PointerEvent,
@@ -27,7 +40,7 @@ export function followPress(
   click: () => void,
   drop?: () => void,
 ): void {
-  if (press.button !== 0) return;
+  if (press.button !== 0 || !press.isPrimary) return;
   const target = press.currentTarget as HTMLElement;
   const released = new AbortController();
   const options = { signal: released.signal };
@@ -41,6 +54,8 @@ export function followPress(
   target.setPointerCapture(press.pointerId);
   target.addEventListener('pointermove', onMove, options);
   target.addEventListener('pointerup', () => (moved ? drop?.() : click()), options);
+  // A second finger makes it a pinch.
+  target.addEventListener('pointerdown', () => released.abort(), options);
   target.addEventListener('lostpointercapture', () => released.abort(), options);
 }
 

@@ -18,28 +18,46 @@ interface NeighboursProps {
   branches: Branch[];
   /** The selected function's total, which fills a bar. */
   whole: number;
+  /** The part of it with no caller. */
+  topLevel?: number;
+  note?: string | false;
   select: (id: number) => void;
 }
 
-function Neighbours({ report, title, branches, whole, select }: NeighboursProps) {
+function Neighbours({ report, title, branches, whole, topLevel = 0, note, select }: NeighboursProps) {
   const [limit, setLimit] = useState(FIRST_SHOWN);
   const { header } = report;
+  const barOf = (ticks: number) => ({ '--share': `${(100 * ticks) / whole}%` });
+  const amountOf = (ticks: number) => (
+    <>
+      <b>{formatTicks(header, ticks)}</b>
+      <small>{formatShare(ticks, report.totals.value.busy)}</small>
+    </>
+  );
   return (
     <section aria-label={title}>
       <h3>
         {title} <small>{branches.length > 0 ? formatCount(branches.length) : 'none'}</small>
       </h3>
       <ul class="neighbours">
+        {topLevel > 0 && (
+          <li>
+            <p style={barOf(topLevel)} title="With no caller on the stack">
+              <span>(top level)</span>
+              {amountOf(topLevel)}
+            </p>
+          </li>
+        )}
         {branches.slice(0, limit).map(({ fn, total }) => (
           <li key={fn}>
-            <button type="button" style={{ '--share': `${(100 * total) / whole}%` }} onClick={() => select(fn)}>
+            <button type="button" style={barOf(total)} onClick={() => select(fn)}>
               <FunctionName header={header} id={fn} />
-              <b>{formatTicks(header, total)}</b>
-              <small>{formatShare(total, report.totals.value.busy)}</small>
+              {amountOf(total)}
             </button>
           </li>
         ))}
       </ul>
+      {note && <small>{note}</small>}
       {branches.length > limit && (
         <button type="button" class="show-more" onClick={() => setLimit(limit + MORE_SHOWN)}>
           Show {Math.min(branches.length - limit, MORE_SHOWN)} more
@@ -73,6 +91,11 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
     const calls = branchOf(tree, nodes, id);
     return { calls, callers: callersOf(tree, calls), callees: calleesOf(tree, nodes, calls) };
   }, [nodes, id]);
+  const topLevel = calls.nodes.reduce((sum, node, i) => (tree.parent[node] === 0 ? sum + calls.ticks[i] : sum), 0);
+  const innerSelf = report.functions.value.self[id] - calls.nodes.reduce((sum, node) => sum + nodes.self[node], 0);
+  const recursion =
+    innerSelf > 0 &&
+    `It is recursive: ${formatTicks(header, innerSelf)} of its self time lies within these callees, and counts once in its total.`;
   const deoptReason = header.functions.deoptReason[id];
   const figure = (label: string, ticks: number) => (
     <div>
@@ -94,15 +117,29 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
       </dl>
       {header.comparison && (
         <p>
-          <small>Summed over {plural(header.comparison.headRuns, 'run')} of the head</small>
+          <small>The mean of {plural(header.comparison.headRuns, 'run')} of the head</small>
         </p>
       )}
-      <Activity report={report} calls={calls} />
+      {report.axis && <Activity report={report} calls={calls} />}
       {deoptReason && <p class="deopt-reason">Deoptimised: {deoptReason}</p>}
       <Optimisation report={report} id={id} />
       <ChangeOf report={report} id={id} />
-      <Neighbours report={report} title="Callers" branches={callers} whole={calls.total} select={select} />
-      <Neighbours report={report} title="Callees" branches={callees} whole={calls.total} select={select} />
+      <Neighbours
+        report={report}
+        title="Callers"
+        branches={callers}
+        whole={calls.total}
+        topLevel={report.isIdle(id) ? 0 : topLevel}
+        select={select}
+      />
+      <Neighbours
+        report={report}
+        title="Callees"
+        branches={callees}
+        whole={calls.total}
+        note={recursion}
+        select={select}
+      />
       <Listing report={report} id={id} />
     </div>
   );

@@ -19,7 +19,7 @@ export function Listing({ report, id }: { report: Report; id: number }) {
         {isNarrowed ? <mark>of the whole profile</mark> : <small>self by line</small>}
       </h3>
       <ol class="listing">
-        {lines.map(({ line, self, text }, i) => (
+        {lines.map(({ line, self, text, inlined }, i) => (
           <li
             key={line}
             class={i > 0 && line !== (lines[i - 1].line ?? 0) + 1 ? 'after-gap' : undefined}
@@ -27,7 +27,11 @@ export function Listing({ report, id }: { report: Report; id: number }) {
           >
             <b>{self > 0 && formatUnits(header, self)}</b>
             <small>{line}</small>
-            {line === null ? <em>on no line of its own</em> : <code>{text?.slice(indent)}</code>}
+            {line === null || inlined ? (
+              <em>{inlined ? 'a line of an inlined callee' : 'on no line of its own'}</em>
+            ) : (
+              <code>{text?.slice(indent)}</code>
+            )}
           </li>
         ))}
       </ol>

@@ -3,6 +3,7 @@ import { type ReadonlySignal, untracked, useComputed, useSignal, useSignalEffect
 import type { ComponentChildren } from 'preact';
 import type { Report } from '../../state/report';
 import { type Row, sorted } from '../../state/tables';
+import { emptyTableReason } from '../empty';
 import { plural } from '../format';
 import { useScroller } from '../viewport';
 
@@ -191,9 +192,7 @@ export function Grid<R extends Row>(props: Props<R>) {
               </tr>
             ))}
           </tbody>
-          {rows.length === 0 && (
-            <caption>{report.matches.value ? 'Nothing matches the search' : 'Nothing ran'}</caption>
-          )}
+          {rows.length === 0 && <caption>{emptyTableReason(report)}</caption>}
         </table>
       </div>
     </div>

@@ -2,20 +2,23 @@ import type { Header, Test } from '../../payload/types';
 import type { Report } from '../../state/report';
 import { type TestRow, testRows } from '../../state/tests';
 import { formatUnits, labelOf } from '../format';
-import { Path } from './cells';
+import { Name, Path } from './cells';
 import { type Column, Grid } from './Grid';
 
 function noteOf(header: Header, test: Test): string {
-  if (test.overBudget) return `over ${formatUnits(header, test.budget ?? 0)}`;
-  if (test.status !== 'passed') return test.status;
-  if (test.grewFrom !== null) return `was ${formatUnits(header, test.grewFrom)}`;
-  return test.overlapping ? 'overlaps' : '';
+  const notes = [
+    test.status !== 'passed' && test.status,
+    test.overBudget && `over ${formatUnits(header, test.budget ?? 0)}`,
+    test.grewFrom !== null && `was ${formatUnits(header, test.grewFrom)}`,
+    test.overlapping && 'overlaps',
+  ];
+  return notes.filter(Boolean).join(', ');
 }
 
 function columnsOf(header: Header): Column<TestRow>[] {
   const time = (label: string, field: 'cpu' | 'gc' | 'wall'): Column<TestRow> => ({
     label,
-    kind: 'number',
+    kind: field === 'cpu' ? 'number' : 'number minor',
     cell: (test) => formatUnits(header, test[field]),
     sortValue: (test) => test[field],
     largestFirst: true,
@@ -31,7 +34,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
       kind: 'name',
       cell: (test) => (
         <>
-          <span title={test.name}>{test.name}</span>
+          <Name text={test.name} />
           <Path text={test.project ? `[${test.project}] ${test.file}` : test.file} title={test.file} />
         </>
       ),
@@ -39,7 +42,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
     },
     {
       label: 'Note',
-      kind: 'package',
+      kind: 'note',
       cell: (test) => <span data-verdict={isAlarming(test) ? 'regression' : 'unchanged'}>{noteOf(header, test)}</span>,
       sortValue: (test) => Number(test.overBudget) + Number(isAlarming(test)) + Number(noteOf(header, test) !== ''),
       largestFirst: true,
@@ -47,7 +50,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
     {
       label: 'Hottest function',
       kind: 'location',
-      cell: (test) => <span>{hottestOf(test)}</span>,
+      cell: (test) => <Name text={hottestOf(test)} />,
       sortValue: hottestOf,
     },
   ];

@@ -18,13 +18,28 @@ export function Amount({ report, ticks, whole }: { report: Report; ticks: number
   );
 }
 
+/** How many characters at the end of a long name stay when it is cut. */
+const TAIL = 12;
+
+/** A name that gives way in the middle, since names differ at both ends. */
+export function Name({ text }: { text: string }) {
+  if (text.length <= 2 * TAIL) return <span title={text}>{text}</span>;
+  const tail = [...text.slice(-2 * TAIL)].slice(-TAIL).join('');
+  return (
+    <span class="long-name" title={text}>
+      <span>{text.slice(0, -tail.length)}</span>
+      <span>{tail}</span>
+    </span>
+  );
+}
+
 export function FunctionName({ header, id }: { header: Header; id: number }) {
   const label = labelOf(header, id);
   const deoptReason = header.functions.deoptReason[id];
   return (
     <>
       <i class="swatch" style={{ background: functionSwatch(header, id) }} />
-      <span title={label}>{label}</span>
+      <Name text={label} />
       {deoptReason && <mark title={deoptReason}>deopt</mark>}
     </>
   );
@@ -35,7 +50,9 @@ export function Path({ text, title }: { text: string; title?: string }) {
   return (
     <span class="path" title={title}>
       <span>{text.slice(0, baseStart(text))}</span>
-      <span>{text.slice(baseStart(text))}</span>
+      <span>
+        <bdi dir="ltr">{text.slice(baseStart(text))}</bdi>
+      </span>
     </span>
   );
 }

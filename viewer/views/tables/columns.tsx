@@ -4,7 +4,7 @@ import type { ChangeRow, Grouping, GroupRow, TimedRow } from '../../state/tables
 import { formatInterval, formatSigned, hasIntervals, relativeChange } from '../changes';
 import { formatCount, formatUnits, labelOf, locationOf, placeOf } from '../format';
 import { functionSwatch } from '../palette';
-import { Amount, FunctionName, IntervalBar, Path } from './cells';
+import { Amount, FunctionName, IntervalBar, Name, Path } from './cells';
 import type { Column } from './Grid';
 
 export const amountColumn = (report: Report, label: string, field: 'self' | 'total'): Column<TimedRow> => ({
@@ -67,7 +67,7 @@ export function groupColumns(report: Report, by: Grouping): Column<GroupRow>[] {
     },
     {
       label: 'Functions',
-      kind: 'number',
+      kind: 'number minor',
       cell: ({ count }) => formatCount(count),
       sortValue: ({ count }) => count,
       largestFirst: true,
@@ -75,7 +75,7 @@ export function groupColumns(report: Report, by: Grouping): Column<GroupRow>[] {
     {
       label: 'Hottest function',
       kind: 'location',
-      cell: ({ hottest }) => <span>{labelOf(header, hottest)}</span>,
+      cell: ({ hottest }) => <Name text={labelOf(header, hottest)} />,
       sortValue: ({ hottest }) => labelOf(header, hottest),
     },
   ];
@@ -105,7 +105,7 @@ export function changeColumns({ header }: Report, { functions }: Comparison): Co
       cell: (row) => (
         <>
           <i class="swatch" style={{ background: row.fn < 0 ? 'var(--line)' : functionSwatch(header, row.fn) }} />
-          <span title={row.name}>{row.name}</span>
+          <Name text={row.name} />
           <Path text={placeOf(header, row.file, row.line)} title={row.file ?? undefined} />
         </>
       ),

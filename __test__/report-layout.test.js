@@ -1,0 +1,116 @@
+// The page at a phone's, a small laptop's and a desktop's width, in both themes.
+const assert = require('node:assert/strict');
+const { analyze, compare } = require('..');
+const { follow, nextFrame, pageTest, recording } = require('./support/report');
+const { canvasOf, pointAt, shown } = require('./support/report-flame');
+
+const LONG = 'getResolvedSignatureOfCallExpressionWorker';
+const runs = (count) => [
+  [['main', LONG], count],
+  [['(idle)'], 60],
+  [['main', 'load', 'parse'], 333],
+  [['(garbage collector)'], 222],
+];
+function crowded() {
+  const profile = recording(runs(777));
+  profile.nodes[2].positionTicks = [{ line: 6, ticks: 1 }];
+  const warnings = [{ code: 'odd', message: 'Something in this recording is odd. '.repeat(4), count: 1 }];
+  return analyze({ ...profile, x_marks: [{ name: 'warm', timestamp: 9000 }], x_cpuprof: { version: 2, warnings } });
+}
+const side = (count) => [0, 3, 7].map((noise) => analyze(recording(runs(count + noise))));
+const compared = () => compare(side(111), side(777));
+
+/** Runs in the page: the figures, the cards' answers and the ends of names that are not wholly in sight. */
+function cutTexts() {
+  const cut = [];
+  const walker = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { parentElement: parent, data } = walker.currentNode;
+    const isWanted = /\d(ms|s|%)/.test(data) || parent.matches('.findings a *, .long-name > :last-child, [role=tab]');
+    if (!isWanted || parent.closest('.timeline, .axis')) continue;
+    const range = document.createRange();
+    range.selectNode(walker.currentNode);
+    const { left, right, width } = range.getBoundingClientRect();
+    for (let box = parent; box && width > 0; box = box.parentElement) {
+      const edges = box.getBoundingClientRect();
+      const clips = box === document.body || getComputedStyle(box).overflowX !== 'visible';
+      if (clips && (left < edges.left - 1 || right > edges.right + 1)) cut.push(data);
+    }
+  }
+  return cut;
+}
+
+async function violationsOf(page) {
+  await page.evaluate(require('axe-core').source);
+  const { violations } = await page.evaluate(() => axe.run({ runOnly: ['color-contrast'] }));
+  return violations.flatMap(({ nodes }) => nodes.map(({ html, failureSummary }) => `${html} ${failureSummary}`));
+}
+
+for (const [name, profile] of Object.entries({ 'a profile': crowded, 'a comparison': compared })) {
+  pageTest(`${name} cuts no figure at any width, and its text meets WCAG AA`, profile, async (page) => {
+    for (const width of [390, 720, 1000, 1440]) {
+      await page.setViewportSize({ width, height: 800 });
+      for (const hash of ['search=a', 'fn=2&range=100,1200']) {
+        await follow(page, hash);
+        assert.deepEqual(await page.evaluate(cutTexts), [], `${hash} at ${width}`);
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+      }
+      const panel = await page.getByLabel('Selected function').boundingBox();
+      assert.ok(panel.x >= 0 && panel.x + panel.width <= width && panel.y + panel.height <= 800.5, `at ${width}`);
+    }
+    for (const colorScheme of ['light', 'dark']) {
+      await page.emulateMedia({ colorScheme });
+      await nextFrame(page);
+      assert.deepEqual(await violationsOf(page), [], colorScheme);
+    }
+  });
+}
+
+pageTest('the divider follows the pointer and the keys', crowded, async (page) => {
+  const divider = page.getByRole('separator');
+  const height = async () => (await page.locator('.tables').boundingBox()).height;
+  const usual = await height();
+  const { x, y } = await divider.boundingBox();
+  await page.mouse.move(x + 99, y + 4);
+  await page.mouse.down();
+  await page.mouse.move(x + 99, y - 146);
+  await page.mouse.up();
+  assert.equal(Math.round((await height()) - usual), 150);
+  await divider.press('ArrowDown');
+  assert.ok((await height()) < usual + 140);
+  await divider.dblclick();
+  assert.equal(await height(), usual);
+});
+
+pageTest(
+  'fingers zoom, select and choose a range',
+  crowded,
+  async (page) => {
+    const session = await page.context().newCDPSession(page);
+    async function gesture(...steps) {
+      for (const [i, points] of [...steps, []].entries()) {
+        const type = i === 0 ? 'touchStart' : points.length > 0 ? 'touchMove' : 'touchEnd';
+        await session.send('Input.dispatchTouchEvent', {
+          type,
+          touchPoints: points.map(([x, y], id) => ({ x, y, id })),
+        });
+        await nextFrame(page);
+      }
+    }
+    await canvasOf(page).scrollIntoViewIfNeeded();
+    const [x, y] = await pointAt(page, 0.3, 1);
+    const apart = (reach) => [-reach, reach].map((dx) => [x + dx, y]);
+    await gesture(apart(30), apart(50), apart(60));
+    assert.equal(await shown(page), '696.00ms of 1.39s');
+
+    await page.touchscreen.tap(...(await pointAt(page, 0.3, 1)));
+    assert.equal(await page.getByLabel('Selected function').locator('h2').innerText(), LONG);
+    await page.getByRole('button', { name: 'Close' }).tap();
+
+    await page.locator('.brush').scrollIntoViewIfNeeded();
+    const brush = await page.locator('.brush').boundingBox();
+    await gesture(...[50, 100, 200].map((dx) => [[brush.x + dx, brush.y + 10]]));
+    assert.match(page.url(), /range=/);
+  },
+  { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true },
+);
