@@ -4,6 +4,8 @@ const PROGRESS_AFTER_MS = 1000;
 
 let isProgressShown = false;
 
+const canRedraw = () => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
 function clearProgress() {
   if (isProgressShown) process.stderr.write('\r\x1b[K');
   isProgressShown = false;
@@ -20,7 +22,7 @@ function note(message) {
  * @param {string} message
  */
 function showProgress(message) {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return note(message);
+  if (!canRedraw()) return note(message);
   clearProgress();
   process.stderr.write(`cpuprof: ${printable(message)}`);
   isProgressShown = true;
@@ -42,17 +44,28 @@ function noteWarnings({ warnings }, prefix = '') {
 const jsonText = (value) => JSON.stringify(value, null, 2).split('\n').map(printable).join('\n');
 
 /**
- * Prints a progress message if the work takes long.
+ * Prints a progress message if the work takes long. On a terminal it counts the seconds, and is cleared at the end.
  * @template T
  * @param {string} activity
  * @param {() => Promise<T>} work
  */
 async function withProgress(activity, work) {
-  const timer = setTimeout(note, PROGRESS_AFTER_MS, `${activity}...`);
+  const start = performance.now();
+  const timer = setInterval(() => {
+    if (!canRedraw()) {
+      clearInterval(timer);
+      return note(`${activity}...`);
+    }
+    const seconds = ` ${Math.round((performance.now() - start) / 1000)}s`;
+    // A line that has wrapped cannot be cleared.
+    const room = (process.stderr.columns || 80) - `cpuprof: ...${seconds} `.length;
+    showProgress(`${printable(activity).slice(0, Math.max(0, room))}...${seconds}`);
+  }, PROGRESS_AFTER_MS);
   try {
     return await work();
   } finally {
-    clearTimeout(timer);
+    clearInterval(timer);
+    clearProgress();
   }
 }
 

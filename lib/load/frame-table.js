@@ -1,4 +1,4 @@
-/** @typedef {{ functionName?: any, url?: any, lineNumber?: any, columnNumber?: any, bailoutReason?: any }} Frame */
+/** @typedef {{ functionName?: any, url?: any, lineNumber?: any, columnNumber?: any, bailoutReason?: any, scriptId?: any }} Frame */
 
 const SLOTS = 1 << 14;
 const PROBES = 4;
@@ -15,7 +15,7 @@ const isWhole = (value) => value === undefined || Number.isSafeInteger(value);
 class FrameTable {
   /** The names, URLs and reasons. */
   texts = [''];
-  /** @type {number[]} For each frame: the indexes of its name, URL and reason in `texts`, its line and its column. */
+  /** @type {number[]} For each frame: the indexes of its name, URL and reason in `texts`, its line, its column and its script id. */
   rows = [];
   /** @type {Map<string, number>} */
   #sharedTexts = new Map();
@@ -31,7 +31,8 @@ class FrameTable {
    * @param {Frame} frame
    * @returns {number} The frame's index, or -1 if a member has the wrong type.
    */
-  indexOf({ functionName, url, lineNumber, columnNumber, bailoutReason }) {
+  indexOf(frame) {
+    const { functionName, url, lineNumber, columnNumber, bailoutReason } = frame;
     if (typeof functionName !== 'string' || !(typeof lineNumber === 'number' || lineNumber === undefined)) return -1;
     const column = typeof columnNumber === 'number' ? columnNumber : 0;
     const mixed = Math.imul(lineNumber ?? 0, 0x9e3779b1) ^ Math.imul(column + (functionName.length << 12), 0x85ebca6b);
@@ -39,7 +40,7 @@ class FrameTable {
       const slot = ((mixed >>> 18) + probe) & (SLOTS - 1);
       const index = this.#slots[slot] - 1;
       if (index < 0) {
-        const added = this.#add({ functionName, url, lineNumber, columnNumber, bailoutReason });
+        const added = this.#add({ functionName, url, lineNumber, columnNumber, bailoutReason }, frame.scriptId);
         this.#slots[slot] = added + 1;
         return added;
       }
@@ -54,25 +55,32 @@ class FrameTable {
         return index;
       }
     }
-    return this.#byText({ functionName, url, lineNumber, columnNumber, bailoutReason });
+    return this.#byText({ functionName, url, lineNumber, columnNumber, bailoutReason }, frame.scriptId);
   }
 
-  /** @param {Frame} frame */
-  #byText(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {unknown} scriptId
+   */
+  #byText(frame, scriptId) {
     if (!isValid(frame)) return -1;
     const text = JSON.stringify(frame);
-    const index = this.#collisions.get(text) ?? this.#add(frame);
+    const index = this.#collisions.get(text) ?? this.#add(frame, scriptId);
     // A Map has a size limit. Frames beyond it may be added twice, which is slower but still correct.
     if (this.#collisions.size < 1 << 23) this.#collisions.set(text, index);
     return index;
   }
 
-  /** @param {Frame} frame */
-  #add(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {unknown} scriptId It plays no part in telling frames apart.
+   */
+  #add(frame, scriptId) {
     if (!isValid(frame)) return -1;
     const { functionName, url = '', bailoutReason = '', lineNumber = -1, columnNumber = -1 } = frame;
     const name = this.texts.push(functionName) - 1;
-    this.rows.push(name, this.#shared(url), this.#shared(bailoutReason), lineNumber, columnNumber);
+    const script = typeof scriptId === 'string' || typeof scriptId === 'number' ? Number(scriptId) : 0;
+    this.rows.push(name, this.#shared(url), this.#shared(bailoutReason), lineNumber, columnNumber, script);
     return this.#frames.push(frame) - 1;
   }
 

@@ -2,7 +2,7 @@
 
 use crate::error::{Code, Error, Result};
 use crate::formats::{Options, Source, read, read_all, side_by_side};
-use crate::load::{finish, of_one_metric};
+use crate::load::{finish, of_one_metric, without_duplicates};
 use crate::model::{Profile, Unit};
 use crate::transform::as_runs;
 use rayon::prelude::*;
@@ -52,9 +52,9 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
 
     let profiles = in_parallel(&paths, |path| match read_file(path, options) {
         Err(error) if is_other_file(path, &error) => None,
-        result => Some(result),
+        result => Some(result.map(|profile| (name_of(path).unwrap_or_default(), profile))),
     });
-    let mut profiles = profiles.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+    let mut profiles = without_duplicates(profiles.into_iter().flatten().collect::<Result<_>>()?)?;
     // Any text whose lines end in numbers reads as folded stacks, so such files count only if there are no others.
     let is_bare_count = |profile: &Profile| profile.metric == Unit::None.into();
     if !profiles.iter().all(is_bare_count) {
@@ -64,7 +64,14 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
         return read_runs(folder, &runs, options);
     }
     if profiles.is_empty() {
-        let advice = "Record some with `cpuprof run` or `node --cpu-prof`";
+        let extension = folder.extension().unwrap_or_default().to_string_lossy();
+        let advice = match &*extension {
+            "trace" => "If it is a recording of Instruments, open it in speedscope, export it, and pass that file",
+            _ if extension.starts_with("clinic-") || extension == "0x" => {
+                "It is the data of Clinic or 0x. Record with `cpuprof run`, or pass the isolate-*-v8.log of the run"
+            }
+            _ => "Record some with `cpuprof run` or `node --cpu-prof`",
+        };
         return Err(Error::new(
             Code::NoProfile,
             format_args!("{}: the folder holds no CPU profile. {advice}", folder.display()),

@@ -6,16 +6,53 @@ use crate::parallel::{both, map_parts};
 use crate::vectors::any;
 
 pub fn note_truncated_stacks_and_long_gaps(profile: &mut Profile) -> Result<()> {
-    let (gaps, truncated) = both(profile.tree.count(), || long_gaps(profile), || truncated_stacks(profile));
+    let survey = || Shares::of(profile).and_then(|shares| Ok((long_gaps(profile, shares.busy)?, shares)));
+    let (survey, truncated) = both(profile.tree.count(), survey, || truncated_stacks(profile));
+    let (gaps, shares) = survey?;
     let message = "Some stacks reach V8's limit of 255 frames, so their outer callers are lost.";
     profile.threads[0].warnings.add("truncated-stacks", message, truncated);
-    warn_of_long_gaps(profile, gaps?);
+    warn_of_long_gaps(profile, gaps);
+    let message = "There are no idle samples, and most of the time is in (program). \
+                   The recorder may not tell waiting from work, so the thread can look busier than it was.";
+    profile.threads[0].warnings.add("no-idle", message, shares.hides_waits().into());
     Ok(())
 }
 
 pub fn note_long_gaps(profile: &mut Profile) -> Result<()> {
-    warn_of_long_gaps(profile, long_gaps(profile)?);
+    warn_of_long_gaps(profile, long_gaps(profile, Shares::of(profile)?.busy)?);
     Ok(())
+}
+
+/// The times are in ticks.
+#[derive(Default)]
+struct Shares {
+    busy: f64,
+    program: f64,
+    has_idle: bool,
+}
+
+impl Shares {
+    /// A shorter profile can be all start-up, which is work.
+    const LONG_ENOUGH_TO_WAIT: f64 = 500e3;
+
+    fn of(profile: &Profile) -> Result<Self> {
+        let mut shares = Self::default();
+        profile.threads[0].samples.each_sum(profile.tree.count(), |node, ticks, count| {
+            match profile.function_at(node).category {
+                _ if node == NodeId::ROOT => {}
+                Category::Idle => shares.has_idle |= count > 0,
+                category => {
+                    shares.busy += ticks;
+                    shares.program += if category == Category::Program { ticks } else { 0.0 };
+                }
+            }
+        })?;
+        Ok(shares)
+    }
+
+    fn hides_waits(&self) -> bool {
+        !self.has_idle && self.busy >= Self::LONG_ENOUGH_TO_WAIT && self.program > self.busy / 2.0
+    }
 }
 
 fn truncated_stacks(profile: &Profile) -> usize {
@@ -38,15 +75,13 @@ fn warn_of_long_gaps(profile: &mut Profile, count: usize) {
 }
 
 /// How many busy samples last over three intervals, or 0 unless they hold over a quarter of the busy time.
-fn long_gaps(profile: &Profile) -> Result<usize> {
+fn long_gaps(profile: &Profile, busy: f64) -> Result<usize> {
     let samples = &profile.threads[0].samples;
     if !samples.is_end_to_end() {
         return Ok(0);
     }
     let (distribution, median) = samples.distribution()?;
     let is_busy = |node: NodeId| node != NodeId::ROOT && profile.function_at(node).category != Category::Idle;
-    let mut busy = 0.0;
-    samples.each_sum(profile.tree.count(), |node, ticks, _| busy += if is_busy(node) { ticks } else { 0.0 })?;
     let long = distribution.runs().iter().filter(|run| run.weight > 3.0 * median);
     if long.map(|run| run.weight * f64::from(run.count)).sum::<f64>() <= busy / 4.0 {
         return Ok(0);

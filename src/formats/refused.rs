@@ -1,23 +1,26 @@
 //! Files that people bring and that are not read. Naming them is more help than "unknown format".
 
 use super::table::{Format, Reader, Signature};
-use crate::json::Cursor;
+use crate::json::{Cursor, Text};
 
-const NOT_A_PROFILE: &str = ", not a CPU profile";
-
-const fn refused(title: &'static str, ending: &'static str, signatures: &'static [Signature]) -> Format {
+pub const fn refused(title: &'static str, ending: &'static str, signatures: &'static [Signature]) -> Format {
     Format { name: "", title, signatures, reader: Reader::Refused(ending), writer: None }
 }
 
 pub const HEAP_SNAPSHOT: Format = refused(
     "a heap snapshot",
-    NOT_A_PROFILE,
-    &[Signature::Member(|key, mut value| key == "snapshot" && value.peek() == Some(b'{'))],
+    " or an allocation timeline, not a CPU profile; open it in the Memory panel of DevTools, or record with `node --heap-prof`",
+    &[Signature::Member(|key, mut value| match key {
+        "snapshot" => value.peek() == Some(b'{'),
+        // JavaScriptCore's, from Safari and Bun.
+        "type" => value.value::<Text>().is_ok_and(|kind| matches!(&*kind, "Inspector" | "GCDebugging")),
+        _ => false,
+    })],
 );
 
 pub const SOURCE_MAP: Format = refused(
     "a source map",
-    NOT_A_PROFILE,
+    ", not a CPU profile; pass the profile, and name the map's folder with --source-maps",
     &[Signature::Member(|key, mut value| {
         matches!((key, value.peek()), ("mappings", Some(b'"')) | ("sections", Some(b'[')))
     })],
@@ -66,4 +69,9 @@ pub const ZIP: Format =
 pub fn starts_with_key(mut value: Cursor, keys: &[&str]) -> bool {
     let first = value.enter_object().and_then(|()| value.next_key());
     first.is_ok_and(|key| key.is_some_and(|key| keys.contains(&&*key)))
+}
+
+/// Whether the value is a list whose first item is such an object.
+pub fn first_item_starts_with_key(mut value: Cursor, keys: &[&str]) -> bool {
+    value.enter_array().is_ok() && starts_with_key(value, keys)
 }

@@ -3,6 +3,7 @@
 use super::source::Input;
 use super::stream::Stream;
 use super::{Options, firefox, folded, macos_sample, perf_script, pprof, refused, speedscope, tick_log, trace, v8};
+use super::{other_profilers, self_profiling};
 use crate::error::{Error, Result};
 use crate::json::Cursor;
 use crate::model::Profile;
@@ -10,6 +11,7 @@ use crate::model::Profile;
 /// Where several formats recognise an input by the same kind of signature, the earliest wins.
 pub const FORMATS: &[Format] = &[
     v8::HEAPPROFILE,
+    other_profilers::SENTRY,
     v8::CPUPROFILE,
     v8::JSONXL,
     trace::FORMAT,
@@ -21,6 +23,30 @@ pub const FORMATS: &[Format] = &[
     macos_sample::FORMAT,
     perf_script::FORMAT,
     refused::BARE_PERF_SCRIPT,
+    self_profiling::FORMAT,
+    other_profilers::SAFARI,
+    other_profilers::INSTRUMENTS_COPY,
+    other_profilers::INSTRUMENTS_EXPORT,
+    other_profilers::SPINDUMP,
+    other_profilers::STACKPROF,
+    other_profilers::CALLGRIND,
+    other_profilers::GHC,
+    other_profilers::JFR,
+    other_profilers::NETTRACE,
+    other_profilers::ANDROID,
+    other_profilers::PERFETTO,
+    other_profilers::GPERFTOOLS,
+    other_profilers::PYTHON,
+    other_profilers::DTRACE,
+    other_profilers::VALGRIND_HEAP,
+    other_profilers::REACT,
+    other_profilers::LIGHTHOUSE,
+    other_profilers::COVERAGE,
+    other_profilers::ZERO_X,
+    other_profilers::FLAME_GRAPH,
+    other_profilers::TEXT_REPORT,
+    other_profilers::COMPRESSED,
+    folded::DIFFERENTIAL,
     folded::FORMAT,
     refused::PERF_DATA,
     refused::ZIP,

@@ -27,6 +27,11 @@ const SPEEDSCOPE: &str = r#"{"$schema":"https://www.speedscope.app/file-format-s
     "profiles":[{"type":"sampled","name":"a","unit":"milliseconds","startValue":0,"endValue":3,
         "samples":[[0],[0,1]],"weights":[1,2]}]}"#;
 
+const SELF_PROFILING: &str = r#"{"resources":["/a.js"],
+    "frames":[{"name":"main","resourceId":0},{"name":"work","resourceId":0}],
+    "stacks":[{"frameId":0},{"frameId":1,"parentId":0}],
+    "samples":[{"timestamp":5,"stackId":0},{"timestamp":6,"stackId":1},{"timestamp":7,"stackId":1}]}"#;
+
 const TICK_LOG: &str = "v8-version,11,3,244,8,-node.38,0
 code-creation,JS,10,0,0x100,16,main /a.js:1:14,0xf00,~
 code-creation,JS,10,0,0x200,16,work /a.js:5:14,0xf10,~
@@ -64,6 +69,7 @@ fn example(format: &str) -> Vec<u8> {
         "pprof" => super::write(&profile("main 1 \n main;work 2"), "pprof").unwrap(),
         "perf-script" => super::perf_script::tests::EXAMPLE.into(),
         "firefox" => super::firefox::tests::PROCESSED.into(),
+        "self-profiling" => SELF_PROFILING.into(),
         "folded" => "main 1000\nmain;work 2000\n".into(),
         _ => panic!("the reader of {format} has no example"),
     }

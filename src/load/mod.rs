@@ -1,10 +1,12 @@
 //! Loading: bytes or packed objects go in, and a profile with every load option applied comes out.
 
+mod duplicates;
 mod hidden_loops;
 mod metrics;
 #[cfg(all(test, unix))]
 mod tests;
 
+pub use duplicates::without_duplicates;
 pub use metrics::of_one_metric;
 
 use crate::error::Result;

@@ -1,7 +1,8 @@
 //! Turns recorded frames into functions.
 
+use super::jit::split_jit_symbol;
 use super::names::shown_name;
-use super::origin::{category_without_file, origin_of_file};
+use super::origin::{EVAL, category_without_file, origin_of_file};
 use super::paths::file_of_url;
 use crate::error::Result;
 use crate::model::{Category, FileId, Function, FunctionId, Functions, PackageId, Position};
@@ -33,13 +34,35 @@ impl SymbolTable {
         self.functions.add(Function { name, file, position, package, category, deopt_reason: None })
     }
 
+    /// For a frame that is in a script. One that has a line and no URL was compiled from a string.
+    pub fn add_in_script(&mut self, name: &str, url: &str, position: Position) -> Result<FunctionId> {
+        let is_engine_code = || {
+            category_without_file(name) != Category::Native
+                || ["(root)", "wasm-function[", "js-to-wasm", "wasm-to-js"].iter().any(|it| name.starts_with(it))
+        };
+        if !url.is_empty() || position.line == 0 || is_engine_code() {
+            return self.add(name, url, position);
+        }
+        let (name, package) = (shown_name(name).into(), self.functions.add_package(EVAL));
+        let category = Category::App;
+        self.functions.add(Function { name, file: None, position, package, category, deopt_reason: None })
+    }
+
+    /// For a native profiler's symbol, which may be one that V8 gave to compiled JavaScript.
+    pub fn add_symbol(&mut self, symbol: &str) -> Result<FunctionId> {
+        match split_jit_symbol(symbol) {
+            Some((name, url, position)) => self.add_in_script(&name, url, position),
+            None => self.add(symbol, "", Position::default()),
+        }
+    }
+
     fn script(&mut self, url: &str) -> (FileId, Category, PackageId) {
         if let Some(&known) = self.scripts.get(url) {
             return known;
         }
         let file = file_of_url(url);
         let (category, package) = origin_of_file(&file);
-        let script = (self.functions.add_file(&file), category, self.functions.add_package(package));
+        let script = (self.functions.add_file(&file), category, self.functions.add_package(&package));
         self.scripts.insert(url.into(), script);
         script
     }

@@ -84,12 +84,12 @@ fn largest(tree: &ImportTree, children: &[Vec<usize>], least: f64) -> impl Itera
 fn chain(files: &[&str]) -> String {
     let name = |&file| match origin_of_file(file) {
         (Category::Dependency, package) => package,
-        _ => base_name(file),
+        _ => base_name(file).into(),
     };
     let mut steps: Vec<_> = files.iter().map(name).collect();
     steps.dedup();
     while steps.len() > 3 && steps.join(" › ").chars().count() > LONGEST_CHAIN {
-        steps.splice(1..3, ["…"]);
+        steps.splice(1..3, ["…".into()]);
     }
     steps.join(" › ")
 }

@@ -3,7 +3,6 @@
 use super::tables::{Process, Table, Thread};
 use crate::error::{Error, Result};
 use crate::formats::builder::Builder;
-use crate::formats::perf_script::add_symbol;
 use crate::formats::tracks::library_function;
 use crate::json::Text;
 use crate::model::{Category, Function, FunctionId, Position};
@@ -79,7 +78,7 @@ impl Frames<'_> {
         }
         match split_script_location(text) {
             Some((name, url, position)) => add_script_function(name, url, position, builder),
-            None => add_symbol(text, builder),
+            None => builder.symbols.add_symbol(text),
         }
     }
 }

@@ -12,3 +12,11 @@ pub const FORMAT: Format = Format {
     reader: Reader::Text(read::read),
     writer: Some(write::write),
 };
+
+pub const DIFFERENTIAL: Format = Format {
+    name: "",
+    title: "a differential file of folded stacks",
+    signatures: &[Signature::Text(read::is_differential)],
+    reader: Reader::Refused(", with two counts a line; pass the two files that it was made from to `cpuprof compare`"),
+    writer: None,
+};

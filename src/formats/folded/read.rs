@@ -3,16 +3,18 @@
 use crate::error::{Error, Result};
 use crate::formats::Options;
 use crate::formats::builder::{Builder, LastStack, Stack};
-use crate::model::{Position, Profile, Unit};
+use crate::model::{FunctionId, Profile, Unit};
 use crate::symbols::{split_last_number, unbind_number};
 
+/// What follows `_[` to give a frame its colour: compiled, kernel, inlined, waker, and two tiers of Java's.
+const MARKS: [&str; 6] = ["j]", "k]", "i]", "w]", "0]", "1]"];
 const LINES_TO_JUDGE: usize = 100;
 /// With no `;` to go by, this many good lines make a bad one after them a fault rather than another kind of text.
 const CONVINCING_LINES: usize = 3;
 
 /// The format has no signature, and any line that ends in a number fits it. So the first lines must look like code.
 pub fn is_one(text: &str) -> bool {
-    let lines = || lines_of(text).filter(|line| !line.trim().is_empty()).take(LINES_TO_JUDGE);
+    let lines = || lines_of(text).filter(|line| has_content(line)).take(LINES_TO_JUDGE);
     let stacks: Vec<_> = lines().map_while(|line| Some(split_line(line)?.0)).collect();
     let is_field =
         |stack: &str| stack.starts_with("{\"") || stack.ends_with([',', ':', ';', '=']) || stack.contains('\t');
@@ -27,11 +29,17 @@ pub fn is_one(text: &str) -> bool {
     candidates.any(|stack| has_call(stack) || (is_sustained && is_symbol(stack)))
 }
 
+/// Two counts end each line of a differential file: before and after.
+pub fn is_differential(text: &str) -> bool {
+    let has_two_counts = |line| split_line(line).and_then(|(rest, _)| split_line(rest)).is_some();
+    lines_of(text).filter(|line| has_content(line)).all(has_two_counts) && is_one(text)
+}
+
 pub fn read(text: &str, options: &Options) -> Result<Profile> {
     let mut builder = Builder::new(&options.limits)?;
     builder.thread().is_unordered = true;
     let mut previous = LastStack::new();
-    for (index, line) in lines_of(text).enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+    for (index, line) in lines_of(text).enumerate().filter(|(_, line)| has_content(line)) {
         add_line(&mut builder, line, &mut previous)
             .map_err(|error| error.within(format_args!("line {}", index + 1)))?;
     }
@@ -43,11 +51,24 @@ fn add_line<'a>(builder: &mut Builder, line: &'a str, previous: &mut LastStack<&
     let mut stack = Stack::EMPTY;
     for (depth, name) in names.split_terminator(';').enumerate() {
         stack = previous.step(depth, name, || {
-            let function = builder.function(&unbind_number(name), "", Position::default())?;
+            let function = function_of(builder, name)?;
             builder.call(stack, function)
         })?;
     }
     builder.add_sample(stack, weight)
+}
+
+fn function_of(builder: &mut Builder, frame: &str) -> Result<FunctionId> {
+    let frame = unbind_number(frame);
+    let symbol = match frame.rsplit_once("_[") {
+        Some((symbol, mark)) if MARKS.contains(&mark) => symbol,
+        _ => &frame,
+    };
+    builder.symbols.add_symbol(symbol)
+}
+
+fn has_content(line: &str) -> bool {
+    !line.starts_with('#') && !line.trim().is_empty()
 }
 
 fn split_line(line: &str) -> Option<(&str, f64)> {

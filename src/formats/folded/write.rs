@@ -31,7 +31,12 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
     let mut joiner = StackJoiner::new(&tree, &labels, b';');
     let mut out = Output(with_room(joiner.checked_size(stacks())?)?);
     for node in stacks() {
-        out.write_all(joiner.join(node)?)?;
+        let stack = joiner.join(node)?;
+        // A private method such as `#price` would make the line a comment.
+        if stack.starts_with(b"#") {
+            out.write_all(b" ")?;
+        }
+        out.write_all(stack)?;
         writeln!(out, " {}", weights[node])?;
     }
     Ok(out.0)

@@ -1,12 +1,9 @@
 //! The text that Linux's `perf script` prints.
 
 mod lines;
-mod names;
 mod read;
 #[cfg(test)]
 pub mod tests;
-
-pub use names::add_symbol;
 
 use super::table::{Format, Reader, Signature};
 use lines::{Heading, after_address};

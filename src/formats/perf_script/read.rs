@@ -1,6 +1,5 @@
 //! Reads the samples of one event, a line at a time.
 
-use super::add_symbol;
 use super::lines::{Heading, after_address, split_frame};
 use crate::error::{Error, Result};
 use crate::formats::Options;
@@ -261,7 +260,7 @@ impl Samples {
                 self.builder.unknown()
             }
             ("" | "[unknown]", library) => library_function(library, &mut self.builder),
-            (symbol, _) => add_symbol(symbol, &mut self.builder),
+            (symbol, _) => self.builder.symbols.add_symbol(symbol),
         }?;
         self.remembered += frame.len();
         if self.remembered > MOST_REMEMBERED {

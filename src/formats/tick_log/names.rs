@@ -80,7 +80,7 @@ fn tier_of(mark: &str) -> Option<Tier> {
 pub fn script_frame(text: &str, tier: Option<Tier>, scripts: &HashSet<String>, builder: &mut Builder) -> Result<Frame> {
     let (text, position) = split_position(text).unwrap_or((text, Position::default()));
     let (name, url) = split_url(text, scripts);
-    Ok(Frame { function: builder.function(name, url, position)?, role: Role::Script, tier })
+    Ok(Frame { function: builder.symbols.add_in_script(name, url, position)?, role: Role::Script, tier })
 }
 
 /// WebAssembly has no position, and is never interpreted: its code without a mark is the baseline compiler's.

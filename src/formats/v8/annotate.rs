@@ -1,6 +1,6 @@
 //! Adds what a V8 profile says beside its samples: its names, its marks and all that is in the store.
 
-use super::idle_gaps::fill_idle_gaps;
+use super::bun::{EPOCH_TIMES, fill_idle_gaps};
 use super::imports::imports_of;
 use super::members::Members;
 use crate::error::{Error, Result};
@@ -14,8 +14,6 @@ use crate::transform::{hide_files, join};
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
-/// V8 counts from the machine's start, and Bun from 1970.
-const EPOCH_TIMES: f64 = 1e15;
 /// In microseconds. Sums of such times stay finite.
 const LONGEST_IMPORT: f64 = 1e18;
 

@@ -8,6 +8,7 @@ use super::repairs::{Repairs, undo_repairs};
 use super::sample_keys::SampleKeys;
 use super::tally::samples_of;
 use super::timeline::{Bounds, Deltas, Timeline};
+use super::wrapped_deltas::unwrap_deltas;
 use crate::error::{Error, Result};
 use crate::formats::Options;
 use crate::memory::{collected, filled};
@@ -23,13 +24,20 @@ use std::sync::Arc;
 impl RawProfile {
     pub fn into_profile(mut self, options: &Options) -> Result<Profile> {
         let mut warnings = Warnings::default();
+        let is_from_bun = self.is_from_bun();
+        if is_from_bun && self.nodes.line_ticks.is_empty() {
+            self.join_sampled_positions()?;
+        }
+        // Bun's built-ins have a script and no URL. The nested layout's frames are read without their script ids.
+        let is_nested = self.is_nested;
+        let may_be_eval = |frame: &RawFrame| (frame.has_script || is_nested) && !is_from_bun;
         let (frames, frame_of_node) = (take(&mut self.frames), take(&mut self.nodes.frame));
         let is_one_based = self.is_nested || self.members.is_one_based;
         let reasons = take(&mut self.nodes.deopt_reasons);
         let (links, identities) = both(
             self.nodes.count(),
             || self.link(&mut warnings),
-            || identify(&frames, frame_of_node, &reasons, is_one_based),
+            || identify(&frames, frame_of_node, &reasons, is_one_based, may_be_eval),
         );
         let ((index, parent), (mut functions, function)) = (links?, identities?);
         self.members.stored.idle_functions.iter().for_each(|name| functions.set_idle(name));
@@ -119,8 +127,11 @@ impl RawProfile {
             .as_ref()
             .filter(|times| self.time_deltas.is_none() && times.len() >= self.samples.len().min(2));
         let bounds = Bounds { start: first_stamp.and_then(|times| times.first().copied()).or(start), end };
-        let deltas =
+        let mut deltas =
             self.time_deltas.take().map(Ok).or_else(|| Some(Deltas::between(&self.timestamps.take()?))).transpose()?;
+        let wrapped = self.wrapped_deltas + deltas.as_mut().map_or(0, |deltas| unwrap_deltas(deltas, bounds));
+        let message = "Some negative time deltas were stored as unsigned numbers. They are read as negative.";
+        warnings.add("wrapped-deltas", message, wrapped);
         let samples = if self.nodes.count() == 0 { Vec::new() } else { take(&mut self.samples) };
         let (lines, columns) = (take(&mut self.members.lines), take(&mut self.members.columns));
         let at = |list: &[u32], index: usize| list.get(index).copied().unwrap_or(0);
@@ -143,6 +154,7 @@ fn identify(
     mut of_node: Vec<u32>,
     reasons: &[(u32, String)],
     is_one_based: bool,
+    may_be_eval: impl Fn(&RawFrame) -> bool,
 ) -> Result<(Functions, Vec<FunctionId>)> {
     let is_root = |frame: &RawFrame| frame.name == "(root)" && frame.url.is_empty();
     let root = of_node.iter().map(|&frame| frames.get(frame)).find(is_root);
@@ -160,7 +172,8 @@ fn identify(
             None => {
                 let frame = frames.get(*entry);
                 let position = Position { line: one_based(frame.line), column: one_based(frame.column) };
-                let function = symbols.add(frame.name, frame.url, position)?;
+                let add = if may_be_eval(&frame) { SymbolTable::add_in_script } else { SymbolTable::add };
+                let function = add(&mut symbols, frame.name, frame.url, position)?;
                 symbols.functions.note_deopt(function, frame.bailout_reason);
                 *known.insert(function)
             }

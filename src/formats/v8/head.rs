@@ -1,6 +1,6 @@
 //! Reads the nested `head` layout, which is the default of `v8-profiler-next`, at any depth.
 
-use super::frames::{CallFrame, PositionTicks};
+use super::frames::{CallFrame, Coordinate, PositionTicks};
 use super::raw::{Ids, RawProfile};
 use crate::error::{Error, Result};
 use crate::formats::Limits;
@@ -27,8 +27,8 @@ pub fn read_head<'a>(raw: &mut RawProfile, cursor: &mut Cursor<'a>, limits: &Lim
         match cursor.next_key()?.as_deref() {
             Some("functionName") => frame.function_name = cursor.value()?,
             Some("url") => frame.url = cursor.value()?,
-            Some("lineNumber") => frame.line_number = cursor.value()?,
-            Some("columnNumber") => frame.column_number = cursor.value()?,
+            Some("lineNumber") => frame.line_number = cursor.value::<Option<Coordinate>>()?.map(|at| at.0),
+            Some("columnNumber") => frame.column_number = cursor.value::<Option<Coordinate>>()?.map(|at| at.0),
             Some("bailoutReason" | "deoptReason") => frame.bailout_reason = cursor.value()?,
             Some("id") => nodes.id[index] = cursor.value::<Option<_>>()?.map_or(Ids::MISSING, |id| ids.narrow(id)),
             Some("hitCount") => nodes.add_hits(index, cursor.value::<Option<_>>()?.unwrap_or(0))?,

@@ -3,7 +3,7 @@
 use super::annotate::annotate;
 use super::frames::CallFrame;
 use super::members::Members;
-use super::write::{call_frame, checked_size, stored_of, write_members};
+use super::write::{call_frame_of, checked_size, stored_of, write_members};
 use super::{count_wrappers, is_wrapper};
 use crate::error::{Error, Result};
 use crate::formats::Options;
@@ -13,6 +13,7 @@ use crate::json::Cursor;
 use crate::memory::{Output, TryGrow, collected, filled, with_room};
 use crate::model::{FunctionId, Metric, NodeId, Position, Profile, Scripts, Thread, Unit};
 use crate::store::Stored;
+use crate::symbols::SymbolTable;
 use std::io::Write;
 
 pub(in crate::formats) const HEAPPROFILE: Format = Format {
@@ -105,7 +106,9 @@ fn read_nodes(cursor: &mut Cursor, builder: &mut Builder, options: &Options) -> 
                 let frame = frame.raw();
                 let [line, column] = [frame.line, frame.column].map(|at| at.saturating_add(1).try_into().unwrap_or(0));
                 if open > 0 || !frame.url.is_empty() || !matches!(frame.name, "(root)" | "") {
-                    nodes[open].function = Some(builder.function(frame.name, frame.url, Position { line, column })?);
+                    let add = if frame.has_script { SymbolTable::add_in_script } else { SymbolTable::add };
+                    nodes[open].function =
+                        Some(add(&mut builder.symbols, frame.name, frame.url, Position { line, column })?);
                 }
             }
             Some("selfSize") => nodes[open].size = cursor.value()?,
@@ -141,9 +144,7 @@ pub(super) fn heapprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> 
     for thread in &profile.threads {
         thread.samples.each_sum(sizes.len(), |node, size, _| sizes[node] += size)?;
     }
-    let frames = collected(
-        functions.ids().map(|id| call_frame(&functions[id].name, functions.file_of(id), functions[id].position)),
-    )?;
+    let frames = collected(functions.ids().map(|id| call_frame_of(functions, id)))?;
     let written = || tree.nodes().filter(|&node| is_reached[node]);
     let mut out =
         Output(with_room(checked_size(written().map(|node| frames[tree.function[node]].len() as u64).sum())?)?);

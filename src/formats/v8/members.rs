@@ -1,5 +1,6 @@
 //! The small members of a profile: V8's own, those that `RawProfile` names in `index.d.ts`, and the store.
 
+use super::frames::Coordinate;
 use crate::error::Result;
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
@@ -12,7 +13,7 @@ pub struct Members {
     pub start_time: Option<f64>,
     pub end_time: Option<f64>,
     pub title: Option<String>,
-    /// `v8-profiler-next` wrote it, with 1-based positions.
+    /// `v8-profiler-next` or an early Bun wrote it, with 1-based positions.
     pub is_one_based: bool,
     /// Where in its function each sample fell: 1-based, or 0.
     pub lines: Vec<u32>,
@@ -62,7 +63,7 @@ fn text(cursor: &mut Cursor) -> Result<Option<String>> {
 fn positions(cursor: &mut Cursor) -> Result<Vec<u32>> {
     let mut positions = Vec::new();
     cursor.each_item(|cursor| {
-        positions.try_push(cursor.value::<Option<i64>>()?.and_then(|at| at.try_into().ok()).unwrap_or(0))
+        positions.try_push(cursor.value::<Option<Coordinate>>()?.and_then(|at| at.0.try_into().ok()).unwrap_or(0))
     })?;
     Ok(positions)
 }

@@ -5,10 +5,10 @@
 
 mod annotate;
 mod build;
+mod bun;
 mod frames;
 mod head;
 mod heap;
-mod idle_gaps;
 mod imports;
 mod links;
 mod members;
@@ -27,6 +27,7 @@ mod tally;
 mod tests;
 mod timeline;
 mod unescaped;
+mod wrapped_deltas;
 mod write;
 
 pub(super) use heap::HEAPPROFILE;

@@ -14,7 +14,7 @@ pub struct Packed<'a> {
     /// `[texts, [index, deoptReason][], members]`.
     pub json: &'a [u8],
     pub is_nested: bool,
-    /// For each frame: the indexes of its name, URL and reason in `texts`, its line and its column.
+    /// For each frame: the indexes of its name, URL and reason in `texts`, its line, its column and its script id.
     pub frames: &'a [f64],
     /// For each node: its id, frame, hits and number of children.
     pub nodes: &'a [u32],
@@ -81,9 +81,16 @@ impl Packed<'_> {
         cursor.next_item()?;
         let mut texts = Vec::<Text>::new();
         cursor.each_item(|cursor| texts.try_push(cursor.value()?))?;
-        for &[name, url, reason, line, column] in self.frames.as_chunks().0 {
+        for &[name, url, reason, line, column, script] in self.frames.as_chunks().0 {
             let [name, url, bailout_reason] = [name, url, reason].map(|index| &*texts[index as usize]);
-            raw.frames.push(RawFrame { name, url, bailout_reason, line: line as i64, column: column as i64 })?;
+            raw.frames.push(RawFrame {
+                name,
+                url,
+                bailout_reason,
+                line: line as i64,
+                column: column as i64,
+                has_script: script > 0.0,
+            })?;
         }
         cursor.next_item()?;
         cursor.each_item(|cursor| raw.nodes.deopt_reasons.try_push(cursor.value()?))?;

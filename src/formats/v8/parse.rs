@@ -3,6 +3,7 @@
 use super::frames::{CallFrame, PositionTicks};
 use super::head::read_head;
 use super::raw::RawProfile;
+use super::wrapped_deltas::read_delta;
 use crate::error::Result;
 use crate::formats::Limits;
 use crate::json::{Cursor, Text};
@@ -74,7 +75,7 @@ impl RawProfile {
                 cursor.each_item(|cursor| {
                     // Some recorders write one more time than samples.
                     limits.check_samples(deltas.count())?;
-                    deltas.push(cursor.value()?)
+                    deltas.push(read_delta(cursor, &mut self.wrapped_deltas)?)
                 })
             }
             "timestamps" => {

@@ -19,6 +19,8 @@ pub struct RawProfile {
     pub(crate) is_nested: bool,
     pub(crate) samples: Vec<u32>,
     pub(crate) time_deltas: Option<Deltas>,
+    /// How many of the deltas the reader has already made negative.
+    pub(crate) wrapped_deltas: usize,
     pub(crate) timestamps: Option<Vec<f64>>,
     pub(crate) members: Members,
 }

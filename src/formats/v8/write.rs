@@ -4,7 +4,9 @@ use crate::error::{Error, Result};
 use crate::formats::Limits;
 use crate::formats::json_members::{idle_functions, write_array, write_list};
 use crate::memory::{Output, collected, filled, with_room};
-use crate::model::{MapFault, MapSearch, Mark, NodeId, Position, Profile, Scripts, Thread, Unit};
+use crate::model::{
+    Category, FunctionId, Functions, MapFault, MapSearch, Mark, NodeId, Position, Profile, Scripts, Thread, Unit,
+};
 use crate::store::{self, Stored, StoredLabels, StoredWarning};
 use serde_json::{Value, json};
 use std::io::Write;
@@ -38,9 +40,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let gap_id = (gap_hits > 0 && thread.has_timeline()).then_some(last_id + 1);
 
     let written = || (0..tree.count()).map(NodeId::at).filter(|&node| is_reached[node]);
-    let frames = collected(profile.functions.ids().map(|id| {
-        call_frame(&profile.functions[id].name, profile.functions.file_of(id), profile.functions[id].position)
-    }))?;
+    let frames = collected(profile.functions.ids().map(|id| call_frame_of(&profile.functions, id)))?;
     let deopts = collected(profile.functions.all().iter().map(|function| {
         function.deopt_reason.as_ref().map_or(String::new(), |reason| format!(r#","deoptReason":{}"#, json!(reason)))
     }))?;
@@ -72,7 +72,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
         write!(
             out,
             r#",{{"id":{id},"callFrame":{},"hitCount":{gap_hits}}}"#,
-            call_frame("(dropped)", None, Position::default())
+            call_frame("(dropped)", None, Position::default(), false)
         )?;
     }
 
@@ -182,8 +182,16 @@ fn only_thread(profile: &Profile) -> Result<&Thread> {
     }
 }
 
-pub(super) fn call_frame(name: &str, file: Option<&str>, position: Position) -> String {
+pub(super) fn call_frame_of(functions: &Functions, id: FunctionId) -> String {
+    let function = &functions[id];
+    let is_eval = function.file.is_none() && function.category == Category::App;
+    call_frame(&function.name, functions.file_of(id), function.position, is_eval)
+}
+
+/// Only a script id tells code from `eval` from native code.
+fn call_frame(name: &str, file: Option<&str>, position: Position, is_eval: bool) -> String {
+    let id = u8::from(is_eval);
     let (name, url) = (json!(name), json!(file.unwrap_or_default()));
     let [line, column] = [position.line, position.column].map(|at| i64::from(at) - 1);
-    format!(r#"{{"functionName":{name},"scriptId":"0","url":{url},"lineNumber":{line},"columnNumber":{column}}}"#)
+    format!(r#"{{"functionName":{name},"scriptId":"{id}","url":{url},"lineNumber":{line},"columnNumber":{column}}}"#)
 }

@@ -177,14 +177,14 @@ fn plain_frame(json: &[u8]) -> Option<RawFrame<'_>> {
     bytes.expect(br#"{"functionName":"#)?;
     let name = string(&mut bytes)?;
     bytes.expect(br#","scriptId":""#)?;
-    bytes.unsigned()?;
+    let has_script = bytes.unsigned()? > 0;
     bytes.expect(br#"","url":"#)?;
     let url = string(&mut bytes)?;
     bytes.expect(br#","lineNumber":"#)?;
     let line = bytes.signed()?;
     bytes.expect(br#","columnNumber":"#)?;
     let column = bytes.signed()?;
-    (bytes.rest() == b"}").then_some(RawFrame { name, url, bailout_reason: "", line, column })
+    (bytes.rest() == b"}").then_some(RawFrame { name, url, bailout_reason: "", line, column, has_script })
 }
 
 fn first_bracket_outside_strings(text: &[u8]) -> Option<usize> {
