@@ -1,7 +1,6 @@
 // A trace of the JS Self-Profiling API, with its members in Chromium's order.
 
 const fs = require('node:fs');
-const { seeded } = require('../../__test__/support/profiles.js');
 
 const FRAMES = 2000;
 const BYTES_PER_SAMPLE = 50;
@@ -11,7 +10,12 @@ const BYTES_PER_SAMPLE = 50;
  * @param {number} bytes
  */
 function generate(path, bytes) {
-  const { below } = seeded(1);
+  let state = 1;
+  /** @param {number} bound */
+  const below = (bound) => {
+    state = (state * 48271) % 0x7fffffff;
+    return state % bound;
+  };
   const resources = Array.from({ length: 50 }, (_, id) => `https://shop.example/js/${id}.js`);
   const frames = Array.from({ length: FRAMES }, (_, id) => ({
     column: 1 + below(80),
