@@ -138,7 +138,11 @@ pageTest(
   async (page) => {
     assert.deepEqual(await names(page), MARKUP.toReversed());
     await rowsOf(page).last().click();
-    assert.deepEqual(await panelOf(page).locator('h2, .neighbours span').allTextContents(), MARKUP);
+    assert.deepEqual(await panelOf(page).locator('h2, .neighbours span').allTextContents(), [
+      MARKUP[0],
+      '(top level)',
+      MARKUP[1],
+    ]);
   },
 );
 

@@ -125,6 +125,13 @@ pageTest(
     await select(page, main, 'walk');
     assert.match(await panel.getByLabel('Callees').innerText(), /visit\s+90.00ms.*recursive: 90.00ms of its self/s);
 
+    await follow(page, 'tab=bottom-up');
+    await page.locator('tbody tr', { hasText: 'walk' }).locator('.twisty').click();
+    assert.deepEqual(
+      (await rows(page)).slice(1, 3).map((row) => row.split(' (app)')[0]),
+      ['90.00ms 64.3% visit', '10.00ms 7.1% (top level)'],
+    );
+
     await follow(page, 'tab=packages&search=handle');
     assert.match((await rows(page)).join(), /^30.00ms 21.4% 40.00ms 28.6% .* 1 handle$/);
   },

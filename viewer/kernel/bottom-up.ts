@@ -49,6 +49,12 @@ export const callersOf = (tree: Tree, { nodes, ticks }: Branch): Branch[] =>
     for (let i = 0; i < nodes.length; i++) add(tree.parent[nodes[i]], ticks[i]);
   });
 
+/** The part of a branch's time that has no caller, which `callersOf` leaves out. Its function is the root. */
+export function topLevelOf({ parent }: Tree, { nodes, ticks }: Branch): Branch {
+  const total = nodes.reduce((sum, node, i) => (parent[node] === 0 ? sum + ticks[i] : sum), 0);
+  return { fn: 0, total, nodes: [0], ticks: [total] };
+}
+
 export const calleesOf = (tree: Tree, { total }: Timings, { nodes }: Branch): Branch[] =>
   merge(tree, (add) => {
     const { end } = tree;

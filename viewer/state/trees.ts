@@ -1,6 +1,6 @@
 // A tree is shown as the list of its open rows. Only those rows are ever made.
 import { computed, signal } from '@preact/signals';
-import { type Branch, callersOf, sampledBranches } from '../kernel/bottom-up';
+import { type Branch, callersOf, sampledBranches, topLevelOf } from '../kernel/bottom-up';
 import type { Report } from './report';
 import type { Place, TimedRow } from './tables';
 
@@ -54,6 +54,9 @@ function bottomUp(report: Report, keys: Map<string, number>): TreeRow[] {
   const matches = report.matches.value;
   const under = matches && underMatches(report, matches);
 
+  const partsOf = (branch: Branch) =>
+    [...callersOf(tree, branch), topLevelOf(tree, branch)].filter(({ total }) => total > 0);
+
   function rowsOf(branches: Branch[], parentKey: number, pastMatch: boolean): TreeRow[] {
     const kept = branches.filter(({ nodes }) => pastMatch || !under || nodes.some((node) => under[node]));
     return kept.map((branch) => {
@@ -62,7 +65,7 @@ function bottomUp(report: Report, keys: Map<string, number>): TreeRow[] {
       const key = keys.get(path) ?? keys.size + 1;
       keys.set(path, key);
       let callers: TreeRow[] | undefined;
-      const children = () => (callers ??= rowsOf(callersOf(tree, branch), key, pastMatch || !!matches?.[fn]));
+      const children = () => (callers ??= rowsOf(partsOf(branch), key, pastMatch || !!matches?.[fn]));
       const isCalled = nodes.some((node) => tree.parent[node] !== 0);
       return { key, fn, self: parentKey ? 0 : total, total, children: isCalled ? children : null, startsOpen: false };
     });

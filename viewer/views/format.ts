@@ -99,6 +99,7 @@ export const nameOf = (header: Header, id: number): string => header.aliases[id]
 
 /** The name, with a position where the name alone says nothing. */
 export function labelOf(header: Header, id: number): string {
+  if (id === 0) return '(top level)';
   const name = header.functions.name[id];
   const location = name === '(anonymous)' ? locationOf(header, id) : '';
   return location ? `${nameOf(header, id)} ${location.slice(baseStart(location))}` : name;

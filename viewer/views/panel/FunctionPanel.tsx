@@ -1,5 +1,5 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { type Branch, branchOf, calleesOf, callersOf } from '../../kernel/bottom-up';
+import { type Branch, branchOf, calleesOf, callersOf, topLevelOf } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned, relativeChange } from '../changes';
 import { formatCount, formatShare, formatTicks, formatUnits, locationOf, nameOf, plural } from '../format';
@@ -43,7 +43,7 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
         {topLevel > 0 && (
           <li>
             <p style={barOf(topLevel)} title="With no caller on the stack">
-              <span>(top level)</span>
+              <FunctionName header={header} id={0} />
               {amountOf(topLevel)}
             </p>
           </li>
@@ -91,10 +91,10 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
     const calls = branchOf(tree, nodes, id);
     return { calls, callers: callersOf(tree, calls), callees: calleesOf(tree, nodes, calls) };
   }, [nodes, id]);
-  const topLevel = calls.nodes.reduce((sum, node, i) => (tree.parent[node] === 0 ? sum + calls.ticks[i] : sum), 0);
+  const topLevel = topLevelOf(tree, calls).total;
   const innerSelf = report.functions.value.self[id] - calls.nodes.reduce((sum, node) => sum + nodes.self[node], 0);
   const recursion =
-    innerSelf > 0 &&
+    innerSelf > calls.total * 1e-9 &&
     `It is recursive: ${formatTicks(header, innerSelf)} of its self time lies within these callees, and counts once in its total.`;
   const deoptReason = header.functions.deoptReason[id];
   const figure = (label: string, ticks: number) => (

@@ -79,7 +79,7 @@ export function Grid<R extends Row>(props: Props<R>) {
   function moveTo(index: number) {
     const row = allRows.value[Math.max(0, Math.min(index, allRows.value.length - 1))];
     chosenKey.value = row.key;
-    if (!enter) selected.value = row.fn < 0 ? null : row.fn;
+    if (!enter) selected.value = row.fn <= 0 ? null : row.fn;
     reveal(cursor.value);
   }
 
@@ -173,7 +173,7 @@ export function Grid<R extends Row>(props: Props<R>) {
                 id={`row-${top + i}`}
                 class={matches && row.fn >= 0 && !matches[row.fn] ? 'unmatched' : undefined}
                 aria-rowindex={top + i + 2}
-                aria-selected={top + i === cursor.value && (row.fn < 0 || row.fn === selected.value)}
+                aria-selected={top + i === cursor.value && (row.fn <= 0 || row.fn === selected.value)}
                 aria-level={row.place?.level}
                 aria-posinset={row.place?.position}
                 aria-setsize={row.place?.siblings}

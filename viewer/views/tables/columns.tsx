@@ -35,7 +35,7 @@ export function functionColumns({ header }: Report): Column<TimedRow>[] {
     {
       label: 'Package',
       kind: 'package',
-      cell: ({ fn }) => <span>{packages[functions.package[fn]]}</span>,
+      cell: ({ fn }) => <span>{fn > 0 && packages[functions.package[fn]]}</span>,
       sortValue: ({ fn }) => packages[functions.package[fn]] ?? '',
     },
     {
