@@ -1,10 +1,11 @@
 import { render } from 'preact';
 import { decode } from './payload/decode';
-import { readEmbedded } from './payload/embedded';
+import { readEmbedded, reloadForOtherMetrics } from './payload/embedded';
 import { keepInAddress } from './state/address';
 import { createReport } from './state/report';
 import { App, Failure } from './views/App';
 
+reloadForOtherMetrics();
 readEmbedded()
   .then((bytes) => {
     const report = createReport(decode(bytes));

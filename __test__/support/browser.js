@@ -5,10 +5,14 @@ const { pathToFileURL } = require('node:url');
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'chrome.exe'];
 const MISSING = 'no Chromium or Chrome on PATH';
 
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-  .find(existsSync);
+/** @param {string[]} names */
+const findOnPath = (names) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+
+const executablePath = findOnPath(NAMES);
 
 /** The `skip` option of a browser test. Under CI nothing is skipped, so a missing browser fails. */
 const skipWithoutBrowser = !executablePath && !process.env.CI && MISSING;
@@ -37,4 +41,4 @@ async function openReport(browser, path, options = {}) {
   return { page, problems };
 }
 
-module.exports = { executablePath, launchBrowser, openReport, skipWithoutBrowser };
+module.exports = { executablePath, findOnPath, launchBrowser, openReport, skipWithoutBrowser };

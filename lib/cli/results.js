@@ -1,5 +1,6 @@
 const { basename, resolve } = require('node:path');
-const { descriptorOf, outputPath } = require('../output/files.js');
+const { messageOf } = require('../errors.js');
+const { descriptorOf, outputPath, writeOutput } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
 const { writeWhole } = require('./interrupts.js');
 const { note } = require('./terminal.js');
@@ -7,6 +8,7 @@ const { note } = require('./terminal.js');
 /**
  * @import { Profile } from '../../index.js'
  * @import { Options } from './flags.js'
+ * @typedef {(options: Options) => Promise<Profile>} Reload Reads the same input again.
  */
 
 /** Writing blocks the event loop, so no timer can show progress. The profile's size predicts a slow write instead. */
@@ -17,14 +19,35 @@ const reportPathOf = (options) =>
   resolve(options['output-dir'] ?? '.', options.filename ?? basename(outputPath(undefined, '.html')));
 
 /**
+ * The same selection in the input's other metrics. Allocations have neither times nor labels to select by.
+ * @param {Profile} profile
+ * @param {Options} options
+ * @param {Reload} reload
+ */
+async function otherMetrics(profile, options, reload) {
+  const others = [];
+  for (const metric of options.from || options.to || options.label ? [] : profile.metrics) {
+    try {
+      if (metric !== profile.metric) others.push(await reload({ ...options, metric }));
+    } catch (error) {
+      note(printable(`the report leaves out the metric ${metric}: ${messageOf(error)}`));
+    }
+  }
+  return others;
+}
+
+/**
  * Writes the report, and opens it unless told not to.
  * @param {Profile} profile
  * @param {string} path
  * @param {Options} options
+ * @param {Reload} [reload] Without it, the report has only the profile's own metric.
  */
-async function deliverReport(profile, path, options) {
+async function deliverReport(profile, path, options, reload) {
   if (profile.summary({ top: 0 }).samples >= SAMPLES_OF_A_SLOW_REPORT) note('writing the report...');
-  await writeWhole(path, () => profile.writeReport(path, { sources: !options['no-sources'] }));
+  const metrics = [profile, ...(reload ? await otherMetrics(profile, options, reload) : [])];
+  const { pageOfMetrics } = require('../output/html-report.js');
+  await writeWhole(path, () => writeOutput(path, '.html', pageOfMetrics(metrics, { sources: !options['no-sources'] })));
   if (!options['no-open']) require('../output/open.js').openInBrowser(path);
 }
 

@@ -3,20 +3,22 @@ const { join, sep } = require('node:path');
 const { json, native } = require('../addon.js');
 const { reportOptions } = require('../arguments.js');
 
+/** @import * as api from '../../index.js' */
+
 /** The payload is cut into blocks so that neither Node nor the browser ever holds it as one string. */
 const BLOCK_BYTES = 3 << 20;
 
 /** @param {string} text */
-const escapeHtml = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+const escapeHtml = (text) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /**
  * Returns the report's HTML in pieces to be written one after another.
  *
  * @param {string} title
- * @param {Buffer} payload The gzipped profile, as `viewer/payload/decode.ts` reads it.
+ * @param {{ metric: string, payload: Buffer }[]} payloads Gzipped, as `viewer/payload/decode.ts` reads them.
  * @returns {(string | Buffer)[]}
  */
-function renderPage(title, payload) {
+function renderPage(title, payloads) {
   /** @type {{ script: string, style: string, policy: string }} */
   const { script, style, policy } = JSON.parse(readFileSync(join(__dirname, '../../dist/viewer.json'), 'utf8'));
   const pieces = [
@@ -32,25 +34,42 @@ function renderPage(title, payload) {
 <script type="module">${script}</script>
 `,
   ];
-  for (let start = 0; start < payload.length; start += BLOCK_BYTES) {
-    const block = payload.toString('base64', start, start + BLOCK_BYTES);
-    pieces.push(`<script type="application/gzip">${block}</script>\n`);
+  for (const { metric, payload } of payloads) {
+    const named = payloads.length > 1 ? ` data-metric="${escapeHtml(metric)}"` : '';
+    for (let start = 0; start < payload.length; start += BLOCK_BYTES) {
+      const block = payload.toString('base64', start, start + BLOCK_BYTES);
+      pieces.push(`<script type="application/gzip"${named}>${block}</script>\n`);
+    }
   }
   return pieces;
 }
 
 /**
- * @param {string} title
  * @param {{ handle: { reportPayload(options: string): Buffer }, origin: { root: string } }} parts
- * @param {import('../../index.js').ReportOptions} [options]
+ * @param {api.ReportOptions} [options]
  */
-function pageOf(title, { handle, origin }, options) {
+function payloadOf({ handle, origin }, options) {
   const { sources = true } = reportOptions(options);
   const encoded = json({ root: origin.root.replaceAll(sep, '/'), sources });
-  return renderPage(
-    title,
-    native(() => handle.reportPayload(encoded)),
-  );
+  return native(() => handle.reportPayload(encoded));
 }
 
-module.exports = { pageOf };
+/**
+ * @param {string} title
+ * @param {Parameters<typeof payloadOf>[0]} parts
+ * @param {api.ReportOptions} [options]
+ */
+const pageOf = (title, parts, options) => renderPage(title, [{ metric: '', payload: payloadOf(parts, options) }]);
+
+/**
+ * A page that switches between the metrics of one input. It opens on the first.
+ * @param {api.Profile[]} profiles
+ * @param {api.ReportOptions} [options]
+ */
+function pageOfMetrics(profiles, options) {
+  const { partsOf } = require('../profile/profile.js');
+  const payloads = profiles.map((it) => ({ metric: it.metric, payload: payloadOf(partsOf(it), options) }));
+  return renderPage(profiles[0].name, payloads);
+}
+
+module.exports = { pageOf, pageOfMetrics };

@@ -32,22 +32,23 @@ function writeAsync(path, extension, pieces) {
 }
 
 /**
- * @param {() => import('../profile/profile.js').Profile} analysed
+ * @param {() => api.Profile[]} metrics A profile for each.
  * @returns {api.Report}
  */
-const reportOf = (analysed) => ({
-  writeToFile: (path, options) => ownWork(() => analysed().writeReport(path || undefined, options)),
-  writeToFileAsync: (path, options) =>
-    writeAsync(path, '.html', () => {
-      const profile = analysed();
-      return require('../output/html-report.js').pageOf(
-        profile.name,
-        require('../profile/profile.js').partsOf(profile),
-        options,
-      );
-    }),
-  open: (options) => ownWork(() => analysed().openReport(options)),
-});
+function reportOf(metrics) {
+  /** @param {api.ReportOptions} [options] */
+  const page = (options) => () => require('../output/html-report.js').pageOfMetrics(metrics(), options);
+  return {
+    writeToFile: (path, options) => write(path, '.html', page(options)),
+    writeToFileAsync: (path, options) => writeAsync(path, '.html', page(options)),
+    open: (options) =>
+      ownWork(() => {
+        const path = write(require('../output/files.js').temporaryPath('.html'), '.html', page(options));
+        require('../output/open.js').openInBrowser(path);
+        return path;
+      }),
+  };
+}
 
 /**
  * @param {api.ProfileInput} data
@@ -55,7 +56,7 @@ const reportOf = (analysed) => ({
  */
 function createReport(data, filename) {
   const profile = ownWork(() => require('../load/analyze.js').analyze(data, { name: filename || undefined }));
-  return Object.freeze(reportOf(() => profile));
+  return Object.freeze(reportOf(() => [profile]));
 }
 
 /**
@@ -80,7 +81,7 @@ function recordingOf(data, root, extra) {
     heaps[metric] ??= ownWork(() => require('../load/analyze.js').analyze(data, { root, metric }));
     return heaps[metric];
   };
-  const report = Object.freeze(reportOf(analysed));
+  const report = Object.freeze(reportOf(() => [analysed(), heap('allocated') ?? [], heap('retained') ?? []].flat()));
   const json = () => require('../output/json.js').jsonPieces(data);
   const jsonxl = () => {
     const bytes = Buffer.concat(Array.from(json(), (piece) => Buffer.from(piece)));

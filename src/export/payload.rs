@@ -142,7 +142,6 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     });
     Ok(json!({
         "name": analysis.profile.title(),
-        "metric": profile.metric.name,
         "unit": unit,
         "scale": unit.ticks(),
         "interval": analysis.interval()?,

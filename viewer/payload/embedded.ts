@@ -5,14 +5,36 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** The unzipped payload, from the data blocks that lib/output/html-report.js puts in the page. */
-export async function readEmbedded(): Promise<Uint8Array> {
-  const blocks = document.querySelectorAll('script[type="application/gzip"]');
+const allBlocks = () => [...document.querySelectorAll<HTMLElement>('script[type="application/gzip"]')];
+const metricOf = (block: HTMLElement) => block.dataset.metric ?? '';
+
+/** The page has a payload for each. A single one has no name. */
+export const METRICS = [...new Set(allBlocks().map(metricOf))];
+
+function metricInAddress(): string {
+  const wanted = new URLSearchParams(location.hash.slice(1)).get('metric');
+  return METRICS.find((metric) => metric === wanted) ?? METRICS[0];
+}
+
+export const SHOWN_METRIC = metricInAddress();
+
+/** All the page's state is of one payload, so another metric starts the page afresh. */
+export function reloadForOtherMetrics(): void {
+  addEventListener('hashchange', (event) => {
+    if (metricInAddress() === SHOWN_METRIC) return;
+    event.stopImmediatePropagation();
+    location.reload();
+  });
+}
+
+/** An unzipped payload, from the data blocks that lib/output/html-report.js puts in the page. */
+export async function readEmbedded(metric = SHOWN_METRIC): Promise<Uint8Array> {
+  const blocks = allBlocks().filter((block) => metricOf(block) === metric);
   const zipped = new ReadableStream<BufferSource>({
     start(controller) {
       for (const block of blocks) {
         controller.enqueue(fromBase64(block.textContent));
-        block.remove();
+        if (metric === SHOWN_METRIC) block.remove();
       }
       controller.close();
     },

@@ -1,6 +1,7 @@
 // Keeps the reader's choices in the URL's hash, so that a link and the back button restore them.
 import { batch, effect } from '@preact/signals';
 import { type Span, toTicks } from '../kernel/track';
+import { METRICS, SHOWN_METRIC } from '../payload/embedded';
 import { VIEWS, type View } from './flame';
 import { findLabel, type Label, labelText } from './labels';
 import type { Report } from './report';
@@ -31,6 +32,7 @@ export function linkTo(report: Report, changes: Partial<Choices> = {}): string {
   };
   const { scale } = report.header;
   const members = Object.entries({
+    metric: SHOWN_METRIC === METRICS[0] ? '' : SHOWN_METRIC,
     view: view === 'time' ? '' : view,
     tab,
     thread: String(thread ?? ''),

@@ -47,11 +47,13 @@ export function toggleLabel({ label }: Report, { of, index }: Label): void {
   label.value = label.value?.of === of && label.value.index === index ? null : { of, index };
 }
 
-/** They follow the thread and the range. The counts are of the whole profile, so a part of it has none. */
+/** They follow the thread, the range and a label of another key. Only the whole profile has counts. */
 export function labelRows(report: Report, of: LabelKey): LabelRow[] {
-  const { tree, allThreads, thread, range, label, search, matches, isIdle } = report;
-  const isWhole = range.value === null && (thread.value === null || allThreads.length === 1);
-  const threads = thread.value === null ? allThreads : [allThreads[thread.value]];
+  const { tree, allThreads, labelled, thread, range, label, search, matches, isIdle } = report;
+  const isByOtherKey = !!label.value && label.value.of !== of;
+  const isWhole = !isByOtherKey && range.value === null && (thread.value === null || allThreads.length === 1);
+  const source = isByOtherKey ? labelled.value : allThreads;
+  const threads = thread.value === null ? source : [source[thread.value]];
   const selfOf = timeLabels(tree, threads, of.valueOfSet, range.value);
   const rows = of.values.map((_, key) => {
     let [busy, most, hottest] = [0, 0, null as number | null];

@@ -7,6 +7,7 @@ import { Findings } from './Findings';
 import { FlamePanel } from './flame/FlamePanel';
 import { type Overlay, onKey } from './keys';
 import { LabelChip } from './LabelChip';
+import { MetricSwitch } from './MetricSwitch';
 import { FunctionPanel } from './panel/FunctionPanel';
 import { SaveButton } from './SaveButton';
 import { Totals } from './Totals';
@@ -36,6 +37,7 @@ export function App({ title, report }: { title: string; report: Report }) {
   return (
     <main aria-busy={!ready}>
       <Totals title={title} report={report} ready={ready}>
+        <MetricSwitch report={report} />
         <div class="actions">
           <LabelChip report={report} />
           <SaveButton report={report} ready={ready} />

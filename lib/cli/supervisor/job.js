@@ -93,14 +93,19 @@ async function summarize(recorded, { title, options }, folder, isStored) {
     isStored ? staged.map((file) => join(folder, name, basename(file))) : raw,
   );
   const selection = isStored ? withoutMaps(options) : options;
-  let profile = await loadRuns(files, title, selection);
   const lost = isStored ? recorded.unreported : recorded.lost;
-  if (lost.length > 0) profile = withWarning(profile, lostWarning(lost));
-  if (recorded.unread.length > 0)
-    profile = withWarning(profile, lostWarning(recorded.unread, 'kept, but not readable'));
+  /** @param {Options} options */
+  const load = async ({ metric }) => {
+    let profile = await loadRuns(files, title, { ...selection, metric });
+    if (lost.length > 0) profile = withWarning(profile, lostWarning(lost));
+    if (recorded.unread.length > 0)
+      profile = withWarning(profile, lostWarning(recorded.unread, 'kept, but not readable'));
+    return profile;
+  };
+  const profile = await load(options);
   const runFolders = runs.map(({ name }) => join(folder, name));
   printSummary(profile, options, commandFor(drillDownInputs(folder, runFolders, options), selection));
-  return profile;
+  return { profile, load };
 }
 
 /**
@@ -173,7 +178,8 @@ async function recordAndReport(job, interrupted) {
       throw error;
     }
     await store(recorded, job, places);
-    await deliverReport(await summarize(recorded, job, folder, true), job.report, options);
+    const { profile, load } = await summarize(recorded, job, folder, true);
+    await deliverReport(profile, job.report, options, load);
     note(`report: ${job.report}`);
   } finally {
     release();

@@ -1,0 +1,45 @@
+import { decode } from '../payload/decode';
+import { METRICS, readEmbedded, SHOWN_METRIC } from '../payload/embedded';
+import type { Header } from '../payload/types';
+import type { Report } from '../state/report';
+
+function identityOf({ functions: { name, file, line, column }, files }: Header, id: number): string {
+  return JSON.stringify([name[id], files[file[id]], line[id], column[id]]);
+}
+
+/** Each metric numbers its functions afresh. This is -1 if the other has no such function. */
+async function sameFunctionIn(metric: string, header: Header, id: number): Promise<number> {
+  const other = decode(await readEmbedded(metric)).header;
+  const wanted = identityOf(header, id);
+  const { name } = header.functions;
+  return other.functions.name.findIndex((text, at) => text === name[id] && identityOf(other, at) === wanted);
+}
+
+/** The view, the table, the search and the selection carry over. The rest means nothing in another metric. */
+async function switchTo(metric: string, { header, selected }: Report): Promise<void> {
+  const id = selected.value === null ? -1 : await sameFunctionIn(metric, header, selected.value);
+  const carried = [...new URLSearchParams(location.hash.slice(1))].filter(
+    ([key, text]) => ['view', 'search', 'loader'].includes(key) || (key === 'tab' && !/\d/.test(text)),
+  );
+  const members = new URLSearchParams([['metric', metric], ...carried]);
+  if (id > 0) members.set('fn', String(id));
+  location.hash = String(members);
+}
+
+export function MetricSwitch({ report }: { report: Report }) {
+  if (METRICS.length < 2) return null;
+  return (
+    <fieldset class="segments metrics" aria-label="Metric">
+      {METRICS.map((metric) => (
+        <button
+          key={metric}
+          type="button"
+          aria-pressed={metric === SHOWN_METRIC}
+          onClick={() => metric !== SHOWN_METRIC && switchTo(metric, report)}
+        >
+          {metric}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
