@@ -21,6 +21,7 @@ const PATIENCE_MS = 120_000;
 
 /** Waits until the first element of the selector has text that matches. */
 async function sees(page, selector, pattern) {
+  // biome-ignore lint/performance/useDomNodeTextContent: it is what a reader sees that counts
   const textOf = (css) => document.querySelector(css)?.innerText.replace(/\s+/g, ' ').trim() ?? '';
   const deadline = Date.now() + PATIENCE_MS / 4;
   let text;

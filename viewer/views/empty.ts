@@ -33,7 +33,8 @@ export function emptyGraphReason(report: Report): string {
 
 export function emptyTableReason(report: Report): string {
   const { header, tab, matches } = report;
-  const listsAll = (header.tests || header.comparison) && ['', 'tests', 'changes'].includes(tab.value);
+  const isFirst = ['', 'tests', 'changes'].includes(tab.value);
+  const listsAll = ['imports', 'stalls'].includes(tab.value) || (isFirst && (header.tests || header.comparison));
   if (listsAll) return matches.value ? 'Nothing matches the search' : 'There is nothing to list.';
   const reason = noWorkReason(report);
   if (reason) return reason;
