@@ -21,7 +21,7 @@ pageTest('narrows every view to a dragged range', shop, async (page) => {
 
   await follow(page, 'range=20,70');
   assert.deepEqual(await figures(page), ['Busy 30.00ms 60.0%', 'Idle 20.00ms 40.0%', 'GC 5.00ms 16.7% of busy']);
-  assert.equal(await hover(page, 0.05, 1), 'render This call 15.00ms 50.0%');
+  assert.equal(await hover(page, 0.05, 1), 'render This call, within the range 15.00ms 50.0%');
   await page.keyboard.press('2');
   assert.equal(await shown(page), '30.00ms');
   await page.getByTitle('Clear the range').click();
