@@ -1,5 +1,7 @@
 // V8 profiles for tests: written by hand, or drawn from a seed.
 
+const { seeded } = require('./seeded.js');
+
 const START = 5_000_000;
 const FIRST_DELTA = 700;
 
@@ -56,24 +58,6 @@ function deepProfile(depth, nameAt) {
   let node = addNode(nodes, null, callFrameOf('(root)'));
   for (let level = 0; level < depth; level++) node = addNode(nodes, node, callFrameOf(nameAt(level)));
   return { nodes, startTime: START, endTime: START + 3000, samples: [node.id, node.id], timeDeltas: [1000, 1000] };
-}
-
-/** `below(n)` is a whole number under n, from a linear congruential generator's high bits. */
-function seeded(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  const below = (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-  const shuffled = (items) => {
-    const result = [...items];
-    for (let last = result.length - 1; last > 0; last--) {
-      const other = below(last + 1);
-      [result[last], result[other]] = [result[other], result[last]];
-    }
-    return result;
-  };
-  return { below, shuffled, pick: (items) => items[below(items.length)] };
 }
 
 /** The scripts of random profiles, each with the file, package and category that it should get. */

@@ -1,7 +1,7 @@
 // A raw Gecko profile of one thread. speedscope does not import the processed format.
 
 const { writeFileSync } = require('node:fs');
-const { seeded } = require('../../__test__/support/profiles');
+const { seeded } = require('../../__test__/support/seeded.js');
 
 const FUNCTIONS = 3000;
 

@@ -1,7 +1,7 @@
 // The text of `perf script` for Node with --perf-basic-prof: four threads, and stacks that wander.
 
 const { closeSync, openSync, writeSync } = require('node:fs');
-const { seeded } = require('../../__test__/support/profiles');
+const { seeded } = require('../../__test__/support/seeded.js');
 
 /** @param {number} id */
 function frameOf(id) {

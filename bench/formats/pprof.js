@@ -1,7 +1,7 @@
 // An uncompressed pprof profile with a count and a time for each sample.
 
 const { writeFileSync } = require('node:fs');
-const { seeded } = require('../../__test__/support/profiles');
+const { seeded } = require('../../__test__/support/seeded.js');
 
 const FUNCTIONS = 3000;
 

@@ -145,7 +145,7 @@ impl Events {
             }
             "thread_name" if !is_duration => {
                 if let Some(name) = event.args.members(["name"])[0].string() {
-                    if matches!(&*name, "CrBrowserMain" | "CrRendererMain") {
+                    if matches!(&*name, "CrBrowserMain" | "CrRendererMain" | "JavaScriptMainThread") {
                         self.expect_samples();
                     }
                     self.thread_names.0.try_reserve(1)?;
