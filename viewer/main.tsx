@@ -4,12 +4,14 @@ import { readEmbedded, reloadForOtherMetrics } from './payload/embedded';
 import { keepInAddress } from './state/address';
 import { createReport } from './state/report';
 import { App, Failure } from './views/App';
+import { keepFocus } from './views/focus';
 
 reloadForOtherMetrics();
 readEmbedded()
   .then((bytes) => {
     const report = createReport(decode(bytes));
     keepInAddress(report);
+    keepFocus();
     render(<App title={document.title} report={report} />, document.body);
   })
   .catch((error) => render(<Failure error={error} />, document.body));

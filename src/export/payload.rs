@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
 use crate::error::Result;
 use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, Function, Profile, Samples, Thread, TimeAxis, Tree};
+use crate::model::{Category, Function, Mark, Profile, Samples, Thread, TimeAxis, Tree};
 use crate::suite::{Suite, TestResult};
 use crate::symbols::loader_nodes;
 use crate::varint::push_varint;
@@ -136,6 +136,10 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
         json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first(), "labels": task.labels })
     });
+    let marks = profile.threads.iter().enumerate().flat_map(|(index, thread)| {
+        let row = move |mark: Mark| json!({ "name": mark.name, "time": profile.value(mark.time), "thread": index });
+        thread.moments().map(row)
+    });
     let tiers: BTreeMap<_, _> = analysis.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
     let deopts = analysis.deopts()?.into_iter().map(|row| {
         json!({ "fn": row.function.id, "line": row.line, "column": row.column, "reason": row.reason, "count": row.count })
@@ -160,7 +164,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         },
         "nodeCount": tree.count(),
         "threads": threads.collect::<Value>(),
-        "marks": analysis.overview()?.marks,
+        "marks": marks.collect::<Value>(),
         "warnings": warnings,
         "sharedWarnings": profile.warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),

@@ -72,6 +72,15 @@ export function callAt(tree: Tree, track: Track, raster: Raster, column: number,
   return { node, ...track.runAround(sample, node, tree.end[node]) };
 }
 
+/** The number of rows that have a box. A deeper stack may lie between two columns. */
+export function drawnRows({ depth }: Tree, { nodes, times }: Track, raster: Raster): number {
+  let deepest = 0;
+  for (let column = 0; column < raster.columns; column++) {
+    deepest = Math.max(deepest, depth[nodes[sampleAt(times, columnTime(raster, column))] ?? 0]);
+  }
+  return deepest;
+}
+
 /** The number of rows that a stretch of the track needs. */
 export function deepestStack({ depth }: Tree, { nodes, times }: Track, { from, to }: Span): number {
   let deepest = 0;

@@ -47,6 +47,17 @@ export function timeNodes({ parent }: Tree, threads: Thread[], range?: Span): Ti
   return timings;
 }
 
+/** A thread's ticks in the nodes that `counts` marks, clipped to `range` as in `timeNodes`. */
+export function timeThread({ nodes, times, timeline }: Thread, counts: Uint8Array, range?: Span): number {
+  if (range && !timeline) return 0;
+  const { from, to } = range ?? { from: 0, to: Infinity };
+  let ticks = 0;
+  for (let i = Math.max(0, sampleAt(times, from)); i < nodes.length && times[i] < to; i++) {
+    if (counts[nodes[i]]) ticks += Math.min(times[i + 1], to) - Math.max(times[i], from);
+  }
+  return ticks;
+}
+
 /**
  * Sums nodes into groups of functions (files, packages, categories), or into functions without `groupOf`.
  * A group counts once in `total`, however often it recurs. A function whose group is -1 is left out.

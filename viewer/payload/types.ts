@@ -67,7 +67,7 @@ export interface Header {
   nodeCount: number;
   threads: ThreadHeader[];
   /** Times in units. */
-  marks: { name: string; time: number }[];
+  marks: { name: string; time: number; thread: number }[];
   warnings: Warning[];
   /** Those of them that concern no one thread. */
   sharedWarnings: Warning[];

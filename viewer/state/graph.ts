@@ -1,7 +1,8 @@
-import { computed, signal } from '@preact/signals';
-import { deepestStack } from '../kernel/flame';
+import { batch, computed, signal } from '@preact/signals';
+import { type Call, deepestStack } from '../kernel/flame';
 import type { Span, Track } from '../kernel/track';
 import type { Tree } from '../kernel/tree';
+import type { GraphPlace } from './places';
 
 export type Graph = ReturnType<typeof createGraph>;
 export type GraphKind = 'time' | 'weight' | 'callers' | 'callees';
@@ -10,17 +11,30 @@ export type GraphKind = 'time' | 'weight' | 'callers' | 'callees';
 const NARROWEST = 1e-10;
 
 /** One flame graph and the reader's window on it, which stays inside `range`. */
-export function createGraph(kind: GraphKind, tree: Tree, track: Track, range?: Span | null) {
+export function createGraph(kind: GraphKind, tree: Tree, track: Track, place: GraphPlace, range?: Span | null) {
   const extent = { from: Math.max(track.from, range?.from ?? 0), to: Math.min(track.to, range?.to ?? Infinity) };
-  const window = signal<Span>(extent);
-  const isZoomed = computed(() => window.value.from > extent.from || window.value.to < extent.to);
   const allowedWidth = (width: number) => Math.max(width, extent.to * NARROWEST, 1);
 
-  /** Shows a span, moved or cut to fit the extent. */
-  function show(span: Span): void {
+  /** A span, moved or cut to fit the extent. Null if that is all of it. */
+  function fit(span: Span): Span | null {
     const width = allowedWidth(span.to - span.from);
     const from = Math.max(extent.from, Math.min(span.from, extent.to - width));
-    window.value = width >= extent.to - extent.from ? extent : { from, to: Math.min(from + width, extent.to) };
+    return width >= extent.to - extent.from ? null : { from, to: Math.min(from + width, extent.to) };
+  }
+  const window = computed(() => (place.zoom.value && fit(place.zoom.value)) ?? extent);
+  const isZoomed = computed(() => window.value !== extent);
+  /** The call that the reader has clicked or been taken to. */
+  const pointed = signal<Call | null>(null);
+
+  function show(span: Span): void {
+    place.zoom.value = fit(span);
+  }
+
+  function reset(): void {
+    batch(() => {
+      place.zoom.value = null;
+      place.row.value = 0;
+    });
   }
 
   /** Scales the window's width, keeping still the point at the fraction `anchor` of it. */
@@ -39,5 +53,5 @@ export function createGraph(kind: GraphKind, tree: Tree, track: Track, range?: S
   }
 
   const rows = deepestStack(tree, track, extent);
-  return { kind, tree, track, extent, rows, window, isZoomed, show, zoom, pan, reset: () => show(extent) };
+  return { kind, tree, track, extent, rows, place, window, isZoomed, pointed, show, zoom, pan, reset };
 }

@@ -2,7 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import type { Import } from '../payload/types';
 import type { Report } from './report';
-import type { Place, Row } from './tables';
+import { heaviest, type Place, type Row } from './tables';
 
 /** The key is the module's index and 1, since 0 stands for the top level. */
 export type ImportRow = Row & Import;
@@ -54,5 +54,17 @@ export function createImportTree({ search }: Report, modules: Import[], textOf: 
     chosen.value = new Map(chosen.value).set(key, open);
   }
 
-  return { rows, fold };
+  function openHeaviest(chain: number[]): number {
+    const { children, chosen } = tree.value;
+    const opened = new Map(chosen.value);
+    let key = chain.at(-1) ?? 0;
+    for (let row = heaviest(children[key]); row; row = heaviest(children[key])) {
+      opened.set(key, true);
+      key = row.key;
+    }
+    chosen.value = opened;
+    return key;
+  }
+
+  return { rows, fold, openHeaviest };
 }

@@ -6,6 +6,8 @@ import { indexTree } from '../kernel/tree';
 import type { Header, Payload, Thread } from '../payload/types';
 import { createFlame } from './flame';
 import type { Label } from './labels';
+import { createTablePlaces } from './places';
+import { createSearch } from './search';
 
 export type Figures = ReturnType<typeof createFigures>;
 export type Report = ReturnType<typeof createReport>;
@@ -52,16 +54,9 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
   const isIdle = (id: number) => header.functions.category[id] === idle;
 
   const search = signal('');
-  /** By function: 1 where its name or file holds the search, in any case. Null without a search. */
-  const matches = computed(() => {
-    const wanted = search.value.trim().toLowerCase();
-    if (!wanted) return null;
-    const holds = (text: string) => text.toLowerCase().includes(wanted);
-    const inFile = header.files.map(holds);
-    const { name, file } = header.functions;
-    const isMatch = (id: number) => inFile[file[id]] || holds(name[id]) || holds(header.aliases[id] ?? '');
-    return Uint8Array.from(name, (_, id) => Number(id > 0 && isMatch(id)));
-  });
+  const find = createSearch(header, tree);
+  /** By function: 1 for a match. Null without a search. */
+  const matches = computed(() => find(search.value));
 
   /** Time under any match, and in the matches' own code. A stack counts once, however many it holds. */
   const matched = computed(() => {
@@ -111,7 +106,7 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
   };
 }
 
-/** All the page's state. Views read and write these signals, and keep only pointer and scroll positions. */
+/** All the page's state. Views read and write these signals, and keep little but the pointer's position. */
 export function createReport(payload: Payload) {
   const figures = createFigures(payload);
   /** The function that every view highlights. */
@@ -121,6 +116,9 @@ export function createReport(payload: Payload) {
     selected,
     /** The table shown, or '' for the first. */
     tab: signal(''),
+    /** Whether the lanes are in order of busy time, and not of the threads. */
+    busiestFirst: signal(false),
+    tablePlace: createTablePlaces(),
     flame: createFlame(figures, selected),
   };
 }

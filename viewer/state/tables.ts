@@ -1,6 +1,7 @@
 // The rows of the flat tables, and the orders that all tables share.
 import { timeGroups } from '../kernel/timings';
 import type { Change, Comparison } from '../payload/types';
+import { placeOf } from './names';
 import type { Report } from './report';
 
 export interface Row {
@@ -37,6 +38,12 @@ export interface GroupRow extends TimedRow {
 export type ChangeRow = Row & Change;
 export type Grouping = 'file' | 'package';
 
+/** One file or package. */
+export interface Scope {
+  by: Grouping;
+  id: number;
+}
+
 /** Works each row's value out once, since making text is slow beside comparing it. */
 export function sorted<R>(rows: R[], sortValue: (row: R) => number | string, descending: boolean): R[] {
   if (rows.length < 2) return rows;
@@ -46,6 +53,9 @@ export function sorted<R>(rows: R[], sortValue: (row: R) => number | string, des
     .sort((a, b) => (values[a] < values[b] ? -sign : values[a] > values[b] ? sign : 0))
     .map((index) => rows[index]);
 }
+
+export const heaviest = <R extends { total: number }>(rows: R[]): R | undefined =>
+  rows.reduce((most, row) => (row.total > most.total ? row : most), rows[0]);
 
 export const groupNames = ({ header }: Report, by: Grouping) => (by === 'file' ? header.files : header.packages);
 
@@ -59,7 +69,7 @@ function busyFunctions({ functions, isIdle }: Report): TimedRow[] {
   return rows.sort((a, b) => b.self - a.self || b.total - a.total);
 }
 
-export function functionRows(report: Report, scope?: { by: Grouping; id: number }): TimedRow[] {
+export function functionRows(report: Report, scope?: Scope): TimedRow[] {
   const matches = report.matches.value;
   return busyFunctions(report).filter(
     ({ fn }) => (!matches || matches[fn]) && (!scope || report.header.functions[scope.by][fn] === scope.id),
@@ -67,13 +77,13 @@ export function functionRows(report: Report, scope?: { by: Grouping; id: number 
 }
 
 /** During a search, every figure of a group is of its matches alone. */
-export function groupRows(report: Report, by: Grouping): GroupRow[] {
+export function groupRows(report: Report, by: Grouping, scope?: Scope): GroupRow[] {
   const names = groupNames(report, by);
   const matches = report.matches.value;
   const groupOf = report.header.functions[by].map((group, fn) => (!matches || matches[fn] ? group : -1));
   const { self, total } = timeGroups(report.tree, report.nodes.value, names.length, groupOf);
   const rows = new Map<number, GroupRow>();
-  for (const { fn } of functionRows(report)) {
+  for (const { fn } of functionRows(report, scope)) {
     const key = groupOf[fn];
     const row = rows.get(key);
     if (row) row.count++;
@@ -84,14 +94,14 @@ export function groupRows(report: Report, by: Grouping): GroupRow[] {
   return [...rows.values()];
 }
 
-export function changeRows({ matches, search }: Report, { functions, changeOf }: Comparison): ChangeRow[] {
+export function changeRows({ header, matches, search }: Report, { functions, changeOf }: Comparison): ChangeRow[] {
   const rows = functions.map((change, key) => ({ ...change, key, fn: -1 }));
   for (const [fn, index] of changeOf.entries()) if (index >= 0) rows[index].fn = fn;
   const found = matches.value;
   if (!found) return rows;
   // What has vanished is not in the profile, where the page's search looks.
   const text = search.value.trim().toLowerCase();
-  return rows.filter(({ fn, name, file }) =>
-    fn >= 0 ? found[fn] : `${name}\n${file ?? ''}`.toLowerCase().includes(text),
+  return rows.filter(({ fn, name, file, line }) =>
+    fn >= 0 ? found[fn] : `${name}\n${placeOf(header, file, line)}`.toLowerCase().includes(text),
   );
 }

@@ -5,11 +5,12 @@ import type { Row } from './tables';
 /** The key is the test's thread. */
 export type TestRow = Row & Test;
 
+export const isNamed = ({ project, file, name }: Test, search: string): boolean =>
+  `${project ? `[${project}] ` : ''}${file} ${name}`.toLowerCase().includes(search.trim().toLowerCase());
+
 /** Those whose name or file holds the search, or whose hottest function does. */
 export function testRows({ search, matches }: Report, tests: Test[]): TestRow[] {
-  const wanted = search.value.trim().toLowerCase();
-  const isFound = ({ file, name, hottest }: Test) =>
-    `${file} ${name}`.toLowerCase().includes(wanted) || matches.value?.[hottest ?? 0];
+  const isFound = (test: Test) => isNamed(test, search.value) || matches.value?.[test.hottest ?? 0];
   return tests.map((test, key) => ({ ...test, key, fn: -1 })).filter(isFound);
 }
 

@@ -1,8 +1,9 @@
 // A tree is shown as the list of its open rows. Only those rows are ever made.
 import { computed, signal } from '@preact/signals';
 import { type Branch, callersOf, sampledBranches, topLevelOf } from '../kernel/bottom-up';
+import { outermostCalls } from '../kernel/reshape';
 import type { Report } from './report';
-import type { Place, TimedRow } from './tables';
+import { heaviest, type Place, type TimedRow } from './tables';
 
 interface TreeRow extends TimedRow {
   /** Null with nothing below. */
@@ -74,6 +75,24 @@ function bottomUp(report: Report, keys: Map<string, number>): TreeRow[] {
   return rowsOf(busy, 0, false);
 }
 
+/** The functions on the way from a tree's top to the largest row of `id`. */
+function pathTo(report: Report, id: number, isTopDown: boolean): number[] {
+  const { tree } = report;
+  const weights = report.nodes.value;
+  const largest = (nodes: number[], by: Float64Array) => nodes.reduce((a, b) => (by[b] > by[a] ? b : a), nodes[0] ?? 0);
+  const call = largest(outermostCalls({ tree, weights }, id), weights.total);
+  const climb = (from: number, stop: number) => {
+    const path = [];
+    for (let node = from; node !== stop; node = tree.parent[node]) path.push(tree.fn[node]);
+    return path;
+  };
+  if (isTopDown || call === 0) return climb(call, 0).reverse();
+  if (report.functions.value.self[id] > 0) return [id];
+  // Without time of its own it is only a caller, under the hottest of what it calls.
+  const below = Array.from({ length: tree.end[call] - call }, (_, i) => call + i);
+  return climb(largest(below, weights.self), tree.parent[call]);
+}
+
 export function createTree(report: Report, kind: 'top-down' | 'bottom-up') {
   const keys = new Map<string, number>();
   const roots = computed(() => (kind === 'top-down' ? topDown(report) : bottomUp(report, keys)));
@@ -107,5 +126,24 @@ export function createTree(report: Report, kind: 'top-down' | 'bottom-up') {
     chosen.value = new Map(chosen.value).set(key, open);
   }
 
-  return { rows, fold };
+  /** Opens the rows that `pick` chooses, level by level, but for the last. It returns that one's key. */
+  function descend(top: TreeRow[], pick: (rows: TreeRow[], level: number) => TreeRow | undefined): number | undefined {
+    const path: number[] = [];
+    for (let row = pick(top, 0); row; row = pick(row.children?.() ?? [], path.length)) path.push(row.key);
+    const last = path.pop();
+    const { chosen } = folds.value;
+    chosen.value = new Map([...chosen.value, ...path.map((key) => [key, true] as const)]);
+    return last;
+  }
+
+  function openTo(id: number): number | undefined {
+    const path = pathTo(report, id, kind === 'top-down');
+    return descend(roots.value, (rows, level) => rows.find(({ fn }) => fn === path[level]));
+  }
+
+  /** `chain` has the keys from the top to the row to start at. */
+  const openHeaviest = (chain: number[]) =>
+    descend(roots.value, (rows, level) => rows.find(({ key }) => key === chain[level]) ?? heaviest(rows));
+
+  return { rows, fold, openTo, openHeaviest };
 }

@@ -1,5 +1,5 @@
+import { threadNames } from '../state/names';
 import type { Report } from '../state/report';
-import { threadLabel } from './format';
 
 export function ThreadPicker({ report: { header, thread } }: { report: Report }) {
   return (
@@ -13,9 +13,9 @@ export function ThreadPicker({ report: { header, thread } }: { report: Report })
       <option value="">
         All {header.threads.length} {header.tests ? 'tests' : 'threads'}
       </option>
-      {header.threads.map(({ name }, index) => (
+      {threadNames(header).map((name, index) => (
         <option key={index} value={index}>
-          {threadLabel(name, index)}
+          {name}
         </option>
       ))}
     </select>

@@ -1,6 +1,8 @@
 import type { Span } from '../kernel/track';
 import type { Header, Unit } from '../payload/types';
 
+export { baseStart, labelOf, locationOf, nameOf, placeOf } from '../state/names';
+
 type Step = [size: number, suffix: string];
 
 const STEPS: Record<Unit, Step[]> = {
@@ -43,6 +45,16 @@ export function formatTicks({ unit, scale }: Header, ticks: number): string {
   return inStep(step).toFixed(digits(step)) + steps[step][1];
 }
 
+/** The two ends of a stretch of time, with the digits to show its length to two figures. */
+export function formatSpan(header: Header, { from, to }: Span): string {
+  const [size, suffix] = stepFor(STEPS[header.unit].slice(0, 4), to / header.scale);
+  const digits = Math.min(12, 1 - Math.floor(Math.log10((to - from) / header.scale / size)));
+  const isCoarse = digits > 2 || (to / header.scale >= 6e4 && digits > 0);
+  const format = (ticks: number) =>
+    isCoarse && to > from ? formatCount(ticks / header.scale / size, digits) + suffix : formatTicks(header, ticks);
+  return `${format(from)} to ${format(to)}`;
+}
+
 export function formatShare(part: number, whole: number): string {
   const percent = whole > 0 ? (100 * part) / whole : 0;
   return percent > 0 && percent < 0.05 ? '<0.1%' : `${percent.toFixed(1)}%`;
@@ -67,45 +79,10 @@ export function axisTicks({ unit, scale }: Header, window: Span, count: number):
   return ticks;
 }
 
-/** A dependency's path from its package on, and any other from the project's folder if it lies inside. */
-function shortPath(file: string, root: string): string {
-  const folder = root.endsWith('/') ? root : `${root}/`;
-  const path = root && file.startsWith(folder) ? file.slice(folder.length) : file;
-  return path.split(/(?:^|\/)node_modules\//).at(-1) as string;
-}
-
-/** `file:line:column`, as far as they are known. Empty without a file. */
-export function placeOf({ root }: Header, file?: string | null, line?: number | null, column?: number): string {
-  const path = shortPath(file ?? '', root);
-  return path && line ? `${path}:${line}${column ? `:${column}` : ''}` : path;
-}
-
-/** With the column where there is no name to tell a line's functions apart. */
-export function locationOf(header: Header, id: number): string {
-  const { name, file, line, column } = header.functions;
-  return placeOf(header, header.files[file[id]], line[id], name[id] === '(anonymous)' ? column[id] : 0);
-}
-
 /** Leaves out the middle of a long name, since names differ at both ends. */
 export function shortened(text: string): string {
   const characters = [...text];
   return characters.length > 48 ? `${characters.slice(0, 26).join('')}…${characters.slice(-20).join('')}` : text;
 }
 
-/** Where the last part of a path starts. */
-export const baseStart = (path: string): number => path.lastIndexOf('/') + 1;
-
-export const nameOf = (header: Header, id: number): string => header.aliases[id] ?? header.functions.name[id];
-
-/** The name, with a position where the name alone says nothing. */
-export function labelOf(header: Header, id: number): string {
-  if (id === 0) return '(top level)';
-  const name = header.functions.name[id];
-  const location = name === '(anonymous)' ? locationOf(header, id) : '';
-  return location ? `${nameOf(header, id)} ${location.slice(baseStart(location))}` : name;
-}
-
 export const formatUnits = (header: Header, value: number): string => formatTicks(header, value * header.scale);
-
-/** Threads count from 0, as in the address and on the command line. */
-export const threadLabel = (name: string, index: number): string => name || `Thread ${index}`;

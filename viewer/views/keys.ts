@@ -2,6 +2,7 @@ import type { Signal } from '@preact/signals';
 import { VIEWS } from '../state/flame';
 import type { Graph } from '../state/graph';
 import type { Report } from '../state/report';
+import { returnFocus } from './focus';
 
 export type Overlay = 'keys' | 'warnings' | null;
 
@@ -10,13 +11,15 @@ export const KEYS = [
   ['+, -, Ctrl + scroll', 'Zoom'],
   ['←, →, drag', 'Pan'],
   ['Double-click', 'Fill the width with a box'],
-  ['0', 'Reset the zoom'],
+  ['0', 'Reset the zoom and return to the top'],
   ['Click', 'Select a function and open its panel'],
   ['Drag on the timeline', 'Narrow every view to a range'],
-  ['/', 'Search names and files'],
+  ['/', 'Search names, files and packages'],
+  ['Enter, Shift + Enter', 'In the search: go to the next match, or the one before'],
   ['L', "Fold or unfold Node's module loader"],
   ['↑, ↓, ←, →', 'In a table: walk the rows, close and open them'],
   ['Esc', 'Clear the selection, then the search, the range and the label'],
+  ['*', 'In a tree: open the heaviest path'],
   ['?', 'Show this list'],
 ];
 
@@ -41,15 +44,18 @@ export function onKey(report: Report, overlay: Signal<Overlay>, event: KeyboardE
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || overlay.value) return;
   if (target instanceof HTMLElement && target.matches('select, input:not([type=checkbox])')) {
     if (target.id !== 'search' || (key !== 'Escape' && key !== 'Enter')) return;
-    if (key === 'Escape') report.search.value = '';
-    target.blur();
+    if (key === 'Enter') report.flame.steps.value += event.shiftKey ? -1 : 1;
+    else {
+      report.search.value = '';
+      returnFocus(target);
+    }
     return;
   }
   const { flame } = report;
   const move = MOVES.get(key);
   if (move) flame.graphs.value.forEach(move);
   else if (/^[123]$/.test(key)) flame.wantedView.value = VIEWS[Number(key) - 1];
-  else if (key === 'l' || key === 'L') flame.folds.value = !flame.folds.value;
+  else if (key === 'l' || key === 'L') flame.setFolds(!flame.folds.value);
   else if (key === '/') document.getElementById('search')?.focus();
   else if (key === '?') overlay.value = 'keys';
   else if (key === 'Escape') clearOne(report);

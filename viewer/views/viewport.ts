@@ -36,25 +36,36 @@ export function useSize(element: RefObject<HTMLElement | null>): Signal<Size> {
 /** Browsers cap an element's height, so content taller than this scrolls faster than its scroll bar. */
 const TALLEST = 8e6;
 
-/** A native scroll bar for content that is drawn on demand. `offset` is the first visible pixel of that content. */
-export function useScroller(contentHeight: () => number) {
+/**
+ * A native scroll bar for content that is drawn on demand. `offset` is the first visible pixel of that content,
+ * counted from the bottom if it `growsUp`. The bar follows `kept`, so a position can outlast its element.
+ */
+export function useScroller(contentHeight: () => number, kept?: { value: number }, growsUp = false) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
-  return useMemo(() => {
-    const scrollTop = signal(0);
+  const scroller = useMemo(() => {
+    const position = kept ?? signal(0);
     const spacerHeight = () => Math.min(contentHeight(), TALLEST);
     const overflow = () => Math.max(0, contentHeight() - size.value.height);
     const speed = () => (contentHeight() > TALLEST ? overflow() / (TALLEST - size.value.height) : 1);
-    const onScroll = () => {
-      scrollTop.value = element.current?.scrollTop ?? 0;
-    };
-    const offset = () => Math.max(0, Math.min(scrollTop.value * speed(), overflow()));
+    const within = (top: number) => Math.max(0, Math.min(top, overflow()));
+    const flip = (top: number) => (growsUp ? overflow() - top : top);
+    const offset = () => within(position.value);
+    const barTop = () => flip(offset()) / speed();
+    const isAstray = (bar: HTMLElement) => Math.abs(bar.scrollTop - barTop()) >= 1;
     const scrollTo = (top: number) => {
-      element.current?.scrollTo({ top: top / speed() });
-      onScroll();
+      position.value = within(top);
     };
-    return { element, size, spacerHeight, offset, scrollTo, onScroll };
+    const onScroll = () => {
+      if (element.current && isAstray(element.current)) scrollTo(flip(element.current.scrollTop * speed()));
+    };
+    const moveBar = () => {
+      if (element.current && isAstray(element.current)) element.current.scrollTop = barTop();
+    };
+    return { element, size, spacerHeight, offset, scrollTo, onScroll, barTop, moveBar };
   }, []);
+  useLayoutEffect(scroller.moveBar, [scroller.barTop(), size.value.height]);
+  return scroller;
 }
 
 /** Gives a canvas one pixel for each device pixel, and clears it. */

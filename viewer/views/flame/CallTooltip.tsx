@@ -2,11 +2,11 @@ import type { Call } from '../../kernel/flame';
 import { sampleAt } from '../../kernel/track';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
+import { LOADER_NAME } from '../../state/search';
 import { formatInterval, formatSigned } from '../changes';
 import { formatShare, formatTicks, locationOf, nameOf } from '../format';
 import { categoryLabel, functionSwatch } from '../palette';
 import { type Point, Tooltip, TooltipFigures } from '../Tooltip';
-import { LOADER_NAME } from './paint';
 
 const EXTENTS = { time: 'This call', weight: 'This stack', callers: 'By this path', callees: 'This stack' };
 

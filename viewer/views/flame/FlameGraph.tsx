@@ -1,18 +1,18 @@
 import { effect, type ReadonlySignal, useComputed, useSignal } from '@preact/signals';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import { type Call, callAt } from '../../kernel/flame';
+import { type Call, callAt, drawnRows } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
 import { Axis, TICK_SPACING } from '../Axis';
+import { onClicks } from '../clicks';
 import { axisTicks } from '../format';
 import type { Point } from '../Tooltip';
 import { density, prepareCanvas, useScroller } from '../viewport';
 import { CallTooltip } from './CallTooltip';
 import { followPinch, followPress, glide, onFlameWheel } from './input';
+import { Minimap } from './Minimap';
 import { paintFlame, rowPitch } from './paint';
-
-/** A click waits this long for a second, because selecting opens the panel and moves the boxes. */
-const DOUBLE_CLICK_MS = 250;
+import { followSought } from './reveal';
 
 const LABELS = { time: 'Call stacks', weight: 'Call stacks', callers: 'Callers', callees: 'Callees' };
 
@@ -30,22 +30,34 @@ export function FlameGraph({ report, index, pixels }: Props) {
   const graph = current();
   const { tree } = graph;
   const growsUp = graph.kind === 'callers';
-  const contentHeight = () => (current().rows * rowPitch()) / density.value;
+  const rowHeight = () => rowPitch() / density.value;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const scroller = useScroller(contentHeight);
-  const pendingClick = useRef(0);
   const onTouch = useMemo(() => followPinch(current), []);
   const pointer = useSignal<Point | null>(null);
-
-  const raster = useComputed(() => ({
-    ...current().window.value,
-    columns: Math.floor(scroller.size.value.width * density.value),
-  }));
-  const top = useComputed(() => {
-    const overflow = Math.max(0, contentHeight() - scroller.size.value.height);
-    return Math.round(
-      (current().kind === 'callers' ? overflow - scroller.offset() : scroller.offset()) * density.value,
-    );
+  const columns = useSignal(0);
+  const raster = useComputed(() => ({ ...current().window.value, columns: columns.value }));
+  /** Only rows that have a box can be scrolled to. */
+  const rows = useComputed(() => drawnRows(current().tree, current().track, raster.value));
+  const position = {
+    get value() {
+      return current().place.row.value * rowHeight();
+    },
+    set value(offset) {
+      current().place.row.value = offset / rowHeight();
+    },
+  };
+  const scroller = useScroller(() => rows.value * rowHeight(), position, growsUp);
+  useLayoutEffect(
+    () =>
+      effect(() => {
+        columns.value = Math.floor(scroller.size.value.width * density.value);
+      }),
+    [],
+  );
+  const top = useComputed(() => Math.round(scroller.offset() * density.value));
+  const marked = useComputed(() => {
+    const [id, matches] = [flame.view.value === 'calls' ? null : selected.value, report.matches.value];
+    return id === null && !matches ? null : flame.mark(current(), (fn) => fn === id || matches?.[fn]);
   });
   const ticks = useComputed(() =>
     axisTicks(report.header, current().window.value, scroller.size.value.width / TICK_SPACING),
@@ -58,16 +70,21 @@ export function FlameGraph({ report, index, pixels }: Props) {
         if (context.canvas.width === 0 || context.canvas.height === 0) return;
         const gridLines = ticks.value.map(({ at }) => at);
         const scene = { graph: current(), raster: raster.value, top: top.value, gridLines, pixelOf: pixels.value };
-        paintFlame(context, report, scene);
+        paintFlame(context, report, { ...scene, marked: marked.value });
       }),
     [],
   );
 
   const { width, height } = scroller.size.value;
-  // Callers and callees start at the function that they share.
   useLayoutEffect(() => {
-    if (flame.view.value === 'calls') scroller.scrollTo(growsUp ? contentHeight() : 0);
-  }, [graph, height]);
+    const sight = () => {
+      const { width, height } = scroller.size.value;
+      const firstRow = Math.ceil(scroller.offset() / rowHeight() - 0.5);
+      const stopRow = Math.round((scroller.offset() + height) / rowHeight());
+      return { columns: Math.max(1, width), rows: Math.max(1, stopRow - firstRow), firstRow };
+    };
+    return followSought(report, graph, sight);
+  }, [graph]);
 
   function callUnder({ clientX, clientY }: Point): Call | null {
     const box = canvas.current?.getBoundingClientRect();
@@ -87,25 +104,33 @@ export function FlameGraph({ report, index, pixels }: Props) {
   function onPointerDown(event: PointerEvent) {
     const { from, to } = graph.window.value;
     const offset = scroller.offset();
-    clearTimeout(pendingClick.current);
     const drag = (dx: number, dy: number) => {
       const shift = (dx / width) * (to - from);
       graph.show({ from: from - shift, to: to - shift });
-      scroller.scrollTo(offset - dy);
+      scroller.scrollTo(growsUp ? offset + dy : offset - dy);
     };
-    followPress(event, drag, () => {
-      const call = callUnder(event);
-      const id = call && tree.fn[call.node];
-      pendingClick.current = setTimeout(() => {
-        if (id === flame.loader) flame.folds.value = false;
-        else if (id !== null || flame.view.value !== 'calls') selected.value = id;
-      }, DOUBLE_CLICK_MS);
-    });
+    followPress(event, drag, onClick);
   }
 
-  function onDblClick(event: MouseEvent) {
-    clearTimeout(pendingClick.current);
-    glide(graph, callUnder(event) ?? graph.extent);
+  /** Selecting opens the panel and moves the boxes, so it waits until no second click can come. */
+  function onClick(event: MouseEvent) {
+    const call = callUnder(event);
+    const id = call && tree.fn[call.node];
+    graph.pointed.value = call;
+    const select = () => {
+      graph.pointed.value = null;
+      if (id === flame.loader) flame.setFolds(false);
+      else if (id !== null || flame.view.value !== 'calls') {
+        // What was clicked is in sight, however narrow.
+        graph.place.sought = { ...graph.place.sought, selected: id };
+        selected.value = id;
+      }
+    };
+    onClicks(event, select, () => {
+      graph.pointed.value = null;
+      if (call) glide(graph, call);
+      else graph.reset();
+    });
   }
 
   function outline({ node, from, to }: Call) {
@@ -119,11 +144,15 @@ export function FlameGraph({ report, index, pixels }: Props) {
     };
   }
 
+  const pointed = graph.pointed.value;
+  const isPointedShown = pointed && pointed.to > raster.value.from && pointed.from < raster.value.to;
+  const isAllShown = !graph.isZoomed.value && graph.rows * rowHeight() <= height;
   const hovered = pointer.value && callUnder(pointer.value);
   return (
     <>
       <Axis ticks={ticks.value} width={width} caption={flame.view.value === 'calls' ? LABELS[graph.kind] : ''} />
-      <div class="scroller" ref={scroller.element} onScroll={scroller.onScroll}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by key */}
+      <div class="scroller" tabIndex={0} ref={scroller.element} onScroll={scroller.onScroll}>
         <div style={{ height: `${scroller.spacerHeight()}px`, minHeight: '100%' }}>
           <div class="stage" style={{ height: `${height}px` }}>
             <canvas
@@ -132,7 +161,6 @@ export function FlameGraph({ report, index, pixels }: Props) {
               onPointerDown={onPointerDown}
               onTouchStart={onTouch}
               onTouchMove={onTouch}
-              onDblClick={onDblClick}
               onWheel={(event) => onFlameWheel(graph, event, event.currentTarget)}
               onPointerMove={(event) => {
                 pointer.value = event.buttons === 0 ? event : null;
@@ -142,6 +170,15 @@ export function FlameGraph({ report, index, pixels }: Props) {
               }}
             />
             {hovered && <div class="outline" style={outline(hovered)} />}
+            {isPointedShown && <div class="outline pointed" style={outline(pointed)} />}
+            {marked.value && !isAllShown && (
+              <Minimap
+                graph={graph}
+                marked={marked.value}
+                firstRow={scroller.offset() / rowHeight()}
+                rows={height / rowHeight()}
+              />
+            )}
           </div>
         </div>
       </div>

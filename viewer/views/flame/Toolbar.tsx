@@ -1,7 +1,7 @@
 import { VIEWS } from '../../state/flame';
 import type { Report } from '../../state/report';
 import { ChangeKey } from '../Compared';
-import { formatShare, formatTicks, plural } from '../format';
+import { formatCount, formatShare, formatTicks, plural } from '../format';
 
 const LABELS = { time: 'Time order', weight: 'Left-heavy', calls: 'Callers & callees' };
 
@@ -42,6 +42,11 @@ function Hint({ report: { header, matched, totals, flame } }: { report: Report }
   if (header.comparison) return <ChangeKey header={header} />;
   const advice = flame.view.value === 'calls' ? 'Click a box to centre on it' : 'Double-click to focus';
   return <span class="advice">{advice} · Ctrl + scroll to zoom</span>;
+}
+
+function Stop({ report: { flame } }: { report: Report }) {
+  const stop = flame.stop.value;
+  return stop && <output aria-label="Matching stack">{`${formatCount(stop.at)} of ${formatCount(stop.of)}`}</output>;
 }
 
 /** A component of its own, so that nothing else in the bar is rendered again for each frame of a zoom. */
@@ -85,6 +90,7 @@ export function Toolbar({ report }: { report: Report }) {
           search.value = currentTarget.value;
         }}
       />
+      <Stop report={report} />
       <div class="flame-hint">
         <Hint report={report} />
       </div>
@@ -95,7 +101,7 @@ export function Toolbar({ report }: { report: Report }) {
             type="checkbox"
             checked={flame.folds.value}
             onChange={({ currentTarget }) => {
-              flame.folds.value = currentTarget.checked;
+              flame.setFolds(currentTarget.checked);
             }}
           />
           Fold loader

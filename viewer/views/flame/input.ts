@@ -1,9 +1,8 @@
 import type { Span } from '../../kernel/track';
 import type { Graph } from '../../state/graph';
+import { CLICK_SLACK } from '../clicks';
 
 const GLIDE_MS = 180;
-/** How far a pressed pointer may slip, in CSS pixels, and still make a click. */
-const CLICK_SLACK = 3;
 
 /** Zooms on Ctrl or a pinch and pans sideways; a plain turn of the wheel is left to scroll. */
 export function onFlameWheel(graph: Graph, event: WheelEvent, canvas: HTMLElement): void {
@@ -37,7 +36,7 @@ export function followPinch(graph: () => Graph): (event: TouchEvent) => void {
 export function followPress(
   press: PointerEvent,
   move: (dx: number, dy: number) => void,
-  click: () => void,
+  click: (event: MouseEvent) => void,
   drop?: () => void,
 ): void {
   if (press.button !== 0 || !press.isPrimary) return;
@@ -53,7 +52,8 @@ export function followPress(
   };
   target.setPointerCapture(press.pointerId);
   target.addEventListener('pointermove', onMove, options);
-  target.addEventListener('pointerup', () => (moved ? drop?.() : click()), options);
+  target.addEventListener('pointerup', () => moved && drop?.(), options);
+  target.onclick = (event) => moved || click(event);
   // A second finger makes it a pinch.
   target.addEventListener('pointerdown', () => released.abort(), options);
   target.addEventListener('lostpointercapture', () => released.abort(), options);

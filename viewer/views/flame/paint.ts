@@ -1,6 +1,7 @@
 import { forEachBox, type Raster } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
+import { LOADER_NAME } from '../../state/search';
 import { labelOf } from '../format';
 import { fade, ink } from '../palette';
 import { density } from '../viewport';
@@ -18,8 +19,6 @@ const NARROWEST_CHARACTER = 2;
 /** A row's height in device pixels. It is whole, so that every edge is sharp. */
 export const rowPitch = (): number => Math.round(ROW_HEIGHT * density.value);
 
-export const LOADER_NAME = '(module loader)';
-
 export interface Scene {
   graph: Graph;
   raster: Raster;
@@ -27,11 +26,13 @@ export interface Scene {
   top: number;
   /** Fractions of the width. */
   gridLines: number[];
+  /** By node: 1 for what is selected or matches. Null if nothing is, and then nothing fades. */
+  marked: Uint8Array | null;
   pixelOf: (fn: number) => number;
 }
 
 interface Label {
-  fn: number;
+  node: number;
   row: number;
   left: number;
   right: number;
@@ -61,7 +62,7 @@ function shorten(context: CanvasRenderingContext2D, label: string, room: number)
 }
 
 export function paintFlame(context: CanvasRenderingContext2D, report: Report, scene: Scene): void {
-  const { graph, raster, top, gridLines, pixelOf } = scene;
+  const { graph, raster, top, gridLines, marked, pixelOf } = scene;
   const { header, flame } = report;
   const { tree } = graph;
   const growsUp = graph.kind === 'callers';
@@ -71,20 +72,18 @@ export function paintFlame(context: CanvasRenderingContext2D, report: Report, sc
   const gap = Math.max(1, Math.floor(scale));
   const firstRow = Math.floor(top / pitch);
   const stopRow = Math.ceil((top + height) / pitch);
-  const selected = flame.view.value === 'calls' ? null : report.selected.value;
-  const matches = report.matches.value;
-  const isFaded = (fn: number) => (selected !== null || matches !== null) && fn !== selected && !matches?.[fn];
+  const isFaded = (node: number) => marked?.[node] === 0;
 
   const image = new ImageData(width, stopRow - firstRow);
   const pixels = new Int32Array(image.data.buffer);
   const labels: Label[] = [];
   forEachBox(tree, graph.track, raster, firstRow, stopRow, (node, row, left, right) => {
     const fn = tree.fn[node];
-    const pixel = isFaded(fn) ? fade(pixelOf(fn)) : pixelOf(fn);
+    const pixel = isFaded(node) ? fade(pixelOf(fn)) : pixelOf(fn);
     const start = (row - firstRow) * width;
     const stop = right - left > NARROWEST_SEPARATED * scale && right < width ? right - gap : right;
     for (let column = left; column < stop; column++) pixels[start + column] = pixel;
-    if (right - left >= NARROWEST_LABELLED * scale) labels.push({ fn, row, left, right });
+    if (right - left >= NARROWEST_LABELLED * scale) labels.push({ node, row, left, right });
   });
 
   if (growsUp) context.setTransform(1, 0, 0, -1, 0, height);
@@ -98,8 +97,9 @@ export function paintFlame(context: CanvasRenderingContext2D, report: Report, sc
   context.font = `${FONT_SIZE * scale}px Inter, system-ui, sans-serif`;
   const baseline = Math.round((pitch - gap) / 2 + FONT_SIZE * scale * 0.36);
   const padding = Math.round(LABEL_PADDING * scale);
-  for (const { fn, row, left, right } of labels) {
-    context.fillStyle = isFaded(fn) || report.isIdle(fn) ? ink.value.faded : ink.value.label;
+  for (const { node, row, left, right } of labels) {
+    const fn = tree.fn[node];
+    context.fillStyle = isFaded(node) || report.isIdle(fn) ? ink.value.faded : ink.value.label;
     const text = shorten(context, fn === flame.loader ? LOADER_NAME : labelOf(header, fn), right - left - 2 * padding);
     const y = row * pitch - top;
     context.fillText(text, left + padding, (growsUp ? height - y - pitch + gap : y) + baseline);

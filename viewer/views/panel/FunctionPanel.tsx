@@ -2,6 +2,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { type Branch, branchOf, calleesOf, callersOf, topLevelOf } from '../../kernel/bottom-up';
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned, relativeChange } from '../changes';
+import { onSecondClick } from '../clicks';
 import { formatCount, formatShare, formatTicks, formatUnits, locationOf, nameOf, plural } from '../format';
 import { functionSwatch } from '../palette';
 import { FunctionName } from '../tables/cells';
@@ -34,6 +35,13 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
       <small>{formatShare(ticks, report.totals.value.busy)}</small>
     </>
   );
+  const showMore = ({ currentTarget }: Event) => {
+    // The button moves far down or goes, so the focus stays where the new rows start.
+    const rows = (currentTarget as Element).parentElement?.querySelectorAll<HTMLElement>('li button');
+    rows?.[rows.length - 1].focus();
+    onSecondClick();
+    setLimit(limit + MORE_SHOWN);
+  };
   return (
     <section aria-label={title}>
       <h3>
@@ -59,7 +67,7 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
       </ul>
       {note && <small>{note}</small>}
       {branches.length > limit && (
-        <button type="button" class="show-more" onClick={() => setLimit(limit + MORE_SHOWN)}>
+        <button type="button" class="show-more" onClick={showMore}>
           Show {Math.min(branches.length - limit, MORE_SHOWN)} more
         </button>
       )}
@@ -154,6 +162,7 @@ export function FunctionPanel({ report }: { report: Report }) {
   const select = (next: number | null) => {
     // The button that has the focus is about to go.
     panel.current?.focus();
+    onSecondClick();
     selected.value = next;
   };
   return (

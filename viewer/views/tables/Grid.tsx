@@ -1,8 +1,10 @@
 // A sortable list or tree that draws only its visible rows and is walked by keyboard.
-import { type ReadonlySignal, untracked, useComputed, useSignal, useSignalEffect } from '@preact/signals';
+import { type ReadonlySignal, untracked, useComputed, useSignalEffect } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Report } from '../../state/report';
 import { type Row, sorted } from '../../state/tables';
+import { onSecondClick } from '../clicks';
 import { emptyTableReason } from '../empty';
 import { plural } from '../format';
 import { useScroller } from '../viewport';
@@ -36,18 +38,27 @@ interface Props<R> {
   entered?: ReadonlySignal<number | null>;
   /** Makes it a tree. */
   fold?: (key: number, open: boolean) => void;
+  /** Opens the way to a function, and returns the key of its row. */
+  openTo?: (fn: number) => number | undefined;
+  /** Opens the heaviest path below the last of a chain of keys from the top, and returns the key at its end. */
+  openHeaviest?: (chain: number[]) => number | undefined;
 }
 
 export function Grid<R extends Row>(props: Props<R>) {
-  const { report, label, columns, sortedBy, rows: makeRows, enter, entered, fold } = props;
+  const { report, label, columns, sortedBy, rows: makeRows, enter, entered, fold, openTo, openHeaviest } = props;
   const { selected } = report;
-  const first = columns.findIndex((column) => column.label === sortedBy);
-  const sort = useSignal({ by: first, descending: !!columns[first].largestFirst });
+  const kept = useMemo(() => report.tablePlace(report.tab.peek()), []);
+  const sort = useComputed(() => {
+    const indexOf = (wanted: string) => columns.findIndex((column) => column.label === wanted);
+    const named = indexOf(kept.sort.value.replace(/^-/, ''));
+    const by = named < 0 ? indexOf(sortedBy) : named;
+    return { by, descending: !!columns[by].largestFirst !== kept.sort.value.startsWith('-') };
+  });
   const allRows = useComputed(() => {
     const { by, descending } = sort.value;
     return makeRows((rows) => sorted(rows, columns[by].sortValue, descending));
   });
-  const chosenKey = useSignal(-1);
+  const chosenKey = kept.key;
   /** The row last chosen here, unless another function has been selected since. */
   const cursor = useComputed(() => {
     const [rows, key, fn] = [allRows.value, chosenKey.value, selected.value];
@@ -55,33 +66,67 @@ export function Grid<R extends Row>(props: Props<R>) {
     if (fn === null || enter || rows[index]?.fn === fn) return index;
     return rows.findIndex((row) => row.fn === fn);
   });
-  const scroller = useScroller(() => HEAD_HEIGHT + allRows.value.length * ROW_HEIGHT);
+  const scroller = useScroller(() => HEAD_HEIGHT + allRows.value.length * ROW_HEIGHT, kept.top);
 
   function reveal(index: number) {
     const top = index * ROW_HEIGHT;
     const lowest = top + ROW_HEIGHT + HEAD_HEIGHT - scroller.size.value.height;
     if (index >= 0) scroller.scrollTo(Math.max(lowest, Math.min(scroller.offset(), top)));
   }
+  // Coming back to a table moves nothing, unless the search or the selection has changed meanwhile.
   useSignalEffect(() => {
-    report.search.value;
-    untracked(() => scroller.scrollTo(0));
-  });
-  useSignalEffect(() => {
-    if (selected.value !== null) untracked(() => reveal(cursor.value));
+    const [before, search, fn] = [kept.sought, report.search.value, selected.value];
+    kept.sought = { search, selected: fn };
+    untracked(() => {
+      if (search !== before.search) scroller.scrollTo(0);
+      if (fn === null || (fn === before.selected && (search || !before.search))) return;
+      if (openTo && allRows.value.find((row) => row.key === chosenKey.value)?.fn !== fn)
+        chosenKey.value = openTo(fn) ?? -1;
+      reveal(cursor.value);
+    });
   });
 
   useSignalEffect(() => {
-    if (!entered) return;
+    if (!entered || (entered.value ?? -1) === chosenKey.peek()) return;
     chosenKey.value = entered.value ?? -1;
     untracked(() => reveal(cursor.value));
   });
 
-  function moveTo(index: number) {
-    const row = allRows.value[Math.max(0, Math.min(index, allRows.value.length - 1))];
+  function choose(row: R) {
     chosenKey.value = row.key;
-    if (!enter) selected.value = row.fn <= 0 ? null : row.fn;
+    if (enter) return;
+    const fn = row.fn <= 0 ? null : row.fn;
+    kept.sought = { ...kept.sought, selected: fn };
+    selected.value = fn;
+  }
+
+  function moveTo(index: number) {
+    choose(allRows.value[Math.max(0, Math.min(index, allRows.value.length - 1))]);
     reveal(cursor.value);
   }
+
+  /** A click never scrolls, since that would put another row under the pointer. */
+  function onRowClick(row: R) {
+    choose(row);
+    enter?.(row);
+    onSecondClick(() => row.place?.open !== undefined && fold?.(row.key, !row.place.open));
+  }
+
+  // The key works wherever the focus is, since only one table is shown.
+  useLayoutEffect(() => {
+    const listener = ({ key, target }: KeyboardEvent) => {
+      if (key !== '*' || !openHeaviest || allRows.value.length === 0) return;
+      if ((target as Element).closest('input, select, dialog')) return;
+      const chain: number[] = [];
+      for (const { key, place } of allRows.value.slice(0, cursor.value + 1))
+        chain.splice((place?.level ?? 1) - 1, Infinity, key);
+      const last = openHeaviest(chain);
+      moveTo(allRows.value.findIndex((row) => row.key === last));
+      scroller.element.current?.querySelector('table')?.focus({ preventScroll: true });
+    };
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, []);
 
   function onKeyDown(event: KeyboardEvent) {
     const [rows, at] = [allRows.value, cursor.value];
@@ -106,7 +151,9 @@ export function Grid<R extends Row>(props: Props<R>) {
   }
 
   function sortBy(by: number) {
-    sort.value = { by, descending: sort.value.by === by ? !sort.value.descending : !!columns[by].largestFirst };
+    const { label, largestFirst } = columns[by];
+    const reverses = sort.value.by === by && sort.value.descending === !!largestFirst;
+    kept.sort.value = reverses ? `-${label}` : label === sortedBy ? '' : label;
     scroller.scrollTo(0);
   }
 
@@ -122,6 +169,7 @@ export function Grid<R extends Row>(props: Props<R>) {
     if (!place) return null;
     const toggle = (event: Event) => {
       event.stopPropagation();
+      onSecondClick();
       if (place.open !== undefined) fold?.(key, !place.open);
     };
     return (
@@ -178,10 +226,7 @@ export function Grid<R extends Row>(props: Props<R>) {
                 aria-posinset={row.place?.position}
                 aria-setsize={row.place?.siblings}
                 aria-expanded={row.place?.open}
-                onClick={() => (enter ? enter(row) : moveTo(top + i))}
-                onDblClick={(event) => {
-                  if (!(event.target as Element).matches('.twisty')) fold?.(row.key, !row.place?.open);
-                }}
+                onClick={() => onRowClick(row)}
               >
                 {columns.map(({ label, kind, cell }) => (
                   <td key={label} class={kind}>

@@ -12,16 +12,20 @@ const TABS = [
   { name: 'changes', label: 'Changes', hint: 'Self per run, over the whole of each run' },
   { name: 'functions', label: 'Functions', hint: 'Self is in its own code; total adds its callees' },
   { name: 'files', label: 'Files', hint: 'Choose a file to see its functions' },
-  { name: 'packages', label: 'Packages', hint: 'Choose a package to see its functions' },
-  { name: 'top-down', label: 'Top-down', hint: 'Open a row to see what it calls' },
-  { name: 'bottom-up', label: 'Bottom-up', hint: 'Open a row to split it by caller' },
+  { name: 'packages', label: 'Packages', hint: 'Choose a package to see its files' },
+  { name: 'top-down', label: 'Top-down', hint: 'Open a row to see what it calls · * opens the heaviest path' },
+  { name: 'bottom-up', label: 'Bottom-up', hint: 'Open a row to split it by caller · * opens the heaviest path' },
 ];
 
-/** The functions of one file or package are a tab such as `file-3`, so that a link and the back button reach them. */
+/**
+ * The functions of one file or package are a tab such as `file-3`, and a package's files one such as `files-3`,
+ * so that a link and the back button reach them.
+ */
 function scopeOf(report: Report) {
-  const [, by, id] = (/^(file|package)-(\d+)$/.exec(report.tab.value) ?? []) as [string?, Grouping?, string?];
-  const name = by && groupNames(report, by)[Number(id)];
-  return by && name !== undefined ? { by, id: Number(id), name } : undefined;
+  const [, kind, id] = /^(files?|package)-(\d+)$/.exec(report.tab.value) ?? [];
+  const by: Grouping = kind === 'file' ? 'file' : 'package';
+  const name = groupNames(report, by)[Number(id)];
+  return name === undefined ? undefined : { by, id: Number(id), name, tab: kind === 'files' ? 'files' : 'functions' };
 }
 
 export function Tables({ report }: { report: Report }) {
@@ -33,7 +37,7 @@ export function Tables({ report }: { report: Report }) {
     ...recorded,
   ];
   const scope = scopeOf(report);
-  const tab = tabs.find(({ name }) => name === (scope ? 'functions' : report.tab.value)) ?? tabs[0];
+  const tab = tabs.find(({ name }) => name === (scope?.tab ?? report.tab.value)) ?? tabs[0];
 
   const show = (name: string) => {
     report.tab.value = name === tabs[0].name ? '' : name;
@@ -69,10 +73,9 @@ export function Tables({ report }: { report: Report }) {
     }
     if (tab.name === 'files' || tab.name === 'packages') {
       const by = tab.name === 'files' ? 'file' : 'package';
-      const enter = (row: { key: number }) => {
-        show(`${by}-${row.key}`);
-        // The grid that has the focus is about to be replaced.
-        requestAnimationFrame(() => document.querySelector<HTMLElement>('.tables table')?.focus());
+      const enter = ({ key: id }: { key: number }) => {
+        const hasFiles = by === 'package' && groupRows(report, 'file', { by, id }).length > 0;
+        show(`${hasFiles ? 'files' : by}-${id}`);
       };
       return (
         <Grid
@@ -80,7 +83,7 @@ export function Tables({ report }: { report: Report }) {
           {...shared}
           columns={groupColumns(report, by)}
           sortedBy="Self"
-          rows={(sort) => sort(groupRows(report, by))}
+          rows={(sort) => sort(groupRows(report, by, scope))}
           enter={enter}
         />
       );
@@ -121,8 +124,13 @@ export function Tables({ report }: { report: Report }) {
             </button>
           ))}
         </div>
+        {scope?.tab === 'files' && (
+          <button type="button" class="scope" onClick={() => show(`package-${scope.id}`)}>
+            All its functions
+          </button>
+        )}
         {scope ? (
-          <button type="button" class="scope" title="Show all functions" onClick={() => show('functions')}>
+          <button type="button" class="scope" title={`Show all ${scope.tab}`} onClick={() => show(scope.tab)}>
             <span>in {groupLabel(report, scope.by, scope.name)}</span>×
           </button>
         ) : (

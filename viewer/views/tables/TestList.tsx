@@ -1,6 +1,7 @@
+import { batch } from '@preact/signals';
 import type { Header, Test } from '../../payload/types';
 import type { Report } from '../../state/report';
-import { type TestRow, testRows } from '../../state/tests';
+import { isNamed, type TestRow, testRows } from '../../state/tests';
 import { formatUnits, labelOf } from '../format';
 import { Name, Path } from './cells';
 import { type Column, Grid } from './Grid';
@@ -60,7 +61,11 @@ function columnsOf(header: Header): Column<TestRow>[] {
 export function TestList({ report, tests }: { report: Report; tests: Test[] }) {
   const { header, thread } = report;
   const enter = ({ key }: TestRow) => {
-    thread.value = thread.value === key ? null : key;
+    batch(() => {
+      thread.value = thread.value === key ? null : key;
+      // The search has found its test, and would go on to hide the test's functions.
+      if (isNamed(tests[key], report.search.value)) report.search.value = '';
+    });
   };
   return (
     <Grid

@@ -1,7 +1,11 @@
-import { useLayoutEffect } from 'preact/hooks';
+import { useComputed } from '@preact/signals';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { timeThread } from '../../kernel/timings';
 import type { Span } from '../../kernel/track';
+import { threadNames } from '../../state/names';
 import type { Report } from '../../state/report';
-import { threadLabel } from '../format';
+import { onSecondClick } from '../clicks';
+import { formatTicks } from '../format';
 import { useScroller } from '../viewport';
 import { Activity } from './Activity';
 import { Brush } from './Brush';
@@ -10,35 +14,78 @@ import { Brush } from './Brush';
 const LANE_HEIGHT = 20;
 /** The half tells the reader that there are more. */
 const MOST_LANES = 4.5;
+/** In characters. A name up to this long fits its lane. */
+const SHORT_NAME = 16;
+
+/** By name: where the word starts in which it first differs from the name most like it. */
+function tellingParts(names: string[]): Map<string, number> {
+  const ordered = names.toSorted();
+  const shared = (name: string, other = '') => {
+    let length = 0;
+    while (length < name.length - 1 && name[length] === other[length]) length++;
+    return length;
+  };
+  const startOf = (name: string, at: number) =>
+    name.slice(0, Math.max(shared(name, ordered[at - 1]), shared(name, ordered[at + 1]))).search(/[^\s/]*$/);
+  return new Map(ordered.map((name, at) => [name, name.length > SHORT_NAME ? startOf(name, at) : 0]));
+}
+
+export function LaneOrder({ report: { busiestFirst } }: { report: Report }) {
+  const toggle = () => {
+    busiestFirst.value = !busiestFirst.value;
+  };
+  return (
+    <button type="button" aria-pressed={busiestFirst.value} onClick={toggle}>
+      Busiest first
+    </button>
+  );
+}
 
 /** A lane for each thread. Only those in sight exist. */
 export function Lanes({ report, axis, ready }: { report: Report; axis: Span; ready: boolean }) {
-  const { allThreads, thread } = report;
+  const { header, allThreads, thread, labelled, range, busiestFirst } = report;
   const scroller = useScroller(() => allThreads.length * LANE_HEIGHT);
   const height = Math.min(allThreads.length, MOST_LANES) * LANE_HEIGHT;
   const first = Math.floor(scroller.offset() / LANE_HEIGHT);
+  const names = threadNames(header);
+  const telling = useMemo(() => tellingParts(names), []);
+  const isBusy = useComputed(() =>
+    Uint8Array.from(report.tree.fn, (fn, node) => Number(node > 0 && !report.isIdle(fn))),
+  );
+  const busy = useComputed(() =>
+    labelled.value.map((lane) => timeThread(lane, isBusy.value, range.value ?? undefined)),
+  );
+  const order = useComputed(() =>
+    [...allThreads.keys()].sort((a, b) => (busiestFirst.value ? busy.value[b] - busy.value[a] : 0)),
+  );
 
+  useLayoutEffect(() => scroller.scrollTo(0), [busiestFirst.value]);
   useLayoutEffect(() => {
     if (thread.value === null) return;
-    const top = thread.value * LANE_HEIGHT;
-    scroller.scrollTo(Math.max(top + LANE_HEIGHT - height, Math.min(scroller.offset(), top)));
-  }, [thread.value]);
+    const top = order.value.indexOf(thread.value) * LANE_HEIGHT;
+    // A lane that is partly in sight may be under the pointer, so it stays.
+    if (top <= scroller.offset() - LANE_HEIGHT || top >= scroller.offset() + height) scroller.scrollTo(top);
+  }, [thread.value, busiestFirst.value]);
 
   return (
     <div class="scroller lanes" style={{ height: `${height}px` }} ref={scroller.element} onScroll={scroller.onScroll}>
       <div style={{ height: `${scroller.spacerHeight()}px`, paddingTop: `${first * LANE_HEIGHT}px` }}>
-        {allThreads.slice(first, first + Math.ceil(MOST_LANES) + 1).map((lane, i) => {
-          const index = first + i;
+        {order.value.slice(first, first + Math.ceil(MOST_LANES) + 1).map((index) => {
           const toggle = () => {
+            onSecondClick();
             thread.value = thread.value === index ? null : index;
           };
+          const name = names[index];
+          const cut = telling.get(name);
           return (
             <div class="lane" key={index}>
-              <button type="button" title={lane.name} aria-pressed={thread.value === index} onClick={toggle}>
-                {threadLabel(lane.name, index)}
+              <button type="button" title={name} aria-pressed={thread.value === index} onClick={toggle}>
+                {!!cut && <span class="shared">{name.slice(0, cut)}</span>}
+                <span>{name.slice(cut)}</span>
+                <small>{ready && formatTicks(header, busy.value[index])}</small>
               </button>
               <Brush report={report} axis={axis} click={toggle}>
-                {ready && <Activity report={report} threads={[report.labelled.value[index]]} axis={axis} />}
+                {ready && <Activity report={report} threads={[labelled.value[index]]} axis={axis} />}
               </Brush>
             </div>
           );

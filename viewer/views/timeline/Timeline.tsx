@@ -2,14 +2,15 @@ import { useRef } from 'preact/hooks';
 import type { Span } from '../../kernel/track';
 import type { Report } from '../../state/report';
 import { Axis, TICK_SPACING } from '../Axis';
-import { axisTicks, formatTicks } from '../format';
+import { axisTicks, formatSpan } from '../format';
 import { ThreadPicker } from '../ThreadPicker';
 import { useSize } from '../viewport';
 import { Activity } from './Activity';
 import { Bands } from './Bands';
 import { Brush, draft } from './Brush';
-import { LongTasks, Marks } from './Events';
-import { Lanes } from './Lanes';
+import { LaneOrder, Lanes } from './Lanes';
+import { LongTasks } from './LongTasks';
+import { MarkPicker, Marks } from './Marks';
 import { placeOn } from './spans';
 
 /** The part of the axis that a zoomed flame graph in time order shows. */
@@ -24,10 +25,7 @@ function RangeLabel({ report: { header, range }, clear }: { report: Report; clea
   if (!shown) return <small class="range">Drag to choose a range</small>;
   return (
     <button type="button" class="range" title="Clear the range" onClick={clear}>
-      <output aria-label="Range">
-        {formatTicks(header, shown.from)} to {formatTicks(header, shown.to)}
-      </output>{' '}
-      ✕
+      <output aria-label="Range">{formatSpan(header, shown)}</output> ✕
     </button>
   );
 }
@@ -43,7 +41,12 @@ export function Timeline({ report, axis, ready }: { report: Report; axis: Span; 
   return (
     <section class={hasLanes ? 'panel timeline with-lanes' : 'panel timeline'} aria-label="Timeline">
       <div class="overall">
-        {hasLanes && <ThreadPicker report={report} />}
+        {hasLanes && (
+          <div class="lane-heads">
+            <ThreadPicker report={report} />
+            <LaneOrder report={report} />
+          </div>
+        )}
         <div class="strip" ref={strip}>
           <Axis ticks={axisTicks(header, axis, width / TICK_SPACING)} width={width} />
           <RangeLabel report={report} clear={clear} />
@@ -57,6 +60,7 @@ export function Timeline({ report, axis, ready }: { report: Report; axis: Span; 
         </div>
       </div>
       {hasLanes && <Lanes report={report} axis={axis} ready={ready} />}
+      {header.marks.length > 1 && <MarkPicker report={report} axis={axis} />}
     </section>
   );
 }
