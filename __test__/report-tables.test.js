@@ -75,6 +75,8 @@ pageTest('leads from a file or a package to its functions', shop, async (page) =
   await page.keyboard.press('ArrowRight');
   assert.deepEqual(await amounts(page), selfAndTotal(shop(), shop().packages()));
   await press(page, 'ArrowDown', 'Enter');
+  assert.deepEqual(await names(page), ['yaml/index.js']);
+  await press(page, 'ArrowDown', 'Enter');
   assert.deepEqual(await names(page), ['parse']);
 });
 

@@ -112,5 +112,9 @@ test('a file that is run by itself gets a report, where choosing a test shows it
   const own = run.tests['cart burns'].functions[0].self;
   assert.ok(Number.parseFloat(await shown('cart burns')) >= own - 0.01);
   assert.equal(await shown('cart is skipped'), '0ms');
+  await page.getByLabel('Search', { exact: true }).fill('cart burns');
+  await shown('cart burns');
+  await page.getByRole('tab', { name: 'Functions' }).click();
+  await page.getByRole('grid', { name: 'Functions' }).getByText('burn', { exact: true }).waitFor();
   assert.deepEqual(problems, []);
 });
