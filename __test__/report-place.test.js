@@ -67,7 +67,7 @@ pageTest('brings a selection and each match into sight', deep, async (page) => {
   assert.equal(await pointed(page), 'needle 40.00ms');
   await press(page, 'Enter');
   assert.equal(await pointed(page), 'needle 1.00ms');
-  assert.equal(await page.getByLabel('Matching stack').textContent(), '2 of 2');
+  assert.equal(await page.getByLabel('Matching stack').textContent(), 'Stack 2 of 2');
   await press(page, 'Shift+Enter');
   assert.equal(await pointed(page), 'needle 40.00ms');
 
@@ -126,7 +126,7 @@ pageTest("keeps a table's place and the focus, and opens trees in one step", dee
   await tab('Packages');
   const { x, y } = await page.getByRole('row', { name: '(app)' }).boundingBox();
   await slowDoubleClick(page, x + 50, y + 10);
-  assert.match((await names()).join(), /^\S*main.js$/, 'a package opens to its files, once');
+  assert.match((await names()).join(), /^[^,]*main.js$/, 'a package opens to its files, once');
   assert.equal(await focused(page), 'Files');
   await press(page, 'ArrowDown', 'Enter');
   assert.equal((await names())[0], 'wide');

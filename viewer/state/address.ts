@@ -84,6 +84,7 @@ function followPlaces({ flame, header, search, selected }: Report, members: URLS
     place.sought = stands ? { search: search.value, selected: selected.value } : { search: '', selected: null };
   }
   flame.rested.value = { byReader: false };
+  flame.arrivals.value++;
 }
 
 /** Whatever makes no sense for this profile is taken as not given. */

@@ -61,6 +61,8 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   };
   /** Set when the places have come to rest. `byReader` is false where the page has moved them itself. */
   const rested = signal({ byReader: true });
+  /** Counts the addresses that have been followed. Each may leave the same selection out of sight. */
+  const arrivals = signal(0);
 
   const heavy = (kind: GraphKind, source: Weighted) =>
     createGraph(
@@ -133,6 +135,7 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   return {
     places,
     rested,
+    arrivals,
     mark,
     setFolds,
     steps,

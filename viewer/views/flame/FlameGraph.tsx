@@ -175,6 +175,7 @@ export function FlameGraph({ report, index, pixels }: Props) {
               <Minimap
                 graph={graph}
                 marked={marked.value}
+                width={width}
                 firstRow={scroller.offset() / rowHeight()}
                 rows={height / rowHeight()}
               />

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { sketch } from '../../kernel/seek';
 import type { Graph } from '../../state/graph';
-import { placeOn } from '../timeline/spans';
+import { fractionOf, placeOn } from '../timeline/spans';
 import { followPress } from './input';
 
 /** In CSS pixels; so is the side of a mark. */
@@ -15,10 +15,12 @@ interface Props {
   /** The rows in sight, with fractions. */
   firstRow: number;
   rows: number;
+  /** The graph's, in CSS pixels. */
+  width: number;
 }
 
 /** The whole graph in small, with its marked boxes and the part that is in sight. A click or a drag goes there. */
-export function Minimap({ graph, marked, firstRow, rows }: Props) {
+export function Minimap({ graph, marked, firstRow, rows, width }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { extent, window } = graph;
   const growsUp = graph.kind === 'callers';
@@ -50,10 +52,13 @@ export function Minimap({ graph, marked, firstRow, rows }: Props) {
     followPress(event, centreOn, () => centreOn(0, 0));
   }
 
+  // It moves aside for a call that it could cover.
+  const pointed = graph.pointed.value;
+  const isAside = pointed && (1 - fractionOf(window.value, pointed.from)) * width < 1.5 * WIDTH;
   const down = (count: number) => `${(100 * count) / allRows}%`;
   return (
     <div
-      class={growsUp ? 'minimap grows-up' : 'minimap'}
+      class={`minimap${growsUp ? ' grows-up' : ''}${isAside ? ' aside' : ''}`}
       title="The whole graph, and where the matches are"
       onPointerDown={onPointerDown}
     >

@@ -46,7 +46,9 @@ function Hint({ report: { header, matched, totals, flame } }: { report: Report }
 
 function Stop({ report: { flame } }: { report: Report }) {
   const stop = flame.stop.value;
-  return stop && <output aria-label="Matching stack">{`${formatCount(stop.at)} of ${formatCount(stop.of)}`}</output>;
+  return (
+    stop && <output aria-label="Matching stack">{`Stack ${formatCount(stop.at)} of ${formatCount(stop.of)}`}</output>
+  );
 }
 
 /** A component of its own, so that nothing else in the bar is rendered again for each frame of a zoom. */

@@ -31,7 +31,7 @@ function goTo(graph: Graph, node: number, { columns, rows, firstRow }: Sight): v
   const { from, to } = graph.window.value;
   const least = (NOTICED * (to - from)) / columns;
   const length = call.to - call.from;
-  if (Math.min(call.to, to) - Math.max(call.from, from) < least) {
+  if (length < least || call.from < from || call.to > to) {
     const width = length < least || length > to - from ? length / SHARE : to - from;
     graph.show({ from: call.from - (width - length) / 2, to: call.to + (width - length) / 2 });
   }
@@ -82,6 +82,7 @@ export function followSought(report: Report, graph: Graph, sight: () => Sight): 
   return effect(() => {
     const [search, selected, by] = [report.search.value, report.selected.value, flame.steps.value - steps];
     steps += by;
+    flame.arrivals.value;
     // A graph that has been replaced shares its place with the new one.
     untracked(() => flame.graphs.value.includes(graph) && batch(() => update(search, selected, by)));
   });
