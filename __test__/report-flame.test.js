@@ -161,10 +161,15 @@ pageTest("leads with a comparison's verdict, and colours by change", compared, a
     'Each run spends 100.00ms more in slow',
     'Each run spends 50.00ms less in fast',
   ]);
-  assert.deepEqual(await texts(page.locator('.change-key li')), ['Slower', 'Faster', 'No clear change']);
+  assert.deepEqual(await texts(page.locator('.change-key li')), [
+    'Slower',
+    'Faster',
+    'No clear change',
+    'Leads to a change',
+  ]);
   const hueAt = async (across, row) => {
     const [red, , blue] = await pixelAt(page, across, row);
     return red > blue + 30 ? 'red' : blue > red + 30 ? 'blue' : 'grey';
   };
-  assert.deepEqual([await hueAt(0.3, 1), await hueAt(0.9, 1), await hueAt(0.3, 0)], ['red', 'blue', 'grey']);
+  assert.deepEqual([await hueAt(0.3, 1), await hueAt(0.9, 1)], ['red', 'blue']);
 });

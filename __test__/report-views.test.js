@@ -1,7 +1,8 @@
 // The views that only some profiles have. Each is held against figures that the test's own data gives.
 const assert = require('node:assert/strict');
-const { analyze, merge } = require('..');
-const { follow, nextFrame, pageTest, shop, texts } = require('./support/report');
+const { analyze, compare, merge } = require('..');
+const { follow, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
+const { pixelAt } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
 const rows = (page) => texts(page.locator('.tables tbody tr'));
@@ -28,7 +29,10 @@ pageTest('narrows everything to a route', served, async (page) => {
   assert.deepEqual(await rows(page), table);
   assert.match((await texts(page.locator('.findings'))).join(), /longest/);
 
-  await page.getByRole('row', { name: 'GET /user' }).click();
+  const row = page.getByRole('row', { name: 'GET /user' });
+  const place = await row.boundingBox();
+  await row.click();
+  assert.deepEqual(await row.boundingBox(), place, 'nothing moves');
   assert.match(await busy(page), /^Busy 40\.00ms/);
   assert.deepEqual(await rows(page), table, 'the rows hold still');
   assert.doesNotMatch((await texts(page.locator('.findings'))).join(), /longest|render/);
@@ -99,4 +103,40 @@ pageTest("shows a function's tiers and deoptimisations", tiered, async (page) =>
   assert.deepEqual(await items('Deoptimisations'), ['wrong map line 6:3 ×2']);
   await follow(page, `${new URL(page.url()).hash.slice(1)}&range=1,5`);
   assert.deepEqual(await texts(page.getByRole('heading', { name: 'Tiers' })), ['Tiers of the whole profile']);
+});
+
+function compared() {
+  const run = (slow, fast) =>
+    recording([
+      [['up', 'via', 'slow'], slow],
+      [['level', 'via', 'steady'], 150],
+      [['down', 'via', 'fast'], fast],
+    ]);
+  const runs = (slow, fast) => [0, 1, 2, 1, 1].map((noise) => analyze(run(slow + noise, fast)));
+  return compare(runs(99, 200), runs(199, 100));
+}
+pageTest('tints the callers that lead to a change', compared, async (page) => {
+  const tintAt = async (across, row) => {
+    const [red, , blue] = await pixelAt(page, across, row);
+    const strength = Math.abs(red - blue);
+    return strength < 15 ? 'grey' : `${strength < 60 ? 'pale ' : ''}${red > blue ? 'red' : 'blue'}`;
+  };
+  const tintsOf = (row) => Promise.all([0.2, 0.6, 0.9].map((across) => tintAt(across, row)));
+  assert.deepEqual(await tintsOf(1), ['pale red', 'grey', 'pale blue'], 'one function, by what it calls there');
+  assert.deepEqual(await tintsOf(2), ['red', 'grey', 'blue']);
+});
+
+function onePackage() {
+  const data = recording(Array.from({ length: 10 }, (_, index) => [[`check${index}Node`], 10]));
+  for (const { callFrame } of data.nodes.slice(1)) callFrame.url = 'file:///shop/node_modules/compiler/index.js';
+  return analyze(data);
+}
+pageTest('varies the shade within one package', onePackage, async (page) => {
+  const pixels = await Promise.all(Array.from({ length: 10 }, (_, index) => pixelAt(page, (index + 0.5) / 10, 0)));
+  const greens = pixels.map(([, green]) => green);
+  assert.ok(
+    pixels.every(([red, , blue]) => blue > red),
+    'all are blue',
+  );
+  assert.ok(Math.max(...greens) - Math.min(...greens) > 35, String(greens));
 });

@@ -2,7 +2,7 @@ import type { Comparison, Header, Verdict } from '../payload/types';
 import { formatInterval, formatSigned, relativeChange } from './changes';
 import { Figure } from './Figure';
 import { formatUnits, plural } from './format';
-import { changeSwatch } from './palette';
+import { changeSwatch, trailSwatch } from './palette';
 
 const VERDICTS: Record<Verdict, string> = {
   regression: 'Regression',
@@ -46,6 +46,13 @@ export function ChangeKey({ header }: { header: Header }) {
           {label}
         </li>
       ))}
+      <li>
+        <i
+          class="swatch"
+          style={{ background: `linear-gradient(${trailSwatch('regression')} 50%, ${trailSwatch('improvement')} 0)` }}
+        />
+        Leads to a change
+      </li>
     </ul>
   );
 }

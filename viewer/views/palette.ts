@@ -69,7 +69,11 @@ function boxColor(header: Header, id: number, dark: boolean): Color {
   const [shade, tint] = ['', '~'].map((salt) => scatter(salt + name[id] + line[id]) - 0.5);
   const turn = (scatter(header.files[file[id]]?.split('/').at(-1) ?? '') - 0.5) * 16 + tint * 22;
   const lightness = dark ? 0.45 + shade * 0.15 : 0.82 + shade * 0.16;
-  return [lightness, chroma * (dark ? 0.85 : 1) * (1 - shade * 0.6), hueOf(header, id) + turn];
+  return [
+    lightness,
+    chroma * (dark ? 0.85 : 1) * (1 - shade * 0.6),
+    hueOf(header, id) + (category === 'dependency' ? turn : turn / 2),
+  ];
 }
 
 /** Red for slower and blue for faster, the stronger the nearer `strength` is to 1; grey for no clear change. */
@@ -80,6 +84,11 @@ function changeColor(verdict: Verdict, strength: number, dark: boolean): Color {
 }
 
 export const changeSwatch = (verdict: Verdict): string => `oklch(${changeColor(verdict, 1, isDark.value).join(' ')})`;
+
+/** Far paler than any change, for the callers that lead to one. */
+const trailColor = (verdict: Verdict): Color => [isDark.value ? 0.35 : 0.92, 0.035, changeColor(verdict, 0, false)[2]];
+export const trailPixel = (verdict: Verdict): number => toPixel(trailColor(verdict));
+export const trailSwatch = (verdict: Verdict): string => `oklch(${trailColor(verdict).join(' ')})`;
 
 function createChangeColors({ functions, changeOf }: Comparison, dark: boolean): (id: number) => Color {
   const largest = functions.reduce((most, { delta }) => Math.max(most, Math.abs(delta)), Number.MIN_VALUE);

@@ -5,6 +5,7 @@ import { LOADER_NAME } from '../../state/search';
 import { labelOf } from '../format';
 import { fade, ink } from '../palette';
 import { density } from '../viewport';
+import { trailsOf } from './trails';
 
 /** Sizes in CSS pixels. */
 const ROW_HEIGHT = 19;
@@ -77,9 +78,11 @@ export function paintFlame(context: CanvasRenderingContext2D, report: Report, sc
   const image = new ImageData(width, stopRow - firstRow);
   const pixels = new Int32Array(image.data.buffer);
   const labels: Label[] = [];
+  const trailOf = trailsOf(header.comparison, graph);
   forEachBox(tree, graph.track, raster, firstRow, stopRow, (node, row, left, right) => {
     const fn = tree.fn[node];
-    const pixel = isFaded(node) ? fade(pixelOf(fn)) : pixelOf(fn);
+    const color = trailOf(node) || pixelOf(fn);
+    const pixel = isFaded(node) ? fade(color) : color;
     const start = (row - firstRow) * width;
     const stop = right - left > NARROWEST_SEPARATED * scale && right < width ? right - gap : right;
     for (let column = left; column < stop; column++) pixels[start + column] = pixel;

@@ -19,7 +19,7 @@ function columnsOf(header: Header): Column<StallRow>[] {
     sortValue,
     largestFirst: true,
   });
-  const placeOfCause = ({ path }: StallRow) => locationOf(header, path[path.length - 1]);
+  const placeOfCause = ({ path }: StallRow) => locationOf(header, path[0]);
   return [
     time('Total', 'number', ({ total }) => total),
     {
