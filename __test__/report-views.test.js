@@ -71,6 +71,12 @@ pageTest('narrows everything to a route', served, async (page) => {
   assert.ok((await alpha(0.85)) < 100);
   await page.keyboard.press('Escape');
   assert.match(await busy(page), /^Busy 125\.00ms/);
+
+  await follow(page, 'tab=by-route&search=get /u');
+  assert.deepEqual(await rows(page), [table[1]]);
+  await row.click();
+  await open(page, 'Functions');
+  assert.equal((await rows(page)).length, 2, 'a search for a route does not then hide its functions');
 });
 
 pageTest('shows the tree of imports', started, async (page) => {

@@ -1,4 +1,5 @@
 // Routes and other labels: the one that narrows the page, and the rows of their tables.
+import { batch } from '@preact/signals';
 import { timeLabels } from '../kernel/labels';
 import type { Header, LabelKey } from '../payload/types';
 import type { Report } from './report';
@@ -42,9 +43,15 @@ export function hasLabel({ labels }: Header['longTasks'][number], label: Label |
   return (Object.hasOwn(labels, key) ? labels[key] : null) === values[label.index];
 }
 
+const holds = (name: string, search: string) => name.toLowerCase().includes(search.trim().toLowerCase());
+
 /** Chooses a label, or all of them again if it is chosen already. */
-export function toggleLabel({ label }: Report, { of, index }: Label): void {
-  label.value = label.value?.of === of && label.value.index === index ? null : { of, index };
+export function toggleLabel({ label, search }: Report, { of, index }: Label): void {
+  batch(() => {
+    label.value = label.value?.of === of && label.value.index === index ? null : { of, index };
+    // The search has found its value, and would go on to hide the value's functions.
+    if (holds(valueName({ of, index }), search.value)) search.value = '';
+  });
 }
 
 /** They follow the thread, the range and a label of another key. Only the whole profile has counts. */
@@ -65,10 +72,9 @@ export function labelRows(report: Report, of: LabelKey): LabelRow[] {
     return { key, fn: -1, name: valueName({ of, index: key }), busy, count: isWhole ? of.counts[key] : null, hottest };
   });
   const whole = rows.reduce((sum, { busy }) => sum + busy, 0);
-  const wanted = search.value.trim().toLowerCase();
   return rows
     .filter(({ key, busy }) => isWhole || busy > 0 || (label.value?.of === of && label.value.index === key))
-    .filter(({ name, hottest }) => name.toLowerCase().includes(wanted) || matches.value?.[hottest ?? 0])
+    .filter(({ name, hottest }) => holds(name, search.value) || matches.value?.[hottest ?? 0])
     .map((row) => ({ ...row, whole }));
 }
 
