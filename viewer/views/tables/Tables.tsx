@@ -2,6 +2,7 @@ import { useMemo } from 'preact/hooks';
 import type { Report } from '../../state/report';
 import { changeRows, functionRows, type Grouping, groupNames, groupRows } from '../../state/tables';
 import { createTree } from '../../state/trees';
+import { onSecondClick } from '../clicks';
 import { amountColumn, changeColumns, functionColumns, groupColumns, groupLabel, timeColumns } from './columns';
 import { Grid } from './Grid';
 import { recordedTabs } from './recorded';
@@ -40,6 +41,7 @@ export function Tables({ report }: { report: Report }) {
   const tab = tabs.find(({ name }) => name === (scope?.tab ?? report.tab.value)) ?? tabs[0];
 
   const show = (name: string) => {
+    onSecondClick();
     report.tab.value = name === tabs[0].name ? '' : name;
   };
 
