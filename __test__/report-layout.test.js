@@ -1,8 +1,9 @@
 // The page at a phone's, a small laptop's and a desktop's width, in both themes.
 const assert = require('node:assert/strict');
-const { analyze, compare } = require('..');
+const { analyze, compare, merge } = require('..');
 const { follow, nextFrame, pageTest, recording } = require('./support/report');
 const { canvasOf, pointAt, shown } = require('./support/report-flame');
+const { served, stalled, started, tiered } = require('./support/report-views');
 
 const LONG = 'getResolvedSignatureOfCallExpressionWorker';
 const runs = (count) => [
@@ -65,6 +66,67 @@ for (const [name, profile] of Object.entries({ 'a profile': crowded, 'a comparis
     }
   });
 }
+
+const recorded = () => merge([served(), started(), stalled(LONG, 777, true), tiered()]);
+pageTest('routes, imports and stalls cut no figure', recorded, async (page) => {
+  for (const width of [390, 720, 1000]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const hash of ['tab=by-route&label=route=GET /report', 'tab=imports&fn=2', 'tab=stalls', 'tab=packages']) {
+      await follow(page, hash);
+      assert.deepEqual(await page.evaluate(cutTexts), [], `${hash} at ${width}`);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, hash);
+    }
+  }
+});
+
+/** Runs in the page: the least contrast of the ink of the boxes' labels with a box of the first row. */
+function leastContrast() {
+  const canvas = document.querySelector('.flame canvas');
+  const context = canvas.getContext('2d');
+  const row = context.getImageData(0, 1, canvas.width, 1).data;
+  const scratch = new OffscreenCanvas(1, 1).getContext('2d');
+  function luminance(color) {
+    for (scratch.fillStyle of [getComputedStyle(canvas.closest('.panel')).backgroundColor, color]) {
+      scratch.fillRect(0, 0, 1, 1);
+    }
+    const linear = (byte) => (byte <= 10 ? byte / 3294.6 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+    const [red, green, blue] = Array.from(scratch.getImageData(0, 0, 1, 1).data, linear);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  }
+  const ink = luminance(globalThis.lastInk);
+  let least = Infinity;
+  for (let i = 0; i < row.length; i += 4) {
+    const box = luminance(`rgb(${row[i]} ${row[i + 1]} ${row[i + 2]} / ${row[i + 3] / 255})`);
+    least = Math.min(least, Math.max(ink / box, box / ink));
+  }
+  return least;
+}
+
+function colourful() {
+  const urls = ['file:///shop/a.js', 'node:fs', '', 'file:///shop/node_modules/b/b.js', 'wasm://wasm/c'];
+  const narrow = Array.from({ length: 300 }, (_, i) => [[`f${i}`], 1]);
+  const profile = recording([[['wide'], 50], [['(garbage collector)'], 2], ...narrow]);
+  for (const [i, { callFrame }] of profile.nodes.slice(3).entries()) callFrame.url = urls[i % urls.length];
+  return analyze(profile);
+}
+pageTest("the labels of the flame graph's boxes meet WCAG AA, also when faded", colourful, async (page) => {
+  await page.evaluate(() => {
+    const { prototype } = CanvasRenderingContext2D;
+    const { fillText } = prototype;
+    prototype.fillText = function (...args) {
+      globalThis.lastInk = this.fillStyle;
+      fillText.apply(this, args);
+    };
+  });
+  for (const colorScheme of ['dark', 'light']) {
+    await page.emulateMedia({ colorScheme });
+    for (const hash of ['search=nothing', 'search=']) {
+      await follow(page, hash);
+      const least = await page.evaluate(leastContrast);
+      assert.ok(least >= 4.5, `${least} for ${hash} in ${colorScheme}`);
+    }
+  }
+});
 
 pageTest('the divider follows the pointer and the keys', crowded, async (page) => {
   const divider = page.getByRole('separator');
