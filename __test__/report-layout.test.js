@@ -128,6 +128,19 @@ pageTest("the labels of the flame graph's boxes meet WCAG AA, also when faded", 
   }
 });
 
+pageTest('a zoom does not move the flame graph', crowded, async (page) => {
+  const top = async () => (await canvasOf(page).boundingBox()).y;
+  for (const width of [390, 720, 830, 950]) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.keyboard.press('0');
+    await nextFrame(page);
+    const before = await top();
+    await page.keyboard.press('+');
+    await page.getByRole('button', { name: 'Reset zoom' }).waitFor();
+    assert.equal(await top(), before, `at ${width}`);
+  }
+});
+
 pageTest('the divider follows the pointer and the keys', crowded, async (page) => {
   const divider = page.getByRole('separator');
   const height = async () => (await page.locator('.tables').boundingBox()).height;

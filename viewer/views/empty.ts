@@ -38,8 +38,9 @@ export function emptyTableReason(report: Report): string {
   if (listsAll) return matches.value ? 'Nothing matches the search' : 'There is nothing to list.';
   const reason = noWorkReason(report);
   if (reason) return reason;
-  if (matches.value) return 'Nothing matches the search';
+  if (matches.value) return `Nothing matches the search${report.isNarrowed.value ? ` in ${scopeOf(report)}` : ''}`;
   if (/^file-/.test(tab.value)) return `This file is in no sample of ${scopeOf(report)}.`;
+  if (/^(files|package)-/.test(tab.value)) return `This package is in no sample of ${scopeOf(report)}.`;
   if (tab.value === 'files') return `No function sampled in ${scopeOf(report)} has a file.`;
   return `Nothing of this kind was sampled in ${scopeOf(report)}.`;
 }
