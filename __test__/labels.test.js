@@ -116,6 +116,13 @@ test('labels follow promises, timers and callbacks, and an inner one wins', asyn
   assert.ok(!profile.files().some(({ name }) => name.endsWith('lib/record/labels.js')));
 });
 
+test('the frames that carry labels are not in the stacks of allocations either', () => {
+  const grow = () => Array.from({ length: 200_000 }, (_, id) => ({ id }));
+  const { allocations } = measure(() => label({ job: 'grow' }, grow), { allocations: true });
+  assert.ok(allocations.functions().some(({ name }) => name === 'grow'));
+  assert.ok(!allocations.files().some(({ name }) => name.endsWith('lib/record/labels.js')));
+});
+
 test('past 10,000 values the rest are (other), and the log does not grow with the changes', () => {
   const { profile, data } = measure(() => {
     for (let id = 0; id < 100_000; id++) label({ id: id % 10_050 }, () => {});

@@ -3,6 +3,7 @@
 use super::bun::{EPOCH_TIMES, fill_idle_gaps};
 use super::imports::imports_of;
 use super::members::Members;
+use super::stored_heaps::with_heaps;
 use crate::error::{Error, Result};
 use crate::formats::quality::note_truncated_stacks_and_long_gaps;
 use crate::formats::{MOST_TICKS, Options};
@@ -38,7 +39,8 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
         Arc::make_mut(&mut profile.sources).embedded.insert(file_of_url(&url).into(), Some(text.into()));
     }
     thread.started_late = stored.started_late;
-    let has_labels = stored.labels.is_some();
+    let hides_carriers = is_as_recorded && stored.labels.is_some();
+    let without_carriers = |it| if hides_carriers { hide_files(it, is_label_carrier) } else { Ok(it) };
     if let Some(labels) = stored.labels {
         profile.label_sets = Arc::new(labels.apply(thread, start)?);
     }
@@ -63,9 +65,7 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
             profile = fill_idle_gaps(profile)?;
         }
         note_truncated_stacks_and_long_gaps(&mut profile)?;
-        if has_labels {
-            profile = hide_files(profile, is_label_carrier)?;
-        }
+        profile = without_carriers(profile)?;
     }
     if let Some(root) = &options.root {
         apply_recorded_maps(&mut profile, &options.source_maps, root)?;
@@ -74,7 +74,8 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
         let parts = stored.earlier.iter().map(|part| read_part(part, options)).chain([Ok(profile)]);
         profile = join(&parts.collect::<Result<Vec<_>>>()?)?;
     }
-    super::stored_heaps::with_heaps(profile, &stored.heaps, options)
+    let heaps = stored.heaps.iter().map(|text| without_carriers(super::heap::read(text.get(), options)?));
+    Ok(with_heaps(profile, heaps.collect::<Result<_>>()?, options))
 }
 
 /// The recorder's own frames that carry labels stand in the middle of the program's stacks.

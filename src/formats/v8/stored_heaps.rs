@@ -8,8 +8,7 @@ use serde_json::value::RawValue;
 use std::sync::Arc;
 
 /// Gives the heap profile whose metric the options ask for, or else `timed` with all of them on its thread.
-pub fn with_heaps(mut timed: Profile, texts: &[Box<RawValue>], options: &Options) -> Result<Profile> {
-    let mut heaps = texts.iter().map(|text| heap::read(text.get(), options)).collect::<Result<Vec<_>>>()?;
+pub fn with_heaps(mut timed: Profile, mut heaps: Vec<Profile>, options: &Options) -> Profile {
     timed.metrics.extend(heaps.iter().map(|heap| heap.metric.name.clone()));
     let thread = &mut timed.threads[0];
     for heap in &mut heaps {
@@ -19,10 +18,10 @@ pub fn with_heaps(mut timed: Profile, texts: &[Box<RawValue>], options: &Options
         (own.name, own.pid, own.tid) = (thread.name.clone(), thread.pid, thread.tid);
     }
     if let Some(wanted) = heaps.iter().position(|heap| Some(&heap.metric.name) == options.metric.as_ref()) {
-        return Ok(Profile { warnings: timed.warnings, ..heaps.swap_remove(wanted) });
+        return Profile { warnings: timed.warnings, ..heaps.swap_remove(wanted) };
     }
     thread.heaps = heaps;
-    Ok(timed)
+    timed
 }
 
 pub fn heap_texts(thread: &Thread, repaired: bool) -> Result<Vec<Box<RawValue>>> {
