@@ -10,6 +10,9 @@ const manifest = require('../package.json');
 const { launchBrowser, openReport, skipWithoutBrowser } = require('./support/browser');
 const { PACKAGE, project } = require('./support/cli');
 
+/** All but `ws` come with cross-spawn. */
+const DEPENDENCIES = ['cross-spawn', 'isexe', 'path-key', 'shebang-command', 'shebang-regex', 'which', 'ws'];
+
 const folder = project({ 'package.json': '{ "private": true }' });
 const installed = join(folder, 'node_modules', manifest.name);
 const run = (command, args, env) =>
@@ -24,12 +27,12 @@ before(() => {
     '--ignore-scripts',
     '--install-links',
     tarball,
-    join(PACKAGE, 'node_modules/ws'),
+    ...DEPENDENCIES.map((name) => join(PACKAGE, 'node_modules', name)),
   ]);
   run(process.execPath, [join(PACKAGE, 'scripts/check-installed.js')], { PATH: '' });
 });
 
-test('it holds the product alone, and has no script and one dependency', () => {
+test('it holds the product alone, and has no script and two dependencies', () => {
   const product = /^(LICENSE|README\.md|package\.json|index\.(js|d\.ts)|lib\/.+\.m?js|types\/.+\.d\.ts)$/;
   const built = /^dist\/(viewer\.json|cpuprof\.[\w-]+\.node)$/;
   const files = fs
@@ -42,9 +45,9 @@ test('it holds the product alone, and has no script and one dependency', () => {
   assert.equal(require(join(installed, 'package.json')).scripts, undefined);
   assert.deepEqual(
     fs.readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.')),
-    [manifest.name, 'ws'],
+    [manifest.name, ...DEPENDENCIES],
   );
-  assert.deepEqual(Object.keys(manifest.dependencies), ['ws']);
+  assert.deepEqual(Object.keys(manifest.dependencies), ['cross-spawn', 'ws']);
 });
 
 test('its command runs', () => {

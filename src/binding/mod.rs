@@ -38,6 +38,13 @@ impl From<Error> for napi::Error {
     }
 }
 
+/// Node unloads an addon with the last worker that loaded it, but rayon's threads live on and run its code.
+#[napi(module_exports)]
+pub fn stay_loaded() -> napi::Result<()> {
+    napi::bindgen_prelude::retain_current_module_for_unload_safety();
+    Ok(())
+}
+
 fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> napi::Result<T> {
     serde_json::from_str(json).map_err(|error| Error::invalid_argument(error).into())
 }

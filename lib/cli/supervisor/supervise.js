@@ -1,6 +1,5 @@
 // Runs the command once, under the preload, and forwards signals to it.
 
-const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
@@ -8,6 +7,12 @@ const { note } = require('../terminal.js');
 const { recordingVariables } = require('../../record/children.js');
 const { runningPids, signalAll } = require('./processes.js');
 const { startSignalProbe } = require('./signal-probe.js');
+
+/**
+ * On Windows, npm and the commands that it installs are batch files, which Node neither finds nor starts.
+ * @type {typeof import('node:child_process').spawn}
+ */
+const spawn = require(process.platform === 'win32' ? 'cross-spawn' : 'node:child_process').spawn;
 
 /** @typedef {{ code: number | null, signal: NodeJS.Signals | null }} Ending */
 
