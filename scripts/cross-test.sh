@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Runs the core of the test suite under emulation, on Debian x64, with a binary that `npm run build:cross` has built.
+# Usage: npm run test:cross -- linux-arm64-gnu | scanner-arm64 | win32-x64-msvc
+# It needs Debian's qemu-user-static for arm64, and wine and wine64 for Windows.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/cross-tools.sh
+
+# These start no other process, which qemu could not follow. One Node runs them all, since it is slow to start.
+core=(accounting brute-force builder export filter input-forms jsonxl speedscope-folded stored)
+run_core="for (const name of process.argv.slice(1)) require('./__test__/' + name + '.test.js')"
+
+# Unpacks the arm64 Node 20 of Debian 13 with its libraries. apt gets a state of its own, so the machine's stays as it is.
+unpack_arm64_node() {
+  local root=$1 state=$1/apt package
+  [ -e "$root/lib" ] && return
+  mkdir -p "$state"/{lists,archives}/partial
+  touch "$state/status"
+  echo 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian trixie main' >"$state/sources.list"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$state" -o Dir::Cache="$state"
+    -o Dir::State::status="$state/status" -o Dir::Etc::sourcelist="$state/sources.list" -o Dir::Etc::sourceparts=-)
+  "${apt[@]}" update
+  "${apt[@]}" install --download-only --no-install-recommends nodejs
+  for package in "$state"/archives/*.deb; do dpkg --extract "$package" "$root"; done
+  ln -s usr/lib "$root/lib"
+}
+
+case ${1:-} in
+  linux-arm64-gnu)
+    export QEMU_LD_PREFIX=$tools/node-arm64
+    unpack_arm64_node "$QEMU_LD_PREFIX"
+    qemu-aarch64-static "$QEMU_LD_PREFIX/usr/bin/node" -e "$run_core" "${core[@]}"
+    ;;
+  win32-x64-msvc)
+    conda_install node-windows --platform win-64 --no-deps nodejs=20
+    export WINEPREFIX=$tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+    # Node refuses the Windows 7 that Wine 8 claims to be.
+    wine reg add 'HKCU\Software\Wine' /v Version /d win10 /f >/dev/null
+    # Under Wine, Node can write to a file but not to a Unix pipe.
+    log=$(mktemp)
+    trap 'cat "$log"; rm "$log"' EXIT
+    wine "$tools/node-windows/node.exe" -e "$run_core" "${core[@]}" windows </dev/null >"$log" 2>&1
+    ;;
+  scanner-arm64)
+    use_cross_rust
+    use_zig
+    export QEMU_LD_PREFIX=$tools/node-arm64 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64-static
+    unpack_arm64_node "$QEMU_LD_PREFIX"
+    RUSTFLAGS='' cargo-zigbuild test --locked --release --lib -Zbuild-std --target aarch64-unknown-linux-gnu.2.28 formats::v8
+    ;;
+  *)
+    echo 'Usage: npm run test:cross -- linux-arm64-gnu | scanner-arm64 | win32-x64-msvc' >&2
+    exit 2
+    ;;
+esac
