@@ -20,9 +20,12 @@ if [ ! -e "$LIBNODE_PATH/libnode.dll" ]; then
   touch "$LIBNODE_PATH/libnode.dll"
 fi
 
+# Without this list, Zig exports every symbol from a DLL, which can be more than the format allows.
+printf 'EXPORTS\nnapi_register_module_v1\n' >"$tools/addon.def"
+
 mkdir -p dist
 for platform in "${platforms[@]}"; do
-  arch=x86_64 glibc='' flags=''
+  arch=x86_64 glibc='' flags='' link=()
   [[ $platform == *-arm64* ]] && arch=aarch64
   case $platform in
     # Node 20 itself needs glibc 2.28.
@@ -30,13 +33,13 @@ for platform in "${platforms[@]}"; do
     linux-x64-musl | linux-arm64-musl) target=$arch-unknown-linux-musl flags=-Ctarget-feature=-crt-static library=libcpuprof.so ;;
     darwin-x64 | darwin-arm64) target=$arch-apple-darwin library=libcpuprof.dylib ;;
     # MSVC's libraries may not be passed on. Only C functions cross to Node, so a MinGW build takes the same name.
-    win32-x64-msvc | win32-arm64-msvc) target=$arch-pc-windows-gnullvm library=cpuprof.dll ;;
+    win32-x64-msvc | win32-arm64-msvc) target=$arch-pc-windows-gnullvm library=cpuprof.dll link=("-Clink-arg=$tools/addon.def") ;;
     *)
       echo "There is no platform $platform. docs/install.md lists them." >&2
       exit 2
       ;;
   esac
-  RUSTFLAGS=$flags cargo zigbuild --locked --release --lib -Zbuild-std --target "$target$glibc"
+  RUSTFLAGS=$flags cargo-zigbuild rustc --locked --release --lib -Zbuild-std --target "$target$glibc" -- "${link[@]}"
   # A running process may have the old binary mapped, so it is unlinked and not overwritten.
   cp --remove-destination "$CARGO_TARGET_DIR/$target/release/$library" "dist/cpuprof.$platform.node"
   echo "dist/cpuprof.$platform.node"
