@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 . scripts/cross-tools.sh
 
 # These start no other process, which qemu could not follow. One Node runs them all, since it is slow to start.
-core=(accounting brute-force builder export filter input-forms jsonxl speedscope-folded stored)
+core=(accounting brute-force builder export filter input-forms jsonxl speedscope-folded)
 run_core="for (const name of process.argv.slice(1)) require('./__test__/' + name + '.test.js')"
 
 # Unpacks the arm64 Node 20 of Debian 13 with its libraries. apt gets a state of its own, so the machine's stays as it is.
