@@ -37,6 +37,7 @@ mod vectors;
 #[cfg(fuzzing)]
 pub mod fuzzing {
     pub use crate::analysis::Analysis;
+    pub use crate::edge::root_on_disk;
     pub use crate::error::Code;
     pub use crate::export::text::{TextOptions, function_text, hot_paths, summary_text};
     pub use crate::formats::{FORMATS, Limits, Options, assert_scanner_agrees, write};

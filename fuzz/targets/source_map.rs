@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use cpuprof::fuzzing::{Analysis, Options, SourceMaps, function_text, load_bytes};
+use cpuprof::fuzzing::{Analysis, Options, SourceMaps, function_text, load_bytes, root_on_disk};
 use serde_json::{Value, json};
 
 const SCRIPT: &str = "https://app.test/app.js";
@@ -40,7 +40,7 @@ fn recording() -> String {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let maps = [(SCRIPT.into(), map_of(&String::from_utf8_lossy(data)))].into_iter().collect();
     // No such folder exists, so no map can make us read a file.
-    let root = Some(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml/root").into());
+    let root = Some(root_on_disk(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml/root")));
     let options = Options { root, source_maps: SourceMaps::Given(maps), ..Options::default() };
     let analysis = Analysis::new(load_bytes(recording().as_bytes(), &options).unwrap());
     let summary = analysis.summary(FRAMES.len()).unwrap();

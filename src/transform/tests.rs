@@ -72,10 +72,10 @@ fn a_merge_lines_up_clocks_and_keeps_labels_apart() {
 }
 
 #[test]
-fn a_join_prefers_the_later_part_and_leaves_gaps() {
+fn in_a_join_each_part_lasts_until_the_next_begins() {
     let last = with_mark(recorded_at(7.0, "d 1 job=y"), 0, 0.5);
     let joined = join(&[recorded_at(0.0, "a 2 job=x \n b 2"), recorded_at(3.0, "c 2"), last]).unwrap();
-    assert_eq!(samples(&joined), ["@0 a 2 job=x", "@2 b 1", "@3 c 2", "@5 - 2", "@7 d 1 job=y"]);
+    assert_eq!(samples(&joined), ["@0 a 2 job=x", "@2 b 1", "@3 c 4", "@7 d 1 job=y"]);
     assert_eq!(joined.marks()[0].time, 7500.0);
     assert_round_trips(&joined);
     assert!(join(&[recorded_at(5.0, "a 1"), recorded_at(0.0, "b 1")]).is_err());
