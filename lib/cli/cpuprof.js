@@ -60,7 +60,8 @@ function fail(error) {
   process.exitCode ||= 2;
 }
 
+main(process.argv.slice(2)).catch(fail);
+// The streams are made only now, while another thread reads the input.
 // It is not a failure when a reader such as `head` closes the pipe early.
 process.stdout.on('error', fail);
 process.stderr.on('error', () => {});
-main(process.argv.slice(2)).catch(fail);

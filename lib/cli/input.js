@@ -1,9 +1,9 @@
 // Loads a profile from the inputs and the selecting flags, and writes the command that selects the same samples again.
 
-const api = require('../../index.js');
 const { messageOf } = require('../errors.js');
+const { analyzeAsync, analyzeFile, analyzeFileAsync } = require('../load/analyze.js');
 const { pathWord, shellQuote } = require('../output/quoting.js');
-const { mergeRuns } = require('../profile/profile.js');
+const { merge, mergeRuns } = require('../profile/profile.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
 const { usageError } = require('./parse.js');
 const { runsOf } = require('./run-folders.js');
@@ -134,7 +134,7 @@ async function loadRuns(runs, title, options) {
   const load = { ...loadOptionsOf(options), name: runs.length > 1 ? `${title} (sum of ${runs.length} runs)` : title };
   const parts = [];
   for (const paths of runs) {
-    parts.push(cut(await api.analyzeFileAsync(paths, load), options));
+    parts.push(cut(await analyzeFileAsync(paths, load), options));
   }
   return filtered(parts.length > 1 ? mergeRuns(parts) : parts[0], options);
 }
@@ -147,13 +147,13 @@ async function loadRuns(runs, title, options) {
 async function read(inputs, options) {
   const load = loadOptionsOf(options);
   const files = inputs.filter((input) => input !== '-');
-  if (files.length === inputs.length) return api.analyzeFileAsync(files, load);
-  const piped = await api.analyzeAsync(await require('node:stream/consumers').buffer(process.stdin), {
+  if (files.length === inputs.length) return analyzeFileAsync(files, load);
+  const piped = await analyzeAsync(await require('node:stream/consumers').buffer(process.stdin), {
     ...load,
     name: 'stdin',
   });
   if (files.length === 0) return piped;
-  return api.merge(inputs.map((input) => (input === '-' ? piped : api.analyzeFile(input, load))));
+  return merge(inputs.map((input) => (input === '-' ? piped : analyzeFile(input, load))));
 }
 
 /**

@@ -50,13 +50,14 @@ const jsonText = (value) => JSON.stringify(value, null, 2).split('\n').map(print
  * @param {() => Promise<T>} work
  */
 async function withProgress(activity, work) {
-  const start = performance.now();
+  // Not `performance.now()`, whose first use loads a dozen of Node's modules.
+  const start = process.uptime();
   const timer = setInterval(() => {
     if (!canRedraw()) {
       clearInterval(timer);
       return note(`${activity}...`);
     }
-    const seconds = ` ${Math.round((performance.now() - start) / 1000)}s`;
+    const seconds = ` ${Math.round(process.uptime() - start)}s`;
     // A line that has wrapped cannot be cleared.
     const room = (process.stderr.columns || 80) - `cpuprof: ...${seconds} `.length;
     showProgress(`${printable(activity).slice(0, Math.max(0, room))}...${seconds}`);

@@ -40,7 +40,7 @@ impl Analysis {
         let mut has_lines: HashSet<FunctionId> = HashSet::default();
         // Each thread is scaled by itself: their intervals can differ.
         for thread in &self.profile.threads {
-            for (function, own) in self.own_times_in(thread, &is_wanted) {
+            for (function, own) in self.own_times_in(thread, &is_wanted)? {
                 // Ticks that a source map could not place count too: their time is on an unknown line.
                 has_lines.extend((!own.weights.is_empty()).then_some(function));
                 let (sums, all) = (sums.entry(function).or_default(), own.weights.values().sum::<f64>());
@@ -64,14 +64,18 @@ impl Analysis {
     }
 
     /// The weights of a function's lines come from the samples, or else from ticks.
-    fn own_times_in(&self, thread: &Thread, is_wanted: impl Fn(FunctionId) -> bool) -> HashMap<FunctionId, OwnTime> {
+    fn own_times_in(
+        &self,
+        thread: &Thread,
+        is_wanted: impl Fn(FunctionId) -> bool,
+    ) -> Result<HashMap<FunctionId, OwnTime>> {
         let tree = &self.profile.tree;
         let mut found: HashMap<FunctionId, OwnTime> = HashMap::default();
         // For each sampled node, whether any of its samples is its own.
         let mut has_run: HashMap<NodeId, bool> = HashMap::default();
-        for (index, (node, duration)) in thread.samples.entries().enumerate() {
+        let mut add = |node: NodeId, duration: f64, position: Position| {
             if node != NodeId::ROOT && is_wanted(tree.function[node]) {
-                let (own, position) = (found.entry(tree.function[node]).or_default(), thread.samples.position(index));
+                let own = found.entry(tree.function[node]).or_default();
                 let is_in_callee = position == Position::IN_CALLEE;
                 *has_run.entry(node).or_default() |= !is_in_callee;
                 *(if is_in_callee { &mut own.in_callees } else { &mut own.on_lines }) += duration;
@@ -79,6 +83,12 @@ impl Analysis {
                     *own.weights.entry(position.line).or_default() += duration;
                 }
             }
+        };
+        match &thread.samples.positions {
+            Some(positions) => {
+                thread.samples.entries().zip(positions.iter()).for_each(|((node, ticks), &at)| add(node, ticks, at))
+            }
+            None => thread.samples.each_sum(tree.count(), |node, ticks, _| add(node, ticks, Position::default()))?,
         }
         let by_sample: HashSet<_> =
             found.iter().filter(|(_, own)| !own.weights.is_empty()).map(|(&id, _)| id).collect();
@@ -88,6 +98,6 @@ impl Analysis {
             let weight = if has_run { f64::from(ticks.ticks) } else { 0.0 };
             *found.entry(function).or_default().weights.entry(ticks.line).or_default() += weight;
         }
-        found
+        Ok(found)
     }
 }

@@ -3,30 +3,37 @@
 use super::Cost;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{FunctionId, NodeId, Profile, Samples};
-use foldhash::HashMap;
+use crate::model::{FunctionId, NodeId, Profile, Samples, Tree};
+use std::mem::take;
 use std::ops::Range;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Weight {
     pub cost: Cost,
-    /// Of its outermost node.
+    /// Of its outermost node. It is 0 for a function that was not reached.
     pub depth: u32,
-    counted_until: NodeId,
+    /// How often it is on the stack that the walk has reached.
+    open_calls: u32,
 }
 
 /// Adds up a few samples, touching only the nodes that they reach.
 pub struct RangeCosts {
-    /// For each node, its place in `nodes` plus one, or 0.
+    /// For each node, its place among the sampled ones plus one, or 0.
     places: Vec<u32>,
-    nodes: Vec<(NodeId, Cost)>,
+    /// By function.
+    weights: Vec<Weight>,
+    reached: Vec<FunctionId>,
+    /// The nodes of the current stack, outermost first, each with the total that has been found below it.
+    stack: Vec<(NodeId, f64)>,
     /// The nodes that all calls so far have reached.
     pub steps: usize,
 }
 
 impl RangeCosts {
     pub fn new(profile: &Profile) -> Result<Self> {
-        Ok(Self { places: filled(profile.tree.count(), 0)?, nodes: Vec::new(), steps: 0 })
+        let places = filled(profile.tree.count(), 0)?;
+        let weights = filled(profile.functions.count(), Weight::default())?;
+        Ok(Self { places, weights, reached: Vec::new(), stack: Vec::new(), steps: 0 })
     }
 
     /// Largest self time first. Gaps are passed over.
@@ -35,45 +42,72 @@ impl RangeCosts {
         profile: &Profile,
         parts: impl IntoIterator<Item = (&'a Samples, Range<usize>)>,
     ) -> Result<Vec<(FunctionId, Weight)>> {
-        let (tree, Self { places, nodes, steps }) = (&profile.tree, self);
-        let entries = parts.into_iter().flat_map(|(samples, range)| range.map(move |index| (samples, index)));
-        for (samples, index) in entries.filter(|&(samples, index)| samples.nodes[index] != NodeId::ROOT) {
-            let (leaf, duration) = (samples.nodes[index], samples.weights.get(index));
-            for node in tree.stack(leaf) {
-                if places[node] > 0 {
-                    break;
-                }
-                nodes.try_push((node, Cost::default()))?;
-                places[node] = nodes.len() as u32;
-            }
-            let cost = &mut nodes[places[leaf] as usize - 1].1;
-            let count = cost.samples + u64::from(samples.repeat(index));
-            *cost = Cost { own: cost.own + duration, total: cost.total + duration, samples: count };
+        let tree = &*profile.tree;
+        for (leaf, own, samples) in self.sampled_nodes(parts)? {
+            self.leave_calls(tree, |node| !tree.contains(node, leaf));
+            self.enter_calls(tree, leaf, own)?;
+            let cost = &mut self.weights[tree.function[leaf]].cost;
+            (cost.own, cost.samples) = (cost.own + own, cost.samples + samples);
         }
-        *steps += nodes.len();
-        nodes.sort_unstable_by_key(|&(node, _)| node);
-        nodes.iter().enumerate().for_each(|(place, &(node, _))| places[node] = place as u32 + 1);
-        for place in (0..nodes.len()).rev() {
-            if let Some(parent) = places[tree.parent[nodes[place].0]].checked_sub(1) {
-                nodes[parent as usize].1.total += nodes[place].1.total;
-            }
-        }
-        let mut weights: HashMap<FunctionId, Weight> = HashMap::default();
-        for (node, cost) in nodes.drain(..) {
-            places[node] = 0;
-            let weight = weights.entry(tree.function[node]).or_insert(Weight { depth: u32::MAX, ..Weight::default() });
-            weight.cost.own += cost.own;
-            weight.cost.samples += cost.samples;
-            if node >= weight.counted_until {
-                weight.cost.total += cost.total;
-                (weight.counted_until, weight.depth) = (tree.end[node], weight.depth.min(tree.depth[node]));
-            }
-        }
-        let mut costs = collected(weights.into_iter())?;
+        self.leave_calls(tree, |_| true);
+        let mut costs = collected(self.reached.drain(..).map(|id| (id, take(&mut self.weights[id]))))?;
         costs.sort_by(|(a, x), (b, y)| {
             let largest_first = y.cost.own.total_cmp(&x.cost.own).then(y.cost.total.total_cmp(&x.cost.total));
             largest_first.then_with(|| profile.functions.order(*a, *b))
         });
         Ok(costs)
+    }
+
+    /// In preorder, each with its own time and its number of samples.
+    fn sampled_nodes<'a>(
+        &mut self,
+        parts: impl IntoIterator<Item = (&'a Samples, Range<usize>)>,
+    ) -> Result<Vec<(NodeId, f64, u64)>> {
+        let mut sampled = Vec::new();
+        for (samples, range) in parts {
+            let entries = range.clone().zip(samples.entries_in(range));
+            for (index, (node, duration)) in entries.filter(|&(_, (node, _))| node != NodeId::ROOT) {
+                if self.places[node] == 0 {
+                    sampled.try_push((node, 0.0, 0))?;
+                    self.places[node] = sampled.len() as u32;
+                }
+                let (_, own, count) = &mut sampled[self.places[node] as usize - 1];
+                (*own, *count) = (*own + duration, *count + u64::from(samples.repeat(index)));
+            }
+        }
+        sampled.iter().for_each(|&(node, ..)| self.places[node] = 0);
+        sampled.sort_unstable_by_key(|&(node, ..)| node);
+        Ok(sampled)
+    }
+
+    /// Extends the stack down to `leaf`, which must lie below its end.
+    fn enter_calls(&mut self, tree: &Tree, leaf: NodeId, own: f64) -> Result<()> {
+        let known = self.stack.len();
+        for node in tree.stack(leaf).take(tree.depth[leaf] as usize - known) {
+            self.stack.try_push((node, if node == leaf { own } else { 0.0 }))?;
+        }
+        self.steps += self.stack.len() - known;
+        self.stack[known..].reverse();
+        for &(node, _) in &self.stack[known..] {
+            let weight = &mut self.weights[tree.function[node]];
+            if weight.depth == 0 {
+                self.reached.try_push(tree.function[node])?;
+                weight.depth = u32::MAX;
+            }
+            (weight.depth, weight.open_calls) = (weight.depth.min(tree.depth[node]), weight.open_calls + 1);
+        }
+        Ok(())
+    }
+
+    /// A recursive function gets the total of its outermost call only.
+    fn leave_calls(&mut self, tree: &Tree, has_ended: impl Fn(NodeId) -> bool) {
+        while let Some((node, total)) = self.stack.pop_if(|&mut (node, _)| has_ended(node)) {
+            let weight = &mut self.weights[tree.function[node]];
+            weight.open_calls -= 1;
+            weight.cost.total += if weight.open_calls == 0 { total } else { 0.0 };
+            if let Some((_, callers)) = self.stack.last_mut() {
+                *callers += total;
+            }
+        }
     }
 }

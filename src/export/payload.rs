@@ -129,7 +129,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
             "saved": saved,
             "warnings": thread.warnings,
             "turns": thread.turns.is_some(),
-            "wholeTicks": has_whole_ticks(&thread.samples),
+            "wholeDurations": count_whole_durations(&thread.samples),
             "repeats": thread.samples.repeats.is_some(),
         })
     });
@@ -203,7 +203,7 @@ fn write_tree(out: &mut Vec<u8>, tree: &Tree, function_count: usize) -> Result<(
     Ok(())
 }
 
-/// The nodes as zigzag differences; the durations as varints or, if any is fractional, as doubles; the repeats.
+/// The nodes as zigzag differences; the durations as varints and, from the first fraction on, as doubles; the repeats.
 fn write_samples(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
     let mut previous = 0;
     for node in samples.nodes.iter().map(|node| i64::from(node.0)) {
@@ -211,11 +211,9 @@ fn write_samples(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
         push_varint(out, ((step << 1) ^ (step >> 63)) as u64)?;
     }
     let mut durations = samples.entries().map(|(_, duration)| duration);
-    if has_whole_ticks(samples) {
-        durations.try_for_each(|duration| push_varint(out, duration as u64))?;
-    } else {
-        durations.try_for_each(|duration| out.try_extend(duration.to_le_bytes().into_iter()))?;
-    }
+    let mut whole = durations.by_ref().take(count_whole_durations(samples));
+    whole.try_for_each(|duration| push_varint(out, duration as u64))?;
+    durations.try_for_each(|duration| out.try_extend(duration.to_le_bytes().into_iter()))?;
     samples.repeats.iter().flat_map(|repeats| repeats.iter()).try_for_each(|&repeat| push_varint(out, repeat.into()))
 }
 
@@ -228,6 +226,9 @@ fn write_label_runs(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
     })
 }
 
-fn has_whole_ticks(samples: &Samples) -> bool {
-    samples.entries().all(|(_, duration)| duration < 9e15 && duration as u64 as f64 == duration)
+/// How many durations are whole before the first that is not. In a V8 profile, only the last is a fraction.
+fn count_whole_durations(samples: &Samples) -> usize {
+    let known = samples.weights.whole().len();
+    let is_whole = |&(_, duration): &(_, f64)| duration < 9e15 && duration as u64 as f64 == duration;
+    known + samples.entries_in(known..samples.count()).take_while(is_whole).count()
 }

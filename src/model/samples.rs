@@ -107,7 +107,8 @@ impl Samples {
     }
 
     pub fn entries_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (NodeId, f64)> + Clone {
-        range.map(|index| (self.nodes[index], self.weights.get(index)))
+        let (nodes, weights) = (&self.nodes[..], &*self.weights);
+        range.map(move |index| (nodes[index], weights.get(index)))
     }
 
     /// The first entry that starts at or after `time`.

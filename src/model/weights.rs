@@ -58,10 +58,16 @@ impl Weights {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> f64 {
-        match self.whole().get(index) {
-            Some(&weight) => weight.into(),
-            None => self.total_before(index + 1) - self.total_before(index),
+        match self {
+            Self::Listed(totals) => totals[index + 1] - totals[index],
+            Self::Whole(whole) => whole.steps.get(index + 1).map_or_else(|| self.last(index), |&step| step.into()),
         }
+    }
+
+    /// Kept out of line, so that loops over the weights stay small.
+    #[cold]
+    fn last(&self, index: usize) -> f64 {
+        self.total_before(index + 1) - self.total_before(index)
     }
 
     /// The weights of the leading samples that are kept as whole ticks, for the passes that must be fastest.

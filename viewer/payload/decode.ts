@@ -63,10 +63,10 @@ function readNodes(reader: Reader, count: number): Uint32Array {
   return nodes;
 }
 
-function readTimes(reader: Reader, { start, count, wholeTicks }: ThreadHeader): Float64Array {
+function readTimes(reader: Reader, { start, count, wholeDurations }: ThreadHeader): Float64Array {
   const times = new Float64Array(count + 1);
   times[0] = start;
-  for (let i = 0; i < count; i++) times[i + 1] = times[i] + (wholeTicks ? reader.varint() : reader.float());
+  for (let i = 0; i < count; i++) times[i + 1] = times[i] + (i < wholeDurations ? reader.varint() : reader.float());
   return times;
 }
 

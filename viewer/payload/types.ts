@@ -28,7 +28,8 @@ export interface ThreadHeader {
   warnings: Warning[];
   /** Whether the turns of its event loop were recorded. */
   turns: boolean;
-  wholeTicks: boolean;
+  /** How many of the first durations are written as integers. */
+  wholeDurations: number;
   repeats: boolean;
 }
 

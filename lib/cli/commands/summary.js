@@ -1,6 +1,5 @@
 const { SELECTING_FLAGS } = require('../flags.js');
 const { commandFor, loadInputs } = require('../input.js');
-const { printSummary } = require('../summary.js');
 
 /** @type {import('../cpuprof.js').Command} */
 module.exports = {
@@ -14,6 +13,9 @@ module.exports = {
     'cpuprof app.cpuprofile --from 250 --to 1.5s --json',
   ],
   async main(inputs, options) {
-    printSummary(await loadInputs(inputs, options), options, commandFor(inputs, options));
+    const loading = loadInputs(inputs, options);
+    // Loaded while another thread reads the input.
+    const { printSummary } = require('../summary.js');
+    printSummary(await loading, options, commandFor(inputs, options));
   },
 };

@@ -14,6 +14,7 @@ use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary};
 use crate::error::Result;
 use crate::model::{Category, LabelSet, ROUTE_LABEL, RUN_LABEL, Unit};
+use crate::parallel::both;
 use crate::symbols::{ANONYMOUS, base_name, place};
 
 const FUNCTIONS: usize = 10;
@@ -39,6 +40,15 @@ enum Place {
 }
 
 pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String> {
+    // Both halves start from the sums, which each would otherwise make.
+    analysis.timings()?;
+    let (page, paths) = both(analysis.profile.tree.count(), || tables(analysis, options), || Paths::of(analysis, true));
+    let (mut page, paths) = (page?, paths?);
+    page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
+    Ok(page.finish())
+}
+
+fn tables<'a>(analysis: &Analysis, options: &'a TextOptions) -> Result<Page<'a>> {
     let top = options.top.unwrap_or(FUNCTIONS);
     // Idle functions are left out below, and must not take the places of others.
     let idle = analysis.profile.functions.all().iter().filter(|function| function.category == Category::Idle);
@@ -62,9 +72,7 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     }
     add_plugins(&mut text.page, analysis, Place::Plugins as u32)?;
     text.packages()?;
-    let paths = Paths::of(analysis, true)?;
-    text.page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
-    Ok(text.page.finish())
+    Ok(text.page)
 }
 
 /// A route speaks for itself.
@@ -74,14 +82,14 @@ fn shown_labels(labels: &LabelSet) -> String {
     labels.iter().filter(|(key, _)| *key != RUN_LABEL).map(shown).collect::<Vec<_>>().join(", ")
 }
 
-struct Text<'a> {
-    page: Page<'a>,
+struct Text<'a, 'options> {
+    page: Page<'options>,
     analysis: &'a Analysis,
     summary: &'a Summary<'a>,
     runs: Option<Runs<'a>>,
 }
 
-impl Text<'_> {
+impl Text<'_, '_> {
     fn value(&self, value: f64) -> String {
         format_value(value, self.summary.unit)
     }
