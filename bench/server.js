@@ -1,7 +1,7 @@
 // What do `watch` and labels cost a busy server? Usage: node bench/server.js [variant...]
-// Loads a hello-world server over 32 connections, in each variant by turns. Throughput is given as the server's CPU
-// time for a request, which is what bounds it and is far steadier than a rate. HEAP_MB=250 gives the server a large
-// heap, and SECONDS and ROUNDS set the length.
+// Loads two hello-world servers over 32 connections, by turns of a tenth of a second, so that both meet the same
+// machine. Throughput is given as the server's CPU time for a request, which is what bounds it. HEAP_MB=250 gives the
+// server a large heap, and SECONDS and ROUNDS set the length.
 
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
@@ -14,6 +14,7 @@ const [SECONDS, ROUNDS, HEAP_MB] = [process.env.SECONDS ?? 6, process.env.ROUNDS
   Number,
 );
 const CONNECTIONS = 32;
+const TURN_SECONDS = 0.1;
 
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
@@ -41,49 +42,54 @@ function serve(name) {
 }
 
 /**
- * @param {number} port
+ * @param {net.Socket[]} sockets
  * @param {number} seconds
- * @returns {Promise<number[]>} The latency of each request, in order of size.
+ * @param {number[]} latencies That of each request is added.
  */
-async function load(port, seconds) {
-  /** @type {number[]} */
-  const latencies = [];
+function load(sockets, seconds, latencies) {
   const end = performance.now() + seconds * 1000;
-  const connections = Array.from({ length: CONNECTIONS }, () => {
-    const socket = net.connect(port, '127.0.0.1');
-    let sent = 0;
-    const ask = () => {
-      sent = performance.now();
-      if (sent > end) socket.destroy();
-      else socket.write(`GET /users/${latencies.length} HTTP/1.1\r\nHost: bench\r\n\r\n`);
-    };
-    socket.on('connect', ask).on('data', () => {
+  const connections = sockets.map(async (socket) => {
+    for (let sent = performance.now(); sent < end; sent = performance.now()) {
+      socket.write(`GET /users/${latencies.length} HTTP/1.1\r\nHost: bench\r\n\r\n`);
+      await once(socket, 'data');
       latencies.push(performance.now() - sent);
-      ask();
-    });
-    return once(socket, 'close');
+    }
   });
-  await Promise.all(connections);
-  return latencies.sort((a, b) => a - b);
+  return Promise.all(connections);
 }
 
 /** @param {string} name */
-async function measure(name) {
+async function start(name) {
   const server = fork(__filename, ['--serve', name]);
   const [port] = await once(server, 'message');
   const usage = async () => server.send(0) && (await once(server, 'message'))[0];
-  await load(port, 1);
-  const before = await usage();
-  const latencies = await load(port, SECONDS);
-  const after = await usage();
-  server.kill('SIGKILL');
-  const p99 = latencies[Math.floor(latencies.length * 0.99)];
+  const sockets = Array.from({ length: CONNECTIONS }, () => net.connect(port, '127.0.0.1'));
+  await load(sockets, 1, []);
+  /** @type {number[]} */
+  const latencies = [];
+  let cpu = 0;
   return {
-    cpu: (after.cpu - before.cpu) / latencies.length,
-    p99,
-    worst: latencies[latencies.length - 1],
-    mb: after.rss / 2 ** 20,
+    async takeTurn() {
+      const before = await usage();
+      await load(sockets, TURN_SECONDS, latencies);
+      cpu += (await usage()).cpu - before.cpu;
+    },
+    async end() {
+      const mb = (await usage()).rss / 2 ** 20;
+      for (const socket of sockets) socket.destroy();
+      server.kill('SIGKILL');
+      latencies.sort((a, b) => a - b);
+      const [p99, worst] = [0.99, 1].map((share) => latencies[Math.floor((latencies.length - 1) * share)]);
+      return { cpu: cpu / latencies.length, p99, worst, mb };
+    },
   };
+}
+
+/** @param {string[]} names */
+async function measure(names) {
+  const servers = await Promise.all(names.map(start));
+  for (let turn = 0; turn < SECONDS / TURN_SECONDS; turn++) for (const server of servers) await server.takeTurn();
+  return Promise.all(servers.map((server) => server.end()));
 }
 
 /** @param {string[]} wanted */
@@ -91,9 +97,9 @@ async function main(wanted) {
   console.log(machine());
   for (const [name, { against }] of Object.entries(VARIANTS)) {
     if (!against || (wanted.length > 0 && !wanted.includes(name))) continue;
-    /** @type {Awaited<ReturnType<typeof measure>>[][]} */
+    /** @type {Awaited<ReturnType<typeof measure>>[]} */
     const rounds = [];
-    for (let round = 0; round < ROUNDS; round++) rounds.push([await measure(against), await measure(name)]);
+    for (let round = 0; round < ROUNDS; round++) rounds.push(await measure([against, name]));
     /** @param {'p99' | 'worst' | 'mb'} field */
     const both = (field) =>
       [0, 1].map((side) => median(rounds.map((round) => round[side][field])).toFixed(1)).join(' to ');
