@@ -50,7 +50,10 @@ impl dyn Host + '_ {
     /// Reads only regular files, since opening a pipe would wait for a writer.
     pub fn read_text(&self, path: &Path) -> Option<String> {
         self.metadata(path).ok().filter(|file| file.kind == Kind::File && file.size <= LARGEST_TEXT)?;
-        Some(encoding_rs::UTF_8.decode(&self.read_end(path, LARGEST_TEXT)?).0.into_owned())
+        let bytes = self.read_end(path, LARGEST_TEXT)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        // Text that needed no decoding keeps its buffer, since a copy of a large map costs more than its reading.
+        if std::ptr::eq(text.as_bytes(), &bytes[..]) { String::from_utf8(bytes).ok() } else { Some(text.into_owned()) }
     }
 }
 

@@ -111,6 +111,17 @@ impl<'a> Cursor<'a> {
         Ok(start..self.at)
     }
 
+    /// Like [`Self::raw_value`], for long strings that are full of escapes. It looks only for their end.
+    pub fn unchecked_value(&mut self) -> Result<Range<usize>> {
+        if self.peek() != Some(b'"') {
+            return self.raw_value();
+        }
+        let (start, text) = (self.at, &self.bytes[self.at + 1..]);
+        let is_escaped = |at: usize| text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+        self.at += memchr::memchr_iter(b'"', text).find(|&at| !is_escaped(at)).ok_or_else(|| self.cut_short())? + 2;
+        Ok(start..self.at)
+    }
+
     /// Moves to the next item, or out of the array.
     #[inline]
     pub fn next_item(&mut self) -> Result<bool> {
@@ -233,7 +244,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
             }
 
             fn visit_bytes<E>(self, bytes: &[u8]) -> std::result::Result<Self::Value, E> {
-                Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
+                Ok(Text(encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned().into()))
             }
         }
 

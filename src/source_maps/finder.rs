@@ -7,12 +7,16 @@ use super::rebuild::{Mapped, is_stale};
 use super::script::{Original, Script};
 use super::text::Text;
 use crate::model::{Category, FunctionId, MapFault, Position, Profile};
+use crate::parallel::both;
 use crate::sources::Project;
 use crate::symbols::origin_of_file;
 use foldhash::HashMap;
 use serde::Deserialize;
 use std::path::PathBuf;
 use std::time::SystemTime;
+
+/// Reading this much of a script takes about as long as a pass spends on one node.
+const BYTES_FOR_A_NODE: usize = 16;
 
 /// Where maps come from. If the caller supplies none for a script, the map that the script links to is used.
 #[derive(Clone, Debug, Deserialize)]
@@ -66,9 +70,11 @@ impl Finder<'_> {
         if open().all(|thread| is_stale(changed, thread)) {
             return Some(Err(MapFault::Stale));
         }
-        let map = self.files.follow(recorded.file, &url, &self.project);
+        let size = host.metadata(&path).map_or(0, |script| script.size as usize);
         let generated = || Text::new(text.or_else(|| host.read_text(&path))?).ok();
-        Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated()), changed)))
+        let (map, generated) =
+            both(size / BYTES_FOR_A_NODE, || self.files.follow(recorded.file, &url, &self.project), generated);
+        Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated), changed)))
     }
 
     fn map_functions(&self, recorded: &RecordedScript, mut script: Script, changed: Option<SystemTime>) -> Mapped {

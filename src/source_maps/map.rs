@@ -1,10 +1,10 @@
 //! A source map. Most of its size is the text of its sources, which stays as JSON until one of them is asked for.
 
 use super::mappings::{Mappings, Section};
-use crate::json::Text;
+use crate::error::{Error, Result};
+use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -28,25 +28,17 @@ struct Source {
     root: usize,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// A map's members. The ranges are in its JSON.
+#[derive(Default)]
 struct Written<'a> {
     version: u32,
     file: Option<String>,
     source_root: Option<String>,
-    #[serde(borrow)]
     mappings: Option<Text<'a>>,
-    sources: Option<Vec<&'a RawValue>>,
-    sources_content: Option<Vec<&'a RawValue>>,
-    names: Option<Vec<&'a RawValue>>,
-    sections: Option<Vec<WrittenSection<'a>>>,
-}
-
-#[derive(Deserialize)]
-struct WrittenSection<'a> {
-    offset: Offset,
-    #[serde(borrow)]
-    map: Written<'a>,
+    sources: Option<Vec<Range<usize>>>,
+    sources_content: Option<Vec<Range<usize>>>,
+    names: Option<Vec<Range<usize>>>,
+    sections: Option<Vec<(Offset, Written<'a>)>>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, PartialOrd)]
@@ -55,40 +47,76 @@ struct Offset {
     column: u32,
 }
 
-/// serde_json would abort the process if memory ran out for its lists, whose items can take eight times their text.
-const MOST_GROWTH: usize = 8;
+/// Real maps have one level of sections, or none.
+const DEEPEST_SECTION: usize = 32;
+
+impl<'a> Written<'a> {
+    fn read(cursor: &mut Cursor<'a>, depth: usize) -> Result<Self> {
+        let mut written = Self::default();
+        cursor.enter_object()?;
+        while let Some(key) = cursor.next_key()? {
+            match &*key {
+                "version" => written.version = cursor.value()?,
+                "file" => written.file = cursor.value()?,
+                "sourceRoot" => written.source_root = cursor.value()?,
+                "mappings" => written.mappings = cursor.value()?,
+                "sources" => written.sources = list(cursor, Cursor::raw_value)?,
+                "sourcesContent" => written.sources_content = list(cursor, Cursor::unchecked_value)?,
+                "names" => written.names = list(cursor, Cursor::raw_value)?,
+                "sections" => written.sections = list(cursor, |cursor| Self::read_section(cursor, depth + 1))?,
+                _ => cursor.skip()?,
+            }
+        }
+        Ok(written)
+    }
+
+    fn read_section(cursor: &mut Cursor<'a>, depth: usize) -> Result<(Offset, Self)> {
+        let (mut offset, mut map) = (None, None);
+        cursor.enter_object()?;
+        while let Some(key) = cursor.next_key()? {
+            match &*key {
+                "offset" => offset = cursor.value()?,
+                "map" if depth <= DEEPEST_SECTION => map = Some(Self::read(cursor, depth)?),
+                _ => cursor.skip()?,
+            }
+        }
+        offset.zip(map).ok_or_else(|| Error::malformed("a section lacks its offset or its map"))
+    }
+}
+
+/// It gives `None` for `null`.
+fn list<'a, T>(cursor: &mut Cursor<'a>, read: impl Fn(&mut Cursor<'a>) -> Result<T>) -> Result<Option<Vec<T>>> {
+    let (is_null, mut items) = (cursor.peek() == Some(b'n'), Vec::new());
+    cursor.each_item(|cursor| items.try_push(read(cursor)?))?;
+    Ok((!is_null).then_some(items))
+}
 
 impl Map {
     /// It gives `None` for a text that is no source map.
     pub fn of(json: String, base: &str) -> Option<Self> {
         // A server may put this line first, so that the map cannot be run as a script.
         let start = if json.starts_with(")]}'") { json.find('\n')? } else { 0 };
-        crate::memory::with_room::<u8>(json.len().saturating_mul(MOST_GROWTH)).ok()?;
-        let mut written: Written = serde_json::from_str(&json[start..]).ok()?;
+        let mut cursor = Cursor::at(json.as_bytes(), start);
+        let mut written = Written::read(&mut cursor, 0).ok().filter(|_| cursor.finish().is_ok())?;
         let mut map = Self { base: base.into(), file: written.file.take(), ..Self::default() };
-        map.add(written, Offset::default(), &json)?;
+        map.add(written, Offset::default())?;
         Some(Self { json, ..map })
     }
 
-    /// serde_json limits how deep sections can nest.
-    fn add(&mut self, written: Written, offset: Offset, json: &str) -> Option<()> {
+    fn add(&mut self, written: Written, offset: Offset) -> Option<()> {
         (written.version == 3).then_some(())?;
         if let Some(sections) = written.sections {
-            (written.mappings.is_none() && sections.is_sorted_by(|a, b| a.offset <= b.offset)).then_some(())?;
-            return sections.into_iter().try_for_each(|WrittenSection { offset: inner, map }| {
+            (written.mappings.is_none() && sections.is_sorted_by(|a, b| a.0 <= b.0)).then_some(())?;
+            return sections.into_iter().try_for_each(|(inner, map)| {
                 let column = inner.column.checked_add(if inner.line == 0 { offset.column } else { 0 })?;
-                self.add(map, Offset { line: offset.line.checked_add(inner.line)?, column }, json)
+                self.add(map, Offset { line: offset.line.checked_add(inner.line)?, column })
             });
         }
-        let range_of = |value: &&RawValue| {
-            let start = value.get().as_ptr().addr() - json.as_ptr().addr();
-            start..start + value.get().len()
-        };
         let (first_source, first_name, root) = (self.sources.len() as u32, self.names.len() as u32, self.roots.len());
         let texts = written.sources_content.unwrap_or_default();
-        let source = |(index, name)| Source { name: range_of(name), text: texts.get(index).map(range_of), root };
-        self.sources.try_extend(written.sources?.iter().enumerate().map(source)).ok()?;
-        self.names.try_extend(written.names.unwrap_or_default().iter().map(range_of)).ok()?;
+        let source = |(index, name): (usize, _)| Source { name, text: texts.get(index).cloned(), root };
+        self.sources.try_extend(written.sources?.into_iter().enumerate().map(source)).ok()?;
+        self.names.try_extend(written.names.unwrap_or_default().into_iter()).ok()?;
         self.roots.try_push(written.source_root.unwrap_or_default()).ok()?;
         self.mappings.add(Section {
             text: written.mappings?.into_string(),
@@ -123,4 +151,15 @@ impl Map {
     pub fn name(&self, id: u32) -> Option<String> {
         self.string_at(self.names.get(id as usize)?)
     }
+}
+
+#[test]
+fn a_source_ends_at_the_first_quote_that_is_not_escaped() {
+    let texts = [r#"say("a")"#, r"ends in \", r#"\\"\"#, "", "\n\u{e9}"];
+    let sources = ["a", "b", "c", "d", "e", "f"];
+    let contents: Vec<_> = texts.iter().map(Some).chain([None]).collect();
+    let json = serde_json::json!({ "version": 3, "sources": sources, "sourcesContent": contents, "mappings": "AAAA" });
+    let map = Map::of(json.to_string(), "").unwrap();
+    assert_eq!((0..6).filter_map(|id| map.source_text(id)).collect::<Vec<_>>(), texts);
+    assert!(Map::of(r#"{"version":3,"sourcesContent":["cut\""#.into(), "").is_none());
 }

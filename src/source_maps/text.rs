@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::memory::TryGrow;
 use crate::model::Position;
-use crate::vectors::any;
+use crate::vectors::set_bits;
+use wide::u8x16;
 
 pub struct Text {
     pub text: String,
@@ -17,10 +18,11 @@ impl Text {
     pub fn new(text: String) -> Result<Self> {
         let (mut line_starts, mut anchors, mut extra_bytes) = (vec![0], vec![(0, 0)], 0);
         // Most of a script is plain ASCII, which is passed over a block at a time.
-        let is_special = |byte: u8| matches!(byte, b'\n' | b'\r' | 0xc0..);
-        let blocks = (0..).step_by(32).zip(text.as_bytes().chunks(32)).filter(|(_, block)| any(block, is_special));
-        let places = blocks.flat_map(|(start, block)| (start..).zip(block).filter(|&(_, &byte)| is_special(byte)));
-        for (at, char) in places.filter_map(|(at, _)| Some((at, text[at..].chars().next()?))) {
+        let (blocks, rest) = text.as_bytes().as_chunks::<16>();
+        let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+        let blocks = (0..).step_by(16).zip(blocks.iter().chain([&last]));
+        let places = blocks.flat_map(|(start, &block)| set_bits(special_bytes(block)).map(move |bit| start + bit));
+        for (at, char) in places.filter_map(|at| Some((at, text.get(at..)?.chars().next()?))) {
             let end = at + char.len_utf8();
             if !char.is_ascii() {
                 extra_bytes += char.len_utf8() - char.len_utf16();
@@ -47,4 +49,10 @@ impl Text {
         let line = self.line_starts.partition_point(|&start| start <= unit);
         Position { line: line as u32, column: (unit - self.line_starts[line - 1]) as u32 + 1 }
     }
+}
+
+/// A bit for each byte that ends a line or is not ASCII.
+fn special_bytes(block: [u8; 16]) -> u64 {
+    let bytes = u8x16::from_array(block);
+    (bytes | bytes.simd_eq(u8x16::splat(b'\n')) | bytes.simd_eq(u8x16::splat(b'\r'))).to_bitmask().into()
 }
