@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::memory::prefaulted;
 use rayon::prelude::*;
+use std::cmp::Ordering;
 use std::ops::Range;
 
 const FEWEST_TO_SPLIT: usize = 1 << 19;
@@ -53,6 +54,11 @@ pub fn both<A: Send, B: Send>(nodes: usize, a: impl FnOnce() -> A + Send, b: imp
         a()
     });
     (first, second.expect("a scope waits for its work"))
+}
+
+/// An unstable sort, in parallel if the list is long.
+pub fn sort<T: Send>(list: &mut [T], order: impl Fn(&T, &T) -> Ordering + Sync) {
+    if list.len() < FEWEST_TO_SPLIT / 8 { list.sort_unstable_by(order) } else { list.par_sort_unstable_by(order) }
 }
 
 /// Appends `items` in parallel, because faulting in the new pages costs more than the copy and threads can share that.

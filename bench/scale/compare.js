@@ -26,6 +26,9 @@ for (const [name, { count, frame }] of Object.entries(SHAPES)) {
     }),
   );
   const start = performance.now();
-  const { functions } = compare(base, head);
-  console.log(`${name}, two runs a side: ${Math.round(performance.now() - start)} ms for ${functions.length} changes`);
+  const comparison = compare(base, head);
+  const compared = performance.now();
+  const { length } = comparison.functions;
+  const [judging, listing] = [compared - start, performance.now() - compared].map(Math.round);
+  console.log(`${name}, two runs a side: ${judging} ms, and ${listing} ms more for the ${length} rows of functions`);
 }

@@ -25,12 +25,22 @@ class Comparison {
   constructor(handle, origin) {
     this.#handle = handle;
     this.#origin = origin;
-    /** @type {Pick<api.Comparison, 'verdict' | 'moreRuns' | 'total' | 'functions'>} */
-    const figures = JSON.parse(native(() => handle.figures()));
-    this.verdict = figures.verdict;
-    this.moreRuns = figures.moreRuns;
-    this.total = figures.total;
-    this.functions = figures.functions;
+    /** @type {[api.Verdict, number, api.Change]} */
+    const [verdict, moreRuns, total] = JSON.parse(native(() => handle.figures()));
+    this.verdict = verdict;
+    this.moreRuns = moreRuns;
+    this.total = total;
+    /** @type {api.Change[]} */
+    this.functions = [];
+    // The rows can cost more than the comparison, and its text needs none. So they are made on first use.
+    /** @type {api.Change[] | undefined} */
+    let rows;
+    Object.defineProperty(this, 'functions', {
+      get: () => (rows ??= JSON.parse(native(() => handle.functions()))),
+      set(given) {
+        rows = given;
+      },
+    });
   }
 
   /** @type {import('./inspect.js').Inspector} */

@@ -39,7 +39,13 @@ impl NativeComparison {
 
     #[napi(catch_unwind)]
     pub fn figures(&self) -> napi::Result<String> {
-        to_json(&*self.0.get()?)
+        let Comparison { verdict, more_runs, total, .. } = &*self.0.get()?;
+        to_json(&(verdict, more_runs, total))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn functions(&self) -> napi::Result<String> {
+        to_json(&self.0.get()?.functions)
     }
 
     #[napi(catch_unwind)]

@@ -5,6 +5,7 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Category, FunctionId, Position};
+use crate::parallel::sort;
 use foldhash::HashMap;
 use std::cmp::Reverse;
 
@@ -18,9 +19,10 @@ pub struct Matching {
     pub latest: Vec<(usize, FunctionId)>,
 }
 
-struct Seen<'a> {
-    file: Option<usize>,
-    name: &'a str,
+struct Seen {
+    /// The file and the name are numbered, since numbers sort far faster than text.
+    file: Option<u32>,
+    name: u32,
     is_head: bool,
     position: Position,
     run: usize,
@@ -29,24 +31,29 @@ struct Seen<'a> {
 }
 
 /// One function of one side, in each run that has it.
-type Sightings<'a> = &'a [Seen<'a>];
+type Sightings<'a> = &'a [Seen];
 
 impl Matching {
     pub fn of(runs: &[Analysis], base_count: usize) -> Result<Self> {
         let mut matching = Self { index_of: Vec::new(), latest: Vec::new() };
         let (mut keys, mut seen) = (FileKeys::default(), Vec::new());
+        let mut names: HashMap<&str, u32> = HashMap::default();
         for (run, analysis) in runs.iter().enumerate() {
             let (functions, costs) = (&analysis.profile.functions, &analysis.timings()?.functions);
             let files = keys.add_run(&analysis.profile)?;
             matching.index_of.try_push(filled(functions.count(), None)?)?;
+            names.try_reserve(functions.count().saturating_sub(names.len()))?;
             for id in functions.ids().skip(1).filter(|&id| functions[id].category != Category::Idle) {
                 let function = &functions[id];
-                let (file, position) = (function.file.map(|file| files[file.index()]), function.position);
+                let (file, position) = (function.file.map(|file| files[file.index()] as u32), function.position);
                 let (is_head, own) = (run >= base_count, costs[id].own);
-                seen.try_push(Seen { file, name: &function.name, is_head, position, run, id, own })?;
+                let unused = names.len() as u32;
+                let name = *names.entry(&function.name).or_insert(unused);
+                seen.try_push(Seen { file, name, is_head, position, run, id, own })?;
             }
         }
-        seen.sort_unstable_by_key(|it| (it.file, it.name, it.is_head, it.position, it.run, it.id.0));
+        let key = |it: &Seen| (it.file, it.name, it.is_head, it.position, it.run, it.id.0);
+        sort(&mut seen, |a, b| key(a).cmp(&key(b)));
 
         for file in seen.chunk_by(|a, b| a.file == b.file) {
             let mut names = Vec::new();
@@ -56,6 +63,11 @@ impl Matching {
             }
             let shift = usual_shift(&names);
             for (base, head) in &names {
+                // Most names stand once in their file.
+                if let ([base], [head]) = (&base[..], &head[..]) {
+                    matching.add(base, head)?;
+                    continue;
+                }
                 let mut is_paired = filled(head.len(), false)?;
                 for (&function, partner) in base.iter().zip(partners(base, head, shift)?) {
                     matching.add(function, partner.map_or(&[], |at| head[at]))?;
@@ -77,7 +89,7 @@ impl Matching {
     }
 }
 
-fn by_position<'a>(side: &'a [Seen<'a>]) -> Result<Vec<Sightings<'a>>> {
+fn by_position(side: &[Seen]) -> Result<Vec<Sightings<'_>>> {
     let mut functions = Vec::new();
     side.chunk_by(|a, b| a.position == b.position).try_for_each(|function| functions.try_push(function))?;
     Ok(functions)

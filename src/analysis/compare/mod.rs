@@ -14,6 +14,7 @@ use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Distribution, Functions, NodeId, Profile, Unit};
+use crate::parallel::sort;
 use crate::transform::{as_runs, check_units, merge};
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
@@ -283,7 +284,7 @@ fn ranked_changes(runs: &[Analysis], matching: &Matching, findings: &[Finding]) 
         })?;
     }
     let rank = |it: &Change| (it.verdict != Verdict::Regression, it.verdict == Verdict::Improvement);
-    changes.sort_unstable_by(|a, b| {
+    sort(&mut changes, |a, b| {
         let by_name = || (&a.name, &a.file, a.line, a.matched).cmp(&(&b.name, &b.file, b.line, b.matched));
         rank(a).cmp(&rank(b)).then(b.delta.total_cmp(&a.delta)).then_with(by_name)
     });
