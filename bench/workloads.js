@@ -57,10 +57,10 @@ const RECORDERS = {
 /**
  * The profiles named on the command line, or else our own.
  * @param {string[]} [names] Of our own.
+ * @param {string[]} [given] The paths on the command line.
  * @returns {{ name: string, path: string }[]}
  */
-function workloads(names = Object.keys(RECORDERS)) {
-  const given = process.argv.slice(2);
+function workloads(names = Object.keys(RECORDERS), given = process.argv.slice(2)) {
   if (given.length > 0) return given.map((path) => ({ name: basename(path), path }));
   fs.mkdirSync(FOLDER, { recursive: true });
   return names.map((name) => {

@@ -55,7 +55,8 @@ function measureGrowth(names) {
   const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-scale-'));
   process.on('exit', () => fs.rmSync(folder, { recursive: true }));
   for (const dimension of names.length > 0 ? names : Object.keys(DIMENSIONS)) {
-    if (!(dimension in DIMENSIONS)) throw new Error(`Choose among: big, ${Object.keys(DIMENSIONS).join(', ')}`);
+    if (!(dimension in DIMENSIONS))
+      throw new Error(`Choose among: big, tenfold, ${Object.keys(DIMENSIONS).join(', ')}`);
     const [n, shapeAt] = DIMENSIONS[dimension];
     const [small, large] = [n, 10 * n].map((size) => subjectOf(textsOf(shapeAt(size)), folder));
     console.log(`\n${dimension}: ${n} and ${10 * n}`);

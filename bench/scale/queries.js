@@ -33,6 +33,8 @@ const QUERIES = {
   writeReport: ({ profile, folder }) => profile.writeReport(join(folder, 'report.html')),
 };
 for (const format of /** @type {ExportFormat[]} */ (EXPORT_FORMATS)) {
+  // It holds bytes, and these profiles are of time.
+  if (format === 'heapprofile') continue;
   const holdsOneThread = format === 'cpuprofile' || format === 'jsonxl';
   QUERIES[format] = ({ profile }) => (holdsOneThread ? profile.thread(0) : profile).export(format);
 }
