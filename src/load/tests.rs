@@ -7,12 +7,17 @@ use crate::model::Profile;
 use crate::source_maps::SourceMaps;
 use crate::sources::source_text;
 use serde_json::json;
+use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Paths and their texts. A text such as `-> /a/b` makes its path a link.
 struct Memory(&'static [(&'static str, &'static str)]);
+
+thread_local! {
+    static READS: RefCell<Vec<PathBuf>> = RefCell::default();
+}
 
 impl Memory {
     fn text(&self, path: &Path) -> Option<&'static str> {
@@ -37,6 +42,7 @@ impl Host for Memory {
     }
 
     fn read_end(&self, path: &Path, most: u64) -> Option<Vec<u8>> {
+        READS.with_borrow_mut(|reads| reads.push(path.into()));
         let bytes = self.text(&self.real_path(path)?)?.as_bytes();
         Some(bytes[bytes.len().saturating_sub(most as usize)..].into())
     }
@@ -55,6 +61,7 @@ const FILES: Memory = Memory(&[
     ("/shop/linked.js", "\nfunction p() {}\n//# sourceMappingURL=linked.js.map"),
     ("/shop/linked.js.map", MAP),
     ("/shop/escaping.js", "\nfunction p() {}\n//# sourceMappingURL=../maps/plain.js.map"),
+    ("/shop/node_modules/tax/lost.js", "\nfunction p() {}\n//# sourceMappingURL=lost.js.map"),
     ("/shop/plain.js", "\nfunction p() {}"),
     ("/shop/link.js", "-> /other/private.js"),
     ("/shop/notes.txt", "notes"),
@@ -95,6 +102,13 @@ fn follows_no_map_out_of_the_root() {
     let profile = load("/shop/escaping.js", SourceMaps::Find(true));
     assert_eq!(sampled(&profile), ("p", "/shop/escaping.js", "shop"));
     assert!(profile.warnings.iter().any(|warning| warning.message.contains("outside the root")));
+}
+
+#[test]
+fn reads_only_the_end_of_a_script_whose_map_is_missing() {
+    let script = "/shop/node_modules/tax/lost.js";
+    assert!(load(script, SourceMaps::Find(true)).warnings.iter().any(|warning| warning.message.contains("missing")));
+    assert_eq!(READS.take().iter().filter(|path| *path == Path::new(script)).count(), 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::open_scripts::RecordedScript;
 use super::pairing::Pairing;
-use super::reading::{MapFiles, decode, reference_in};
+use super::reading::{Link, MapFiles, decode, reference_in};
 use super::rebuild::{Mapped, is_stale};
 use super::script::{Original, Script};
 use super::text::Text;
@@ -70,10 +70,11 @@ impl Finder<'_> {
         if open().all(|thread| is_stale(changed, thread)) {
             return Some(Err(MapFault::Stale));
         }
+        // Many packages ship without the map that they name. Their scripts need not be read.
+        let Some(link) = Link::of(recorded.file, &url, &self.project) else { return Some(Err(MapFault::Missing)) };
         let size = host.metadata(&path).map_or(0, |script| script.size as usize);
         let generated = || Text::new(text.or_else(|| host.read_text(&path))?).ok();
-        let (map, generated) =
-            both(size / BYTES_FOR_A_NODE, || self.files.follow(recorded.file, &url, &self.project), generated);
+        let (map, generated) = both(size / BYTES_FOR_A_NODE, || self.files.follow(recorded.file, &link), generated);
         Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated), changed)))
     }
 

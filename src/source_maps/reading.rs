@@ -34,14 +34,28 @@ impl<'a> MapFiles<'a> {
         slot.get_or_init(|| decode(text()?, &file_of_path(path))).clone()
     }
 
-    /// The map that `script` refers to as `url`.
-    pub fn follow(&self, script: &str, url: &str, project: &Project) -> Outcome {
-        let Some(data) = url.strip_prefix("data:") else {
+    pub fn follow(&self, script: &str, link: &Link) -> Outcome {
+        match link {
+            Link::File(path) => self.read(path),
+            Link::Inline(data) => decode(embedded_map(data).ok_or(MapFault::Broken)?, script),
+        }
+    }
+}
+
+/// Where a script's map is.
+pub enum Link<'a> {
+    File(PathBuf),
+    /// A `data:` URL without its scheme.
+    Inline(&'a str),
+}
+
+impl<'a> Link<'a> {
+    /// The map that `script` refers to as `url`, if the project has it.
+    pub fn of(script: &str, url: &'a str, project: &Project) -> Option<Self> {
+        url.strip_prefix("data:").map(Self::Inline).or_else(|| {
             let file = resolve(script, &percent_decode_str(without_query(url)).decode_utf8_lossy());
-            let path = local_path(&file).filter(|path| project.admit(path).is_some());
-            return self.read(path.ok_or(MapFault::Missing)?);
-        };
-        decode(embedded_map(data).ok_or(MapFault::Broken)?, script)
+            local_path(&file).filter(|path| project.admit(path).is_some()).map(|path| Self::File(path.into()))
+        })
     }
 }
 
