@@ -49,6 +49,15 @@ function afterProgram() {
 }
 
 /**
+ * The browser is closed each time, because it would take a core from the command that is timed next.
+ * @param {string} path
+ */
+async function speedscope(path) {
+  const browser = await launchBrowser();
+  return Number(await timeSpeedscope(browser, path).finally(() => browser.close()));
+}
+
+/**
  * Medians of the times, by name.
  * @param {Record<string, () => number | Promise<number>>} commands
  * @param {number} rounds
@@ -80,29 +89,24 @@ async function main() {
     'cpuprof run, after the end': afterProgram,
   };
   print(await byTurns(fixed, ROUNDS * 2));
-  const browser = await launchBrowser();
-  try {
-    for (const workload of workloads()) {
-      const path = join(folder, 'input.cpuprofile');
-      fs.copyFileSync(resolve(workload.path), path);
-      const rows = await byTurns(
-        {
-          'cpuprof FILE': () => node(CPUPROF, path).ms,
-          'cpuprof report FILE': () => node(CPUPROF, 'report', path, '-n', '-f', 'ours.html').ms,
-          // It only packs the file into its page, which does the analysis when it is opened.
-          'cpupro FILE': () => node(cpupro, path, '-n', '-f', 'theirs.html').ms,
-          'profiler-md FILE': () => node(profilerMd, path).ms,
-          "speedscope's importer": async () => Number(await timeSpeedscope(browser, path)),
-        },
-        ROUNDS,
-      );
-      const fastest = Math.min(...rows.slice(2).map(({ ms }) => ms || Infinity));
-      const [summary, report] = rows.map(({ ms }) => (fastest / ms).toFixed(1));
-      console.log(`${workload.name}: ${summary} times the fastest peer for a summary, and ${report} for a report`);
-      print(rows);
-    }
-  } finally {
-    await browser.close();
+  for (const workload of workloads()) {
+    const path = join(folder, 'input.cpuprofile');
+    fs.copyFileSync(resolve(workload.path), path);
+    const rows = await byTurns(
+      {
+        'cpuprof FILE': () => node(CPUPROF, path).ms,
+        'cpuprof report FILE': () => node(CPUPROF, 'report', path, '-n', '-f', 'ours.html').ms,
+        // It only packs the file into its page, which does the analysis when it is opened.
+        'cpupro FILE': () => node(cpupro, path, '-n', '-f', 'theirs.html').ms,
+        'profiler-md FILE': () => node(profilerMd, path).ms,
+        "speedscope's importer": () => speedscope(path),
+      },
+      ROUNDS,
+    );
+    const fastest = Math.min(...rows.slice(2).map(({ ms }) => ms || Infinity));
+    const [summary, report] = rows.map(({ ms }) => (fastest / ms).toFixed(1));
+    console.log(`${workload.name}: ${summary} times the fastest peer for a summary, and ${report} for a report`);
+    print(rows);
   }
 }
 
