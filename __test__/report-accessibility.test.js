@@ -3,7 +3,7 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { source } = require('axe-core');
 const { analyze, compare, merge } = require('..');
-const { follow, nextFrame, pageTest, recording } = require('./support/report');
+const { follow, hashOf, nextFrame, pageTest, recording } = require('./support/report');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
 const RULES = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'];
@@ -26,7 +26,7 @@ async function assertAccessible(page) {
 
 pageTest('a route, a selection and the list of keys are accessible', served, async (page) => {
   await page.getByRole('row', { name: 'render' }).click();
-  await follow(page, `${new URL(page.url()).hash.slice(1)}&tab=by-route&label=route=GET /report&range=10,60`);
+  await follow(page, `${(await hashOf(page)).slice(1)}&tab=by-route&label=route=GET /report&range=10,60`);
   await assertAccessible(page);
   await page.keyboard.press('?');
   await assertAccessible(page);

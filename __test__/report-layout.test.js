@@ -1,7 +1,7 @@
 // The page at a phone's, a small laptop's and a desktop's width, in both themes.
 const assert = require('node:assert/strict');
 const { analyze, compare, merge } = require('..');
-const { follow, nextFrame, pageTest, recording } = require('./support/report');
+const { follow, hashOf, nextFrame, pageTest, recording } = require('./support/report');
 const { canvasOf, pointAt, shown } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
@@ -185,7 +185,7 @@ pageTest(
     await page.locator('.brush').scrollIntoViewIfNeeded();
     const brush = await page.locator('.brush').boundingBox();
     await gesture(...[50, 100, 200].map((dx) => [[brush.x + dx, brush.y + 10]]));
-    assert.match(page.url(), /range=/);
+    assert.match(await hashOf(page), /range=/);
   },
   { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true },
 );

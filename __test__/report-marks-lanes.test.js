@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { analyze, merge } = require('..');
-const { follow, nextFrame, pageTest, recording, texts } = require('./support/report');
+const { follow, hashOf, nextFrame, pageTest, recording, texts } = require('./support/report');
 const { dragRange } = require('./support/report-flame');
 
 /** Busy for its first `busy` ms of 2,000. */
@@ -17,21 +17,21 @@ const workers = () =>
   merge([thread(300, { boot: 100, booted: 500, load: 501, loaded: 1003 }), thread(900, { own: 1500 })]);
 
 pageTest('reaches any stretch between marks, and tells lanes and their tasks apart', workers, async (page) => {
-  const range = () => new URLSearchParams(new URL(page.url()).hash.slice(1)).get('range');
+  const range = async () => new URLSearchParams((await hashOf(page)).slice(1)).get('range');
   assert.deepEqual(await texts(page.locator('.marks a')), ['boot', 'load', 'loaded', 'own']);
   await page.getByLabel('From mark').selectOption({ label: 'booted at 500.00ms' });
   await page.getByLabel('To mark').selectOption({ label: 'own at 1.50s' });
-  assert.equal(range(), '500,1500');
+  assert.equal(await range(), '500,1500');
   assert.deepEqual(await texts(page.locator('.lane small')), ['0ms', '400.00ms']);
 
   await follow(page, '');
   await dragRange(page, 0.052, 0.499);
-  assert.equal(range(), '100,1003');
+  assert.equal(await range(), '100,1003');
 
   await follow(page, 'range=1200,1203');
   assert.equal(await page.getByLabel('Range', { exact: true }).textContent(), '1.2000s to 1.2030s');
   await dragRange(page, 0.6025, 0.7);
-  assert.match(range(), /^1200,139\d/);
+  assert.match(await range(), /^1200,139\d/);
 
   await follow(page, '');
   const [first, second] = await page.locator('.tasks a').evaluateAll((bars) => bars.map((bar) => bar.offsetTop));

@@ -1,23 +1,22 @@
 const assert = require('node:assert/strict');
 const { analyze, merge } = require('..');
-const { SHOP, follow, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
+const { SHOP, follow, hashOf, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
 const { dragRange, hover, scrollToEnd, shown } = require('./support/report-flame');
 
 const figures = (page) => texts(page.locator('.figure'));
 const busy = async (page) => (await figures(page))[0];
-const hashOf = (page) => new URL(page.url()).hash;
-const rangeOf = (page) =>
-  hashOf(page)
+const rangeOf = async (page) =>
+  (await hashOf(page))
     .match(/range=([^&]*)/)[1]
     .split(',')
     .map(Math.round);
 
 pageTest('narrows every view to a dragged range', shop, async (page) => {
   await dragRange(page, 0.7, 0.2);
-  assert.deepEqual(rangeOf(page), [20, 70]);
+  assert.deepEqual(await rangeOf(page), [20, 70]);
   assert.match(await busy(page), /^Busy (29\.9|30\.0)\dms (59\.9|60\.[01])%/);
   await dragRange(page, 0.7, 0.9);
-  assert.deepEqual(rangeOf(page), [20, 90], 'an edge can be moved');
+  assert.deepEqual(await rangeOf(page), [20, 90], 'an edge can be moved');
 
   await follow(page, 'range=20,70');
   assert.deepEqual(await figures(page), ['Busy 30.00ms 60.0%', 'Idle 20.00ms 40.0%', 'GC 5.00ms 16.7% of busy']);
@@ -62,7 +61,7 @@ pageTest('links marks, long tasks and findings to their evidence', eventful, asy
   assert.equal(await busy(page), 'Busy 70.00ms 100.0%');
   await page.keyboard.press('Escape');
   await click('The longest busy stretch lasts 70.00ms');
-  assert.equal(hashOf(page), '#range=30,100');
+  assert.equal(await hashOf(page), '#range=30,100');
   await click('The heaviest package is yaml 70.00ms, 100.0% of busy time');
   assert.deepEqual(await texts(page.getByRole('tab', { selected: true })), ['Packages']);
   await click('The hottest function is parse 70.00ms, 100.0% of busy time');
@@ -91,14 +90,14 @@ pageTest('keeps the choices in the address, for links and the back button', pair
   await page.keyboard.press('2');
   await page.getByRole('tab', { name: 'Files' }).click();
   await page.getByLabel('Search', { exact: true }).pressSequentially('load');
-  assert.equal(hashOf(page), '#view=weight&tab=files&thread=0&search=load');
+  assert.equal(await hashOf(page), '#view=weight&tab=files&thread=0&search=load');
   await page.reload();
   assert.match(await page.getByLabel('Matches').textContent(), /total 55.00ms/);
   assert.equal(await page.getByRole('tab', { selected: true }).textContent(), 'Files');
   const back = async () => {
     await page.goBack();
     await nextFrame(page);
-    return [hashOf(page), await shown(page)];
+    return [await hashOf(page), await shown(page)];
   };
   assert.deepEqual(await back(), ['#view=weight&tab=files&thread=0', '80.00ms']);
   await back();

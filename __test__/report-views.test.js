@@ -1,7 +1,7 @@
 // The views that only some profiles have. Each is held against figures that the test's own data gives.
 const assert = require('node:assert/strict');
 const { analyze, compare, merge } = require('..');
-const { follow, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
+const { follow, hashOf, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
 const { pixelAt } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
@@ -107,7 +107,7 @@ pageTest("shows a function's tiers and deoptimisations", tiered, async (page) =>
   const items = (name) => texts(page.getByRole('region', { name }).getByRole('listitem'));
   assert.deepEqual(await items('Tiers'), ['Interpreted 2.00ms 25.0%', 'TurboFan 6.00ms 75.0%']);
   assert.deepEqual(await items('Deoptimisations'), ['wrong map line 6:3 ×2']);
-  await follow(page, `${new URL(page.url()).hash.slice(1)}&range=1,5`);
+  await follow(page, `${(await hashOf(page)).slice(1)}&range=1,5`);
   assert.deepEqual(await texts(page.getByRole('heading', { name: 'Tiers' })), ['Tiers of the whole profile']);
 });
 

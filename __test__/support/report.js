@@ -67,10 +67,13 @@ function pageTest(name, profile, check, options) {
 const texts = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
 const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
+/** Asks the page itself, because Playwright's `page.url()` learns of a change a moment later. */
+const hashOf = (page) => page.evaluate(() => location.hash);
+
 /** Follows a link within the report, such as `range=10,30&search=load`. A range is in the profile's unit. */
 async function follow(page, hash) {
   await page.evaluate((text) => location.assign(`#${text}`), hash);
   await nextFrame(page);
 }
 
-module.exports = { SHOP, folder, follow, nextFrame, pageTest, recording, sharedBrowser, shop, texts, write };
+module.exports = { SHOP, folder, follow, hashOf, nextFrame, pageTest, recording, sharedBrowser, shop, texts, write };
