@@ -6,7 +6,7 @@ const { execSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { dirname, join, resolve } = require('node:path');
-const { launchBrowser, timeSpeedscope } = require('./speedscope.js');
+const { timeSpeedscope } = require('./speedscope.js');
 const { machine, median, workloads } = require('./workloads.js');
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
@@ -46,15 +46,6 @@ function afterProgram() {
     console.log(Date.now());`;
   const { stdout } = node(CPUPROF, 'run', '-n', '-o', 'out', process.execPath, '-e', program);
   return Date.now() - Number.parseInt(stdout, 10);
-}
-
-/**
- * The browser is closed each time, because it would take a core from the command that is timed next.
- * @param {string} path
- */
-async function speedscope(path) {
-  const browser = await launchBrowser();
-  return Number(await timeSpeedscope(browser, path).finally(() => browser.close()));
 }
 
 /**
@@ -99,7 +90,7 @@ async function main() {
         // It only packs the file into its page, which does the analysis when it is opened.
         'cpupro FILE': () => node(cpupro, path, '-n', '-f', 'theirs.html').ms,
         'profiler-md FILE': () => node(profilerMd, path).ms,
-        "speedscope's importer": () => speedscope(path),
+        "speedscope's importer": async () => Number(await timeSpeedscope(path)),
       },
       ROUNDS,
     );

@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { basename, join } = require('node:path');
 const { analyzeFile } = require('..');
-const { launchBrowser, timeSpeedscope } = require('./speedscope.js');
+const { timeSpeedscope } = require('./speedscope.js');
 const { machine, median } = require('./workloads.js');
 
 const ROUNDS = 3;
@@ -23,17 +23,14 @@ function timeOurs(path) {
   return time;
 }
 
-/**
- * @param {import('playwright-core').Browser} browser
- * @param {string} path
- */
-async function measure(browser, path) {
+/** @param {string} path */
+async function measure(path) {
   const [ours, theirs] = /** @type {number[][]} */ ([[], []]);
   let failure;
   for (let round = 0; round < ROUNDS; round++) {
     ours.push(timeOurs(path));
     if (failure) continue;
-    const result = await timeSpeedscope(browser, path);
+    const result = await timeSpeedscope(path);
     if (typeof result === 'string') failure = result;
     else theirs.push(result);
   }
@@ -49,7 +46,6 @@ async function main() {
   const args = process.argv.slice(2);
   const megabytes = Number(args[0]) > 0 ? Number(args.shift()) : 50;
   const generators = args.length > 0 ? args : fs.readdirSync(GENERATORS).filter((file) => file.endsWith('.js'));
-  const browser = await launchBrowser();
   const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-bench-'));
   /** @type {Record<string, object>} */
   const rows = {};
@@ -58,11 +54,10 @@ async function main() {
       const { name, extension, generate } = require(join(GENERATORS, basename(file)));
       const path = join(folder, `input.${extension.replace(/^\./, '')}`);
       await generate(path, megabytes * 1e6);
-      rows[name] = await measure(browser, path);
+      rows[name] = await measure(path);
       fs.rmSync(path);
     }
   } finally {
-    await browser.close();
     fs.rmSync(folder, { recursive: true });
   }
   console.log(machine());

@@ -28,25 +28,24 @@ async function timeImport() {
 }
 
 /**
- * @param {import('playwright-core').Browser} browser
+ * Each call has a browser of its own, because one left open would take a core from what is timed next.
  * @param {string} path
  * @returns {Promise<number | string>} The milliseconds, or why there are none.
  */
-async function timeSpeedscope(browser, path) {
+async function timeSpeedscope(path) {
   const blank = join(dirname(path), 'blank.html');
   fs.writeFileSync(blank, '<!doctype html><input type="file">');
-  const page = await browser.newPage();
+  const browser = await chromium.launch({ executablePath });
   try {
+    const page = await browser.newPage();
     await page.goto(pathToFileURL(blank).href);
     await page.addScriptTag({ content: importerScript() });
     await page.waitForFunction('globalThis.importFile !== undefined');
     await page.setInputFiles('input', path);
     return await page.evaluate(timeImport).catch(({ message }) => message.split('\n')[0].replace(/^.*Error: /, ''));
   } finally {
-    await page.close();
+    await browser.close();
   }
 }
 
-const launchBrowser = () => chromium.launch({ executablePath });
-
-module.exports = { launchBrowser, timeSpeedscope };
+module.exports = { timeSpeedscope };
