@@ -43,6 +43,22 @@ describe('watch', { concurrency: 2 }, () => {
     assert.match(stdout, /Stalls by cause\n.*\n +2 .* rebuild.*\n +1 .* reindex/);
   });
 
+  test('finds the one block of a loop that never waits, and its length', async () => {
+    const run = await runProgram(`${WATCH} ${BLOCKS}
+      watch({ threshold: 350, onStall: ({ duration }) => console.log(duration) });
+      const end = performance.now() + 1600;
+      (function piece(count) {
+        const from = performance.now();
+        if (count === 100) console.log((rebuild(), performance.now() - from));
+        else spin(0.5);
+        if (from < end || count < 200) setImmediate(piece, count + 1);
+        else setTimeout(() => {}, 1500);
+      })(0);`);
+    const [truth, ...told] = run.stdout.trim().split('\n').map(Number);
+    assert.equal(told.length, 1);
+    assert.ok(Math.abs(told[0] - truth) < truth * 0.2, `${told} for ${truth}`);
+  });
+
   test('keeps the newest files, and deletes only its own', async () => {
     const run = await runProgram(
       `${WATCH} ${BLOCKS} watch({ dir: '.', keep: 1, threshold: 350 });

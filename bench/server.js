@@ -1,24 +1,26 @@
 // What do `watch` and labels cost a busy server? Usage: node bench/server.js [variant...]
-// Loads two hello-world servers over 32 connections, by turns of a tenth of a second, so that both meet the same
-// machine. Throughput is given as the server's CPU time for a request, which is what bounds it. HEAP_MB=250 gives the
-// server a large heap, and SECONDS and ROUNDS set the length.
+// Loads two hello-world servers over 32 connections, by turns of 15 ms in random order, so that both meet the same
+// machine. No two processes are equally fast, so each round starts new ones. HEAP_MB=250 gives the servers a large heap,
+// and SECONDS and ROUNDS set the length. To give a server one core, as a small container does, set SERVER_CORE=0 and
+// run this under `taskset -c 1`.
 
-const { fork } = require('node:child_process');
+const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const net = require('node:net');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { machine, median } = require('./workloads.js');
 
-const [SECONDS, ROUNDS, HEAP_MB] = [process.env.SECONDS ?? 6, process.env.ROUNDS ?? 5, process.env.HEAP_MB ?? 0].map(
-  Number,
-);
+const { env } = process;
+const [SECONDS, ROUNDS, HEAP_MB] = [env.SECONDS ?? 3, env.ROUNDS ?? 20, env.HEAP_MB ?? 0].map(Number);
 const CONNECTIONS = 32;
-const TURN_SECONDS = 0.1;
+const TURN_SECONDS = 0.015;
 
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
   plain: { start() {} },
+  // It shows how far the method can be trusted.
+  twin: { against: 'plain', start() {} },
   watch: { against: 'plain', start: (api) => api.watch({ dir: join(tmpdir(), 'cpuprof-bench-stalls') }) },
   sampled: { against: 'plain', start: (api) => api.profile('bench') },
   requests: { against: 'sampled', start: (api) => api.profile('bench', { requests: true }) },
@@ -42,45 +44,64 @@ function serve(name) {
 }
 
 /**
- * @param {net.Socket[]} sockets
- * @param {number} seconds
- * @param {number[]} latencies That of each request is added.
+ * A client must cost less than the server does, or that would wait for it.
+ * @param {number} port
  */
-function load(sockets, seconds, latencies) {
-  const end = performance.now() + seconds * 1000;
-  const connections = sockets.map(async (socket) => {
-    for (let sent = performance.now(); sent < end; sent = performance.now()) {
-      socket.write(`GET /users/${latencies.length} HTTP/1.1\r\nHost: bench\r\n\r\n`);
-      await once(socket, 'data');
-      latencies.push(performance.now() - sent);
-    }
+function client(port) {
+  const requests = Array.from({ length: 999 }, (_, id) => Buffer.from(`GET /users/${id} HTTP/1.1\r\nHost: a\r\n\r\n`));
+  /** @type {number[]} */
+  const latencies = [];
+  let [end, waiting, onEnd] = [0, 0, () => {}];
+  const senders = Array.from({ length: CONNECTIONS }, () => {
+    let sentAt = 0;
+    const send = (/** @type {number} */ now) => {
+      sentAt = now;
+      socket.write(requests[latencies.length % requests.length]);
+    };
+    const callback = () => {
+      const now = performance.now();
+      latencies.push(now - sentAt);
+      if (now < end) send(now);
+      else if (--waiting === 0) onEnd();
+      return true;
+    };
+    const socket = net.connect({ port, host: '127.0.0.1', onread: { buffer: Buffer.alloc(1024), callback } });
+    return send;
   });
-  return Promise.all(connections);
+  /** @type {(seconds: number) => Promise<void>} */
+  const load = (seconds) =>
+    new Promise((resolve) => {
+      [end, waiting, onEnd] = [performance.now() + seconds * 1000, CONNECTIONS, resolve];
+      for (const send of senders) send(performance.now());
+    });
+  return { load, latencies };
 }
 
 /** @param {string} name */
 async function start(name) {
-  const server = fork(__filename, ['--serve', name]);
+  const pin = env.SERVER_CORE ? ['taskset', '-c', env.SERVER_CORE] : [];
+  const [command, ...args] = [...pin, process.execPath, __filename, '--serve', name];
+  const server = spawn(command, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] });
   const [port] = await once(server, 'message');
   const usage = async () => server.send(0) && (await once(server, 'message'))[0];
-  const sockets = Array.from({ length: CONNECTIONS }, () => net.connect(port, '127.0.0.1'));
-  await load(sockets, 1, []);
-  /** @type {number[]} */
-  const latencies = [];
-  let cpu = 0;
+  const { load, latencies } = client(port);
+  await load(1);
+  latencies.length = 0;
+  let [cpu, wall] = [0, 0];
   return {
     async takeTurn() {
       const before = await usage();
-      await load(sockets, TURN_SECONDS, latencies);
+      const startedAt = performance.now();
+      await load(TURN_SECONDS);
+      wall += performance.now() - startedAt;
       cpu += (await usage()).cpu - before.cpu;
     },
     async end() {
       const mb = (await usage()).rss / 2 ** 20;
-      for (const socket of sockets) socket.destroy();
       server.kill('SIGKILL');
       latencies.sort((a, b) => a - b);
       const [p99, worst] = [0.99, 1].map((share) => latencies[Math.floor((latencies.length - 1) * share)]);
-      return { cpu: cpu / latencies.length, p99, worst, mb };
+      return { cpu: cpu / latencies.length, throughput: latencies.length / wall, p99, worst, mb };
     },
   };
 }
@@ -88,8 +109,20 @@ async function start(name) {
 /** @param {string[]} names */
 async function measure(names) {
   const servers = await Promise.all(names.map(start));
-  for (let turn = 0; turn < SECONDS / TURN_SECONDS; turn++) for (const server of servers) await server.takeTurn();
+  for (let turn = 0; turn < SECONDS / TURN_SECONDS; turn++) {
+    for (const server of Math.random() < 0.5 ? servers : servers.toReversed()) await server.takeTurn();
+  }
   return Promise.all(servers.map((server) => server.end()));
+}
+
+/**
+ * The mean, give or take two standard errors.
+ * @param {number[]} values
+ */
+function meanOf(values) {
+  const mean = values.reduce((sum, value) => sum + value) / values.length;
+  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (values.length - 1);
+  return `${mean.toFixed(3)} ± ${(2 * Math.sqrt(variance / values.length)).toFixed(3)}`;
 }
 
 /** @param {string[]} wanted */
@@ -103,10 +136,10 @@ async function main(wanted) {
     /** @param {'p99' | 'worst' | 'mb'} field */
     const both = (field) =>
       [0, 1].map((side) => median(rounds.map((round) => round[side][field])).toFixed(1)).join(' to ');
-    const ratios = rounds.map(([without, within]) => within.cpu / without.cpu);
-    const range = `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}`;
+    /** @param {'cpu' | 'throughput'} field */
+    const ratio = (field) => meanOf(rounds.map(([without, within]) => within[field] / without[field]));
     console.log(
-      `${name} against ${against}: ${median(ratios).toFixed(3)} times the CPU for a request (${range}); ` +
+      `${name} against ${against}: ${ratio('throughput')} of the throughput, ${ratio('cpu')} of the CPU for a request; ` +
         `99th percentile ${both('p99')} ms; slowest ${both('worst')} ms; ${both('mb')} MB`,
     );
   }

@@ -38,7 +38,7 @@ function startThreadRecorder(options = {}) {
   let session = startSession(options);
   const startedLate = session.isLate;
   const marks = collectMarks();
-  const turns = watchTurns(options.onTurn);
+  const turns = watchTurns(options.interval ?? 1, options.onTurn);
   const labels = recordLabels(options.interval ?? 1);
   const stopRequests = options.requests ? require('./requests.js').labelRequests() : undefined;
   const imports = options.imports ? ownWork(() => require('./imports.js').watchImports()) : undefined;

@@ -1,17 +1,26 @@
 // Notes when the event loop turns. Samples cannot tell: a loaded server is never idle, blocked or not.
 
 const { performance } = require('node:perf_hooks');
-const { clearImmediate, setImmediate } = require('node:timers');
+const { clearImmediate, clearTimeout, setImmediate, setTimeout } = require('node:timers');
 const { clock } = require('./clock.js');
 
 /** In microseconds. Quicker turns are noted together, so that the list grows no faster than the samples do. */
 const RESOLUTION = 1000;
 
+/** In milliseconds. A shorter timer would fire about as often as a busy loop turns. */
+const SHORTEST_REST = 2;
+
 const { nodeTiming } = performance;
 const idleTime = () => nodeTiming.idleTime * 1000;
 
-/** @param {(busy: number) => void} [afterTurn] It is told for how many microseconds the turn did not wait. */
-function watchTurns(afterTurn) {
+/**
+ * A callback in every turn costs a saturated server 3% of its throughput. So where samples are far apart, a loop that
+ * hardly waits is looked at twice between two of them. A block can then include that much of the work before it.
+ * @param {number} interval Milliseconds between samples.
+ * @param {(busy: number) => void} [afterTurn] It is told for how many microseconds the turn did not wait.
+ */
+function watchTurns(interval, afterTurn) {
+  const rest = Math.floor(interval / 2);
   /** @type {number[]} For each turn its time, and how long the loop had waited in all by then. */
   const turns = [];
   let idleAtStart = idleTime();
@@ -28,14 +37,18 @@ function watchTurns(afterTurn) {
       turns.push(now, idle);
       noted = now;
     }
+    const isSaturated = idle - previousIdle < (now - previous) / 2;
     [previous, previousIdle] = [now, idle];
+    if (isSaturated && rest >= SHORTEST_REST) timer = timer?.refresh() ?? setTimeout(onTurn, rest).unref();
     // Without a reference it runs in every turn, but neither causes one nor keeps the process alive.
-    immediate = setImmediate(onTurn).unref();
+    else immediate = setImmediate(onTurn).unref();
     if (!afterTurn) return;
     afterTurn(now - idle - busyAtTurn);
     busyAtTurn = clock() - idle;
   }
   let immediate = setImmediate(onTurn).unref();
+  /** @type {NodeJS.Timeout | undefined} */
+  let timer;
 
   return {
     /**
@@ -55,7 +68,10 @@ function watchTurns(afterTurn) {
       });
     },
     busyInTurn: () => busyClock() - busyAtTurn,
-    stop: () => clearImmediate(immediate),
+    stop() {
+      clearImmediate(immediate);
+      clearTimeout(timer);
+    },
   };
 }
 
