@@ -3,7 +3,8 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { source } = require('axe-core');
 const { analyze, compare, merge } = require('..');
-const { follow, hashOf, nextFrame, pageTest, recording } = require('./support/report');
+const { setTheme } = require('./support/gestures');
+const { follow, hashOf, pageTest, recording } = require('./support/report');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
 const RULES = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'];
@@ -12,9 +13,8 @@ async function assertAccessible(page) {
   // The page's policy allows no other script, but the debugger is not bound by it.
   await page.evaluate(`if (!globalThis.axe) { ${source} }`);
   const found = [];
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme });
-    await nextFrame(page);
+  for (const colorScheme of ['dark', 'light']) {
+    await setTheme(page, colorScheme);
     const { violations, passes } = await page.evaluate((runOnly) => axe.run({ runOnly, preload: false }), RULES);
     assert.ok(passes.some(({ id }) => id === 'color-contrast'));
     for (const { id, nodes } of violations) {

@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const { after, before, describe, test } = require('node:test');
 const { pathToFileURL } = require('node:url');
-const { executablePath, findOnPath } = require('./support/browser');
+const { executablePath, firefoxPath } = require('./support/browser');
 const { write } = require('./support/report');
 const { served } = require('./support/report-views');
 
@@ -13,7 +13,7 @@ const BROWSERS = {
   },
   Firefox: {
     browser: 'firefox',
-    executablePath: findOnPath(['firefox-esr', 'firefox', 'firefox.exe']),
+    executablePath: firefoxPath,
     extraPrefsFirefox: { 'network.dns.disabled': true },
   },
 };

@@ -1,5 +1,7 @@
 const assert = require('node:assert/strict');
 const { analyze, compare } = require('..');
+const { WIDTH } = require('./support/browser');
+const { doubleClick, setTheme } = require('./support/gestures');
 const { follow, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
 const { canvasOf, hover, pixelAt, pointAt, scrollToEnd, shown } = require('./support/report-flame');
 
@@ -17,7 +19,7 @@ pageTest('draws calls in time order, and merges them left-heavy', shop, async (p
 });
 
 pageTest('focuses, zooms, pans and resets', shop, async (page) => {
-  await page.mouse.dblclick(...(await pointAt(page, 0.2, 1)));
+  await doubleClick(page, await pointAt(page, 0.2, 1));
   assert.equal(await shown(page), '25.00ms of 100.00ms');
   assert.match(await hover(page, 0.01, 1), /^render/);
 
@@ -44,9 +46,9 @@ pageTest(
     const [app, dependency] = [await pixelAt(page, 0.83, 1), await pixelAt(page, 0.83, 2)];
     assert.ok(app[0] > app[2] && dependency[2] > dependency[0], `amber ${app} and blue ${dependency}`);
     assert.equal((await pixelAt(page, 0.83, 3))[3], 0);
-    await page.emulateMedia({ colorScheme: 'dark' });
-    await nextFrame(page);
+    await setTheme(page, 'dark');
     assert.ok((await pixelAt(page, 0.83, 1))[1] < app[1] - 40);
+    await setTheme(page, 'light');
   },
   { deviceScaleFactor: 2 },
 );
@@ -64,7 +66,7 @@ pageTest('scrolls to the end of a 200,000-deep stack', deep, async (page) => {
 const sliced = () => shop().slice(60.5, 70);
 pageTest('keeps the time axis of a slice', sliced, async (page) => {
   assert.equal(await hover(page, 0.5, 2), 'parse This call 9.50ms 100.0%');
-  assert.equal(await page.locator('.axis span').first().textContent(), '61ms');
+  assert.equal(await page.locator('.axis span').first().textContent(), WIDTH < 720 ? '65ms' : '61ms');
 });
 
 const opacities = async (page) => [(await pixelAt(page, 0.05, 1))[3], (await pixelAt(page, 0.22, 1))[3]];

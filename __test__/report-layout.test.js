@@ -1,7 +1,8 @@
 // The page at a phone's, a small laptop's and a desktop's width, in both themes.
 const assert = require('node:assert/strict');
 const { analyze, compare, merge } = require('..');
-const { follow, hashOf, nextFrame, pageTest, recording } = require('./support/report');
+const { doubleClick, middleOf, setTheme, touch } = require('./support/gestures');
+const { follow, hashOf, nextFrame, pageTest, recording, texts } = require('./support/report');
 const { canvasOf, pointAt, shown } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
@@ -28,10 +29,12 @@ function cutTexts() {
   while (walker.nextNode()) {
     const { parentElement: parent, data } = walker.currentNode;
     const isWanted = /\d(ms|s|%)/.test(data) || parent.matches('.findings a *, .long-name > :last-child, [role=tab]');
-    if (!isWanted || parent.closest('.timeline, .axis')) continue;
+    if (!isWanted || parent.closest('.axis')) continue;
     const range = document.createRange();
     range.selectNode(walker.currentNode);
-    const { left, right, width } = range.getBoundingClientRect();
+    const { left, right, top, width } = range.getBoundingClientRect();
+    // A figure that does not fit its task's bar is wholly hidden.
+    if (top >= parent.closest('.tasks a')?.getBoundingClientRect().bottom) continue;
     for (let box = parent; box && width > 0; box = box.parentElement) {
       const edges = box.getBoundingClientRect();
       const clips = box === document.body || getComputedStyle(box).overflowX !== 'visible';
@@ -40,6 +43,9 @@ function cutTexts() {
   }
   return cut;
 }
+
+/** Runs in the page: how far it can be scrolled sideways. */
+const overflow = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
 
 async function violationsOf(page) {
   await page.evaluate(require('axe-core').source);
@@ -54,14 +60,13 @@ for (const [name, profile] of Object.entries({ 'a profile': crowded, 'a comparis
       for (const hash of ['search=a', 'fn=2&range=100,1200']) {
         await follow(page, hash);
         assert.deepEqual(await page.evaluate(cutTexts), [], `${hash} at ${width}`);
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+        assert.equal(await page.evaluate(overflow), 0);
       }
       const panel = await page.getByLabel('Selected function').boundingBox();
       assert.ok(panel.x >= 0 && panel.x + panel.width <= width && panel.y + panel.height <= 800.5, `at ${width}`);
     }
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme });
-      await nextFrame(page);
+    for (const colorScheme of ['dark', 'light']) {
+      await setTheme(page, colorScheme);
       assert.deepEqual(await violationsOf(page), [], colorScheme);
     }
   });
@@ -74,8 +79,21 @@ pageTest('routes, imports and stalls cut no figure', recorded, async (page) => {
     for (const hash of ['tab=by-route&label=route=GET /report', 'tab=imports&fn=2', 'tab=stalls', 'tab=packages']) {
       await follow(page, hash);
       assert.deepEqual(await page.evaluate(cutTexts), [], `${hash} at ${width}`);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, hash);
+      assert.equal(await page.evaluate(overflow), 0, hash);
     }
+  }
+});
+
+pageTest('a phone keeps the columns that answer the question', recorded, async (page) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  const kept = {
+    functions: /^Self Total Function/,
+    'by-route': /^Total Requests Route/,
+    stalls: /^Total Stalls Cause/,
+  };
+  for (const [tab, headings] of Object.entries(kept)) {
+    await follow(page, `tab=${tab}`);
+    assert.match((await texts(page.locator('.tables thead')))[0], headings);
   }
 });
 
@@ -119,7 +137,7 @@ pageTest("the labels of the flame graph's boxes meet WCAG AA, also when faded", 
     };
   });
   for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
+    await setTheme(page, colorScheme);
     for (const hash of ['search=nothing', 'search=']) {
       await follow(page, hash);
       const least = await page.evaluate(leastContrast);
@@ -145,15 +163,15 @@ pageTest('the divider follows the pointer and the keys', crowded, async (page) =
   const divider = page.getByRole('separator');
   const height = async () => (await page.locator('.tables').boundingBox()).height;
   const usual = await height();
-  const { x, y } = await divider.boundingBox();
-  await page.mouse.move(x + 99, y + 4);
+  const [x, y] = await middleOf(divider);
+  await page.mouse.move(x, y);
   await page.mouse.down();
-  await page.mouse.move(x + 99, y - 146);
+  await page.mouse.move(x, y - 150);
   await page.mouse.up();
   assert.equal(Math.round((await height()) - usual), 150);
   await divider.press('ArrowDown');
   assert.ok((await height()) < usual + 140);
-  await divider.dblclick();
+  await doubleClick(page, await middleOf(divider));
   assert.equal(await height(), usual);
 });
 
@@ -161,30 +179,19 @@ pageTest(
   'fingers zoom, select and choose a range',
   crowded,
   async (page) => {
-    const session = await page.context().newCDPSession(page);
-    async function gesture(...steps) {
-      for (const [i, points] of [...steps, []].entries()) {
-        const type = i === 0 ? 'touchStart' : points.length > 0 ? 'touchMove' : 'touchEnd';
-        await session.send('Input.dispatchTouchEvent', {
-          type,
-          touchPoints: points.map(([x, y], id) => ({ x, y, id })),
-        });
-        await nextFrame(page);
-      }
-    }
     await canvasOf(page).scrollIntoViewIfNeeded();
     const [x, y] = await pointAt(page, 0.3, 1);
     const apart = (reach) => [-reach, reach].map((dx) => [x + dx, y]);
-    await gesture(apart(30), apart(50), apart(60));
+    await touch(page, apart(30), apart(50), apart(60));
     assert.equal(await shown(page), '696.00ms of 1.39s');
 
-    await page.touchscreen.tap(...(await pointAt(page, 0.3, 1)));
+    await touch(page, [await pointAt(page, 0.3, 1)]);
     assert.equal(await page.getByLabel('Selected function').locator('h2').innerText(), LONG);
-    await page.getByRole('button', { name: 'Close' }).tap();
+    await touch(page, [await middleOf(page.getByRole('button', { name: 'Close' }))]);
 
     await page.locator('.brush').scrollIntoViewIfNeeded();
     const brush = await page.locator('.brush').boundingBox();
-    await gesture(...[50, 100, 200].map((dx) => [[brush.x + dx, brush.y + 10]]));
+    await touch(page, ...[50, 100, 200].map((dx) => [[brush.x + dx, brush.y + 10]]));
     assert.match(await hashOf(page), /range=/);
   },
   { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true },

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { analyze, merge } = require('..');
-const { follow, hashOf, nextFrame, pageTest, recording, texts } = require('./support/report');
+const { doubleClick, middleOf } = require('./support/gestures');
+const { follow, hashOf, pageTest, recording, texts } = require('./support/report');
 const { dragRange } = require('./support/report-flame');
 
 /** Busy for its first `busy` ms of 2,000. */
@@ -40,7 +41,6 @@ pageTest('reaches any stretch between marks, and tells lanes and their tasks apa
   assert.deepEqual(await lanes(), ['worker #0 300.00ms', 'worker #1 900.00ms']);
   await page.getByRole('button', { name: 'Busiest first' }).click();
   assert.deepEqual(await lanes(), ['worker #1 900.00ms', 'worker #0 300.00ms']);
-  await page.locator('.lane button').first().dblclick();
-  await nextFrame(page);
+  await doubleClick(page, await middleOf(page.locator('.lane button').first()));
   assert.deepEqual(await texts(page.locator('.marks a')), ['own']);
 });

@@ -48,7 +48,7 @@ test('switches between time, allocated and retained', { skip: skipWithoutBrowser
     await page.getByRole('button', { name: metric, exact: true }).click();
     await shows(metric);
   }
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await shows('retained');
   assert.deepEqual(problems, []);
 });

@@ -1,10 +1,10 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const { join } = require('node:path');
 const { test } = require('node:test');
 const { ProfileBuilder, analyze, analyzeFile, merge } = require('..');
 const { openReport, skipWithoutBrowser: skip } = require('./support/browser');
-const { SHOP, folder, follow, pageTest, recording, sharedBrowser, shop, texts, write } = require('./support/report');
+const { save } = require('./support/gestures');
+const { SHOP, follow, pageTest, recording, sharedBrowser, shop, texts, write } = require('./support/report');
 const { hover } = require('./support/report-flame');
 
 pageTest('shows the totals', shop, async (page) => {
@@ -84,15 +84,7 @@ pageTest('speaks of no time in another unit', allocations, async (page) => {
   assert.equal(await page.getByRole('button', { name: 'Save' }).count(), 0);
 });
 
-async function save(page, options) {
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByRole('button', { name: 'Save' }).click(),
-  ]);
-  const path = join(folder, download.suggestedFilename());
-  await download.saveAs(path);
-  return analyzeFile(path, options);
-}
+const savedProfile = async (page, options) => analyzeFile(await save(page), options);
 
 function figuresOf(profile) {
   const rows = profile.functions().map(({ id, ...row }) => row);
@@ -115,7 +107,7 @@ for (const [name, profile] of Object.entries(saved)) {
     `saves ${name} with its figures and marks`,
     () => profile,
     async (page) => {
-      assert.deepEqual(figuresOf(await save(page)), figuresOf(profile));
+      assert.deepEqual(figuresOf(await savedProfile(page)), figuresOf(profile));
     },
   );
 }
@@ -126,7 +118,7 @@ pageTest(
   async (page) => {
     assert.ok(await page.getByRole('button', { name: 'Save' }).isDisabled());
     await follow(page, 'thread=1');
-    assert.deepEqual(figuresOf(await save(page)).rows, figuresOf(shop()).rows);
+    assert.deepEqual(figuresOf(await savedProfile(page)).rows, figuresOf(shop()).rows);
   },
 );
 
@@ -141,11 +133,11 @@ pageTest(
   () => merge([annotated('first'), annotated('second')]),
   async (page) => {
     await follow(page, 'thread=1');
-    const { marks, warnings } = await save(page);
+    const path = await save(page);
+    const { marks, warnings } = analyzeFile(path);
     assert.deepEqual([marks.map(({ name }) => name), warnings.map(({ code }) => code)], [['second'], ['second']]);
-    const file = fs.readdirSync(folder).filter((name) => name.endsWith('-1.cpuprofile'));
-    for (const name of file) assert.equal(JSON.parse(fs.readFileSync(join(folder, name))).x_cpuprof.version, 2);
-    assert.ok(file.length > 0);
+    assert.match(path, /-1\.cpuprofile$/);
+    assert.equal(JSON.parse(fs.readFileSync(path)).x_cpuprof.version, 2);
   },
 );
 
@@ -166,7 +158,7 @@ const bundled = () => analyze(recording([[['a'], 5]]), { sourceMaps: false });
 const MAP = { version: 3, sources: ['original.ts'], names: [], mappings: 'AAAA;AACA;AACA;AACA;AACA' };
 const savedFile = async (page, source) => {
   const sourceMaps = () => ({ ...MAP, sources: [source] });
-  return (await save(page, { sourceMaps })).functions()[0].file;
+  return (await savedProfile(page, { sourceMaps })).functions()[0].file;
 };
 pageTest('what is saved without source maps can be mapped later', bundled, async (page) => {
   assert.equal(await savedFile(page, 'later.ts'), '/shop/later.ts');
@@ -187,7 +179,7 @@ Call graph:
 Total number in stack (recursive counted multiple, when >=5):
 `);
 pageTest("what is saved keeps the kernel's waits idle", waiting, async (page) => {
-  const { busy, idle } = (await save(page)).summary();
+  const { busy, idle } = (await savedProfile(page)).summary();
   assert.deepEqual([busy, idle], [10, 90]);
 });
 
@@ -202,7 +194,7 @@ test('runs no script but its own', { skip }, async () => {
   fs.appendFileSync(path, '<script>document.title = "changed"</script>');
   const { page, problems } = await openReport(await sharedBrowser(), path);
   assert.equal(await page.title(), 'shop');
-  assert.match(problems.join(), /Content Security Policy/);
+  assert.match(problems.join(), /Content.Security.Policy/);
 });
 
 test('says so when the file is cut short', { skip }, async () => {

@@ -1,8 +1,9 @@
 // The reader never loses their place. Each page is put through several trials, since opening one is slow.
 const assert = require('node:assert/strict');
 const { analyze } = require('..');
-const { follow, nextFrame, pageTest, recording, texts } = require('./support/report');
-const { hover, pixelAt, pointAt, scrollToEnd, shown } = require('./support/report-flame');
+const { back, doubleClick } = require('./support/gestures');
+const { follow, hashOf, nextFrame, pageTest, recording, texts } = require('./support/report');
+const { canvasOf, hover, pixelAt, pointAt, scrollToEnd, shown } = require('./support/report-flame');
 
 const chain = (name, length) => Array.from({ length }, (_, i) => `${name}${i}`);
 /** 1,000 ms, of which `needle` has 40 at depth 103 and 1 at depth 53. Twelve functions call `shared`. */
@@ -28,13 +29,16 @@ async function press(page, ...keys) {
   await nextFrame(page);
 }
 
-async function back(page) {
-  await page.goBack();
-  await nextFrame(page);
+/** A place enters the address once it has come to rest. */
+async function addressed(page, pattern) {
+  const deadline = Date.now() + 30_000;
+  while (!pattern.test(await hashOf(page)) && Date.now() < deadline) await nextFrame(page);
+  assert.match(await hashOf(page), pattern);
 }
 
 /** The name on the box that the page has outlined. */
 async function pointed(page) {
+  await page.locator('.pointed').evaluate((box) => box.scrollIntoView({ block: 'nearest' }));
   const { x, y, width, height } = await page.locator('.pointed').boundingBox();
   await page.mouse.move(x + width / 2, y + height / 2);
   await nextFrame(page);
@@ -42,14 +46,7 @@ async function pointed(page) {
 }
 
 /** The second click comes late enough for anything that the first has set off. */
-async function slowDoubleClick(page, x, y) {
-  await page.mouse.move(x, y);
-  for (const clickCount of [1, 2]) {
-    await page.mouse.down({ clickCount });
-    await page.mouse.up({ clickCount });
-    await page.waitForTimeout(300);
-  }
-}
+const slowDoubleClick = (page, ...point) => doubleClick(page, point, 300);
 
 pageTest('brings a selection and each match into sight', deep, async (page) => {
   await page.getByRole('row', { name: 'needle' }).click();
@@ -84,9 +81,9 @@ pageTest('brings a selection and each match into sight', deep, async (page) => {
 pageTest('keeps zoom and depth, and undoes a zoom or a search with Back', deep, async (page) => {
   await slowDoubleClick(page, ...(await pointAt(page, 0.86, 1)));
   assert.equal(await shown(page), '40.00ms of 1.00s');
-  await page.waitForURL(/time=0,839,879/);
+  await addressed(page, /time=0,839,879/);
   await page.locator('.flame .scroller').evaluate((element) => element.scrollTo(0, 19 * 30));
-  await page.waitForURL(/time=30,839,879/);
+  await addressed(page, /time=30,839,879/);
   const place = async () => [await shown(page), await hover(page, 0.5, 0)].join().split(' This')[0];
   for (const move of [() => press(page, '2', '1'), () => press(page, 'l'), () => page.reload()]) {
     await move();
@@ -97,7 +94,7 @@ pageTest('keeps zoom and depth, and undoes a zoom or a search with Back', deep, 
   await follow(page, 'time=30,839,879');
   await press(page, '0');
   assert.deepEqual([await shown(page), await depth(page)], ['1.00s', 0]);
-  await page.waitForURL((url) => !url.hash.includes('time='));
+  await addressed(page, /^(?!.*time=)/);
   await back(page);
   assert.equal(await place(), '40.00ms of 1.00s,step29');
   await follow(page, 'time=30,0,100');
@@ -113,6 +110,24 @@ pageTest('keeps zoom and depth, and undoes a zoom or a search with Back', deep, 
   assert.equal(await search(page).inputValue(), 'wide');
 });
 
+pageTest('no box moves under the pointer when the panel opens or closes', deep, async (page) => {
+  const panel = page.getByLabel('Selected function');
+  async function click(across, row, state) {
+    const point = await pointAt(page, across, row);
+    const before = await canvasOf(page).boundingBox();
+    await page.mouse.click(...point);
+    await panel.waitFor({ state });
+    await nextFrame(page);
+    assert.deepEqual(await canvasOf(page).boundingBox(), before);
+    await page.mouse.move(1, 1);
+    await nextFrame(page);
+  }
+  await click(0.3, 2, 'visible');
+  const [graph, aside] = [await canvasOf(page).boundingBox(), await panel.boundingBox()];
+  assert.ok(aside.x >= graph.x + graph.width || aside.x <= graph.x, 'the graph makes room once the pointer has left');
+  await click(0.3, 4, 'detached');
+});
+
 pageTest("keeps a table's place and the focus, and opens trees in one step", deep, async (page) => {
   const tab = (name) => page.getByRole('tab', { name }).click();
   const names = () => texts(page.locator('tbody .name'));
@@ -122,8 +137,13 @@ pageTest("keeps a table's place and the focus, and opens trees in one step", dee
   await tab('Files');
   await tab('Functions');
   assert.deepEqual(await names(), last);
+  await addressed(page, /scroll=/);
+  await page.reload();
+  await page.locator('main:not([aria-busy=true])').waitFor();
+  assert.deepEqual(await names(), last);
 
   await tab('Packages');
+  await page.getByRole('row', { name: '(app)' }).scrollIntoViewIfNeeded();
   const { x, y } = await page.getByRole('row', { name: '(app)' }).boundingBox();
   await slowDoubleClick(page, x + 50, y + 10);
   assert.match((await names()).join(), /^[^,]*main.js$/, 'a package opens to its files, once');
@@ -149,6 +169,10 @@ pageTest("keeps a table's place and the focus, and opens trees in one step", dee
   await search(page).fill('');
   await tab('Top-down');
   await nextFrame(page);
+  assert.equal(await selectedRow(page), 'needle');
+  await addressed(page, /scroll=/);
+  await page.reload();
+  await page.locator('tr[aria-selected=true]').waitFor();
   assert.equal(await selectedRow(page), 'needle');
   await press(page, 'Escape');
   await follow(page, 'tab=bottom-up');

@@ -6,7 +6,7 @@ const { pathToFileURL } = require('node:url');
 const { gunzipSync } = require('node:zlib');
 const { buildSync } = require('esbuild');
 const { analyze, compare, formatValue } = require('..');
-const { folder, follow, nextFrame, pageTest, recording, shop, texts, write } = require('./support/report');
+const { folder, follow, nextFrame, pageTest, recording, shop, tableTexts, texts, write } = require('./support/report');
 
 const rowsOf = (page) => page.locator('.tables tbody tr');
 const names = (page) => rowsOf(page).locator('.name > span:first-of-type').allTextContents();
@@ -28,7 +28,7 @@ function amount(profile, value) {
   return `${formatValue(value)} ${((100 * value) / busy).toFixed(1)}%`;
 }
 const busyOnly = (rows) => rows.filter(({ name }) => name !== '(idle)');
-const amounts = (page) => texts(rowsOf(page).locator('.amount'));
+const amounts = (page) => tableTexts(page, 'tbody .amount');
 const selfAndTotal = (profile, rows) =>
   busyOnly(rows).flatMap((row) => [row.self, row.total].map((value) => amount(profile, value)));
 
@@ -241,7 +241,7 @@ pageTest('opens a comparison on its changes', comparison, async (page) => {
     ({ verdict, name, base, head, delta, low, high }) =>
       `${verdict} ${name} /shop/ main.js:5 ${formatValue(base)} ${formatValue(head)} ${signed(delta)} ${relative[name]} ${signed(low)} to ${signed(high)}`,
   );
-  assert.deepEqual((await texts(rowsOf(page))).toSorted(), expected.toSorted());
+  assert.deepEqual((await tableTexts(page)).toSorted(), expected.toSorted());
   assert.deepEqual(await names(page), ['slow', 'fresh', 'old', 'steady']);
   await press(page, 'Home');
   assert.match(await panelOf(page).getByLabel('Change').innerText(), /101\.00ms → 201\.00ms, \+100\.00ms/);

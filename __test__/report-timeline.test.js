@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { analyze, merge } = require('..');
+const { back } = require('./support/gestures');
 const { SHOP, follow, hashOf, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
 const { dragRange, hover, scrollToEnd, shown } = require('./support/report-flame');
 
@@ -57,7 +58,7 @@ pageTest('links marks, long tasks and findings to their evidence', eventful, asy
   };
   await click('warm');
   assert.equal(await busy(page), 'Busy 10.00ms 50.0%');
-  await click('Long busy stretch: 70.00ms');
+  await click('70.00ms busy stretch in');
   assert.equal(await busy(page), 'Busy 70.00ms 100.0%');
   await page.keyboard.press('Escape');
   await click('The longest busy stretch lasts 70.00ms');
@@ -94,15 +95,14 @@ pageTest('keeps the choices in the address, for links and the back button', pair
   await page.reload();
   assert.match(await page.getByLabel('Matches').textContent(), /total 55.00ms/);
   assert.equal(await page.getByRole('tab', { selected: true }).textContent(), 'Files');
-  const back = async () => {
-    await page.goBack();
-    await nextFrame(page);
+  const before = async () => {
+    await back(page);
     return [await hashOf(page), await shown(page)];
   };
-  assert.deepEqual(await back(), ['#view=weight&tab=files&thread=0', '80.00ms']);
-  await back();
-  assert.deepEqual(await back(), ['#thread=0', '100.00ms']);
-  assert.deepEqual(await back(), ['', '90.00ms']);
+  assert.deepEqual(await before(), ['#view=weight&tab=files&thread=0', '80.00ms']);
+  await before();
+  assert.deepEqual(await before(), ['#thread=0', '100.00ms']);
+  assert.deepEqual(await before(), ['', '90.00ms']);
 });
 
 pageTest('takes no harm from a bad address', shop, async (page) => {

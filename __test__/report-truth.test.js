@@ -4,12 +4,13 @@ const fs = require('node:fs');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { analyze, analyzeFile, compare, formatValue, merge } = require('..');
-const { folder, follow, pageTest, recording, texts } = require('./support/report');
+const { save } = require('./support/gestures');
+const { folder, follow, pageTest, recording, tableTexts, texts } = require('./support/report');
 const { hover } = require('./support/report-flame');
 const { runSuite, suite } = require('./support/suites');
 
 const cards = (page) => texts(page.locator('.findings li'));
-const rows = (page) => texts(page.locator('.tables tbody tr'));
+const rows = (page) => tableTexts(page);
 const reasons = (page) => texts(page.locator('.flame .empty, .tables caption'));
 
 async function select(page, profile, wanted, rest = '') {
@@ -17,13 +18,7 @@ async function select(page, profile, wanted, rest = '') {
   return page.getByLabel('Selected function');
 }
 
-async function save(page) {
-  const [download] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByRole('button', { name: 'Save' }).click(),
-  ]);
-  return analyzeFile(await download.path());
-}
+const savedProfile = async (page) => analyzeFile(await save(page));
 
 function figuresOf(profile) {
   const { duration, busy, idle, samples } = profile.summary();
@@ -65,7 +60,7 @@ pageTest(
   () => threads,
   async (page) => {
     await follow(page, 'thread=1');
-    const whole = figuresOf(await save(page));
+    const whole = figuresOf(await savedProfile(page));
     assert.deepEqual(whole.blocks, [
       [260, 90],
       [200, 60],
@@ -79,10 +74,13 @@ pageTest(
       [300.25, 300.75],
     ]) {
       await follow(page, `thread=1&range=${from},${to}`);
-      assert.deepEqual(figuresOf(await save(page)), figuresOf(threads.thread(1).slice(from, to)));
+      assert.deepEqual(figuresOf(await savedProfile(page)), figuresOf(threads.thread(1).slice(from, to)));
     }
     await follow(page, 'thread=1&label=route%3D/a');
-    assert.deepEqual(figuresOf(await save(page)), figuresOf(threads.thread(1).filter({ labels: { route: '/a' } })));
+    assert.deepEqual(
+      figuresOf(await savedProfile(page)),
+      figuresOf(threads.thread(1).filter({ labels: { route: '/a' } })),
+    );
     assert.match((await cards(page)).join(), /The label holds 45.00ms of a block of 90.00ms/);
   },
 );
@@ -208,7 +206,7 @@ pageTest('a test shows that it failed, has its own cards, and is saved without a
   assert.deepEqual(await reasons(page), ['This test was skipped.']);
 
   await follow(page, 'thread=0&tab=functions');
-  const saved = await save(page);
+  const saved = await savedProfile(page);
   assert.equal(await page.locator('.title p').innerText(), `${saved.summary().samples} samples`);
   assert.deepEqual(saved.longTasks(), []);
   const [{ self, total, name }] = saved.functions();

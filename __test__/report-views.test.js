@@ -1,11 +1,12 @@
 // The views that only some profiles have. Each is held against figures that the test's own data gives.
 const assert = require('node:assert/strict');
-const { analyze, compare, merge } = require('..');
-const { follow, hashOf, nextFrame, pageTest, recording, shop, texts } = require('./support/report');
+const { analyze, analyzeFile, compare, merge } = require('..');
+const { save } = require('./support/gestures');
+const { follow, hashOf, nextFrame, pageTest, recording, shop, tableTexts, texts } = require('./support/report');
 const { pixelAt } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
 
-const rows = (page) => texts(page.locator('.tables tbody tr'));
+const rows = (page) => tableTexts(page);
 const tabs = (page) => texts(page.getByRole('tab'));
 const busy = async (page) => (await texts(page.locator('.figure')))[0];
 async function open(page, tab) {
@@ -45,8 +46,7 @@ pageTest('narrows everything to a route', served, async (page) => {
     ['30.00ms 75.0% 30.00ms 75.0% parse', '10.00ms 25.0% 40.00ms 100.0% main'],
   );
 
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save').click()]);
-  const saved = analyze(require('node:fs').readFileSync(await download.path()));
+  const saved = analyzeFile(await save(page));
   assert.deepEqual(
     saved.functions().map(({ name, self }) => `${name} ${self}`),
     ['parse 30', 'main 10'],

@@ -1,9 +1,12 @@
+// Opens reports in Chromium at 1,440 px, or where REPORT_BROWSER=firefox and REPORT_WIDTH say.
 const { existsSync } = require('node:fs');
 const { delimiter, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'chrome.exe'];
-const MISSING = 'no Chromium or Chrome on PATH';
+const isFirefox = process.env.REPORT_BROWSER === 'firefox';
+const WIDTH = Number(process.env.REPORT_WIDTH ?? 1440);
+const MISSING = `no ${isFirefox ? 'Firefox' : 'Chromium or Chrome'} on PATH`;
 
 /** @param {string[]} names */
 const findOnPath = (names) =>
@@ -13,14 +16,24 @@ const findOnPath = (names) =>
     .find(existsSync);
 
 const executablePath = findOnPath(NAMES);
+const firefoxPath = findOnPath(['firefox-esr', 'firefox', 'firefox.exe']);
+const isMissing = !(isFirefox ? firefoxPath : executablePath);
 
 /** The `skip` option of a browser test. Under CI nothing is skipped, so a missing browser fails. */
-const skipWithoutBrowser = !executablePath && !process.env.CI && MISSING;
+const skipWithoutBrowser = isMissing && !process.env.CI && MISSING;
 
-async function launchBrowser() {
-  if (!executablePath) throw new Error(`${MISSING}, and CI is set`);
-  const { chromium } = require('playwright-core');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+/**
+ * Playwright is pinned, because later versions send a command that Firefox ESR lacks.
+ * @param {string} [downloadsPath]
+ */
+async function launchBrowser(downloadsPath) {
+  if (isMissing) throw new Error(`${MISSING}, and CI is set`);
+  const { chromium, firefox } = require('playwright-core');
+  if (!isFirefox) return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  const firefoxUserPrefs = { 'network.dns.disabled': true, 'ui.prefersReducedMotion': 1 };
+  // The flag lets a test change the theme.
+  const args = ['--remote-allow-system-access'];
+  return firefox.launch({ channel: 'moz-firefox', executablePath: firefoxPath, firefoxUserPrefs, args, downloadsPath });
 }
 
 /**
@@ -30,7 +43,8 @@ async function launchBrowser() {
  */
 async function openReport(browser, path, options = {}) {
   const url = pathToFileURL(path).href;
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: 'reduce', ...options });
+  const page = await browser.newPage({ viewport: { width: WIDTH, height: 900 }, reducedMotion: 'reduce', ...options });
+  page.setDefaultTimeout(Number(process.env.TT ?? 30000));
   /** @type {string[]} */
   const problems = [];
   page.on('pageerror', (error) => problems.push(String(error)));
@@ -41,4 +55,4 @@ async function openReport(browser, path, options = {}) {
   return { page, problems };
 }
 
-module.exports = { executablePath, findOnPath, launchBrowser, openReport, skipWithoutBrowser };
+module.exports = { WIDTH, executablePath, firefoxPath, isFirefox, launchBrowser, openReport, skipWithoutBrowser };

@@ -6,13 +6,16 @@ const canvasOf = (page, graph = 'Call stacks') => page.locator(`canvas[aria-labe
 
 /** The middle of a row of the flame graph, a fraction of the way across. Row -1 is the lowest. */
 async function pointAt(page, across, row, graph) {
+  await canvasOf(page, graph).evaluate((canvas) => canvas.scrollIntoView({ block: 'nearest' }));
   const { x, y, width, height } = await canvasOf(page, graph).boundingBox();
   return [x + width * across, y + (row < 0 ? height : 0) + row * 19 + 9];
 }
 
 /** The function under a point, and the first figure of its tooltip. */
 async function hover(page, across, row, graph) {
-  await page.mouse.move(...(await pointAt(page, across, row, graph)));
+  const [x, y] = await pointAt(page, across, row, graph);
+  // Firefox tells of no move that ends where it began.
+  for (const dy of [1, 0]) await page.mouse.move(x, y + dy);
   await nextFrame(page);
   return (await texts(page.getByRole('tooltip').locator('h2, dl > :first-child > *'))).join(' ');
 }
@@ -31,6 +34,7 @@ async function scrollToEnd(page, region) {
 
 /** Drags across the timeline, between two fractions of its width. */
 async function dragRange(page, from, to) {
+  await page.locator('.brush').first().scrollIntoViewIfNeeded();
   const { x, y, width } = await page.locator('.brush').first().boundingBox();
   await page.mouse.move(x + width * from, y + 10);
   await page.mouse.down();

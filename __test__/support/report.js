@@ -1,4 +1,4 @@
-// Writes reports of made-up recordings and opens them in Chromium.
+// Writes reports of made-up recordings and opens them in a browser.
 const assert = require('node:assert/strict');
 const { join } = require('node:path');
 const { after, test } = require('node:test');
@@ -7,9 +7,10 @@ const { launchBrowser, openReport, skipWithoutBrowser } = require('./browser');
 const { scratchFolder } = require('./checks');
 
 const folder = scratchFolder();
+const downloads = scratchFolder();
 let launched;
 /** One browser serves all the tests of a file. */
-const sharedBrowser = () => (launched ??= launchBrowser());
+const sharedBrowser = () => (launched ??= launchBrowser(downloads));
 after(async () => (await launched)?.close());
 
 let reports = 0;
@@ -65,6 +66,19 @@ function pageTest(name, profile, check, options) {
 }
 
 const texts = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
+
+/** The texts of a table's rows or cells, with the columns too that a narrow table leaves out. */
+async function tableTexts(page, selector = 'tbody tr') {
+  const cells = await page.locator('.tables').evaluate((tables, selector) => {
+    tables.style.containerType = 'normal';
+    // biome-ignore lint/performance/useDomNodeTextContent: it keeps the spaces between cells
+    const found = Array.from(tables.querySelectorAll(selector), (element) => element.innerText);
+    tables.style.containerType = '';
+    return found;
+  }, selector);
+  return cells.map((text) => text.replace(/\s+/g, ' ').trim());
+}
+
 const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 /** Asks the page itself, because Playwright's `page.url()` learns of a change a moment later. */
@@ -76,4 +90,18 @@ async function follow(page, hash) {
   await nextFrame(page);
 }
 
-module.exports = { SHOP, folder, follow, hashOf, nextFrame, pageTest, recording, sharedBrowser, shop, texts, write };
+module.exports = {
+  SHOP,
+  downloads,
+  folder,
+  follow,
+  hashOf,
+  nextFrame,
+  pageTest,
+  recording,
+  sharedBrowser,
+  shop,
+  tableTexts,
+  texts,
+  write,
+};

@@ -28,11 +28,16 @@ function writePlace(scale: number, { row, zoom }: GraphPlace): string {
 }
 
 /** A link to other evidence starts from the top. Links are not made again for each frame of a zoom, but once it rests. */
-function placesFor({ flame, header }: Report, changes: Partial<Choices>): Record<string, string> {
+function placesFor(report: Report, changes: Partial<Choices>): Record<string, string> {
+  const { flame, header } = report;
   if (Object.keys(changes).some((key) => key !== 'tab' && key !== 'view')) return {};
   flame.rested.value;
   const places = Object.entries(flame.places).map(([kind, place]) => [kind, place.value] as const);
-  return untracked(() => Object.fromEntries(places.map(([kind, place]) => [kind, writePlace(header.scale, place)])));
+  const table = report.tablePlace(changes.tab ?? report.tab.value);
+  return untracked(() => ({
+    ...Object.fromEntries(places.map(([kind, place]) => [kind, writePlace(header.scale, place)])),
+    scroll: String(Math.round(table.top.value) || ''),
+  }));
 }
 
 /** A hash of the present choices, but for `changes`. What is as the page opens is left out. */
@@ -87,6 +92,14 @@ function followPlaces({ flame, header, search, selected }: Report, members: URLS
   flame.arrivals.value++;
 }
 
+function followTable({ tablePlace, tab, search, selected }: Report, members: URLSearchParams): void {
+  const place = tablePlace(tab.value);
+  const top = Number(members.get('scroll'));
+  place.sort.value = members.get('sort') ?? '';
+  place.top.value = top > 0 && top < Infinity ? top : 0;
+  place.sought = place.top.value ? { search: search.value, selected: selected.value } : { search: '', selected: null };
+}
+
 /** Whatever makes no sense for this profile is taken as not given. */
 function follow(report: Report, hash: string): void {
   const members = new URLSearchParams(hash.slice(1));
@@ -104,8 +117,8 @@ function follow(report: Report, hash: string): void {
     report.search.value = text('search');
     report.selected.value = index('fn', report.header.functions.name.length) || null;
     if (range?.from !== report.range.value?.from || range?.to !== report.range.value?.to) report.range.value = range;
-    report.tablePlace(text('tab')).sort.value = text('sort');
     report.busiestFirst.value = text('lanes') === 'busy';
+    followTable(report, members);
     followPlaces(report, members);
   });
 }
@@ -113,12 +126,13 @@ function follow(report: Report, hash: string): void {
 /** Changes that follow one another within this time, as in typing or a held key, make one step of history. */
 const BURST_MS = 400;
 
-/** A graph that has not moved for this long has come to rest. */
+/** A graph or table that has not moved for this long has come to rest. */
 const REST_MS = 150;
 
-function noteRests({ flame }: Report): void {
+function noteRests({ flame, tablePlace, tab }: Report): void {
   effect(() => {
     for (const { value } of Object.values(flame.places)) writePlace(1, value);
+    tablePlace(tab.value).top.value;
     const timer = setTimeout(() => {
       flame.rested.value = { byReader: true };
     }, REST_MS);
@@ -129,7 +143,7 @@ function noteRests({ flame }: Report): void {
 /** Names the change from one address to the next. A scroll, and a move that the reader did not make, have no name. */
 function kindOfStep({ flame }: Report, before: URLSearchParams, now: URLSearchParams): string {
   const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
-  const choices = changed.filter((key) => !(key in flame.places)).join();
+  const choices = changed.filter((key) => !(key in flame.places) && key !== 'scroll').join();
   if (choices === 'search') {
     const [old, text] = [before.get('search') ?? '', now.get('search') ?? ''];
     return text.startsWith(old) ? 'typing' : text === old.slice(0, -1) ? 'erasing' : 'search';

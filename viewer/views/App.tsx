@@ -10,6 +10,7 @@ import { LabelChip } from './LabelChip';
 import { MetricSwitch } from './MetricSwitch';
 import { FunctionPanel } from './panel/FunctionPanel';
 import { SaveButton } from './SaveButton';
+import { heldWidth } from './steady';
 import { Totals } from './Totals';
 import { Tables } from './tables/Tables';
 import { Timeline } from './timeline/Timeline';
@@ -49,8 +50,8 @@ export function App({ title, report }: { title: string; report: Report }) {
       <ul class="findings" aria-label="Findings">
         {ready && <Findings report={report} showWarnings={show('warnings')} />}
       </ul>
-      <div class="workspace">
-        <div class="views">
+      <div class={heldWidth.value ? 'workspace held' : 'workspace'}>
+        <div class="views" style={{ width: heldWidth.value ? `${heldWidth.value}px` : '' }}>
           {report.axis && <Timeline report={report} axis={report.axis} ready={ready} />}
           <Divided above={<FlamePanel report={report} />} below={ready && <Tables report={report} />} />
         </div>

@@ -6,6 +6,7 @@ import type { Report } from '../../state/report';
 import { Axis, TICK_SPACING } from '../Axis';
 import { onClicks } from '../clicks';
 import { axisTicks } from '../format';
+import { holdViews } from '../steady';
 import type { Point } from '../Tooltip';
 import { density, prepareCanvas, useScroller } from '../viewport';
 import { CallTooltip } from './CallTooltip';
@@ -112,13 +113,14 @@ export function FlameGraph({ report, index, pixels }: Props) {
     followPress(event, drag, onClick);
   }
 
-  /** Selecting opens the panel and moves the boxes, so it waits until no second click can come. */
+  /** Selecting can change the graph, or cover it with the panel, so it waits until no second click can come. */
   function onClick(event: MouseEvent) {
     const call = callUnder(event);
     const id = call && tree.fn[call.node];
     graph.pointed.value = call;
     const select = () => {
       graph.pointed.value = null;
+      if (pointer.value) holdViews(canvas.current?.closest('.flame') as Element);
       if (id === flame.loader) flame.setFolds(false);
       else if (id !== null || flame.view.value !== 'calls') {
         // What was clicked is in sight, however narrow.

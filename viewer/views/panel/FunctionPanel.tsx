@@ -118,7 +118,8 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
     </div>
   );
   return (
-    <div class="function-details">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by key
+    <div class="function-details" tabIndex={0}>
       <dl>
         {figure('Self', report.functions.value.self[id])}
         {figure('Total', report.functions.value.total[id])}

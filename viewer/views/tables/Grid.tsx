@@ -76,10 +76,13 @@ export function Grid<R extends Row>(props: Props<R>) {
   // Coming back to a table moves nothing, unless the search or the selection has changed meanwhile.
   useSignalEffect(() => {
     const [before, search, fn] = [kept.sought, report.search.value, selected.value];
+    report.flame.arrivals.value;
     kept.sought = { search, selected: fn };
     untracked(() => {
       if (search !== before.search) scroller.scrollTo(0);
-      if (fn === null || (fn === before.selected && (search || !before.search))) return;
+      // After a reload, a tree has yet to open the way to the selection.
+      const isKnown = fn === before.selected && (cursor.value >= 0 || chosenKey.value >= 0);
+      if (fn === null || (isKnown && (search || !before.search))) return;
       if (openTo && allRows.value.find((row) => row.key === chosenKey.value)?.fn !== fn)
         chosenKey.value = openTo(fn) ?? -1;
       reveal(cursor.value);
@@ -178,7 +181,7 @@ export function Grid<R extends Row>(props: Props<R>) {
         <i
           class="twisty"
           aria-hidden="true"
-          style={{ marginLeft: `${Math.max(0, place.level - 1 - hiddenLevels) * 12}px` }}
+          style={{ marginLeft: `calc(${Math.max(0, place.level - 1 - hiddenLevels)} * var(--indent, 12px))` }}
           onClick={toggle}
         />
       </>

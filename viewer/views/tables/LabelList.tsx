@@ -17,7 +17,7 @@ function columnsOf(report: Report, of: LabelKey): Column<LabelRow>[] {
   const counted: Column<LabelRow>[] = [
     {
       label: isRoute ? 'Requests' : 'Count',
-      kind: 'number minor',
+      kind: 'number',
       cell: ({ count }) => (count === null ? '' : formatCount(count)),
       sortValue: ({ count }) => count ?? -1,
       largestFirst: true,

@@ -24,7 +24,7 @@ function columnsOf(header: Header): Column<StallRow>[] {
     time('Total', 'number', ({ total }) => total),
     {
       label: 'Stalls',
-      kind: 'number minor',
+      kind: 'number',
       cell: ({ count }) => formatCount(count),
       sortValue: ({ count }) => count,
       largestFirst: true,

@@ -38,7 +38,9 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
       {inRows(header, tasks)
         .reverse()
         .map(({ task, range, row }) => {
-          const label = `Long ${kindOfTask(header, task)}: ${formatTicks(header, range.to - range.from)} in ${labelOf(header, task.fn)}`;
+          const length = formatTicks(header, range.to - range.from);
+          const what = `${kindOfTask(header, task)} in ${labelOf(header, task.fn)}`;
+          const label = `${length} ${what}`;
           const href = linkTo(report, { range, thread: allThreads.length > 1 ? task.thread : null });
           return (
             <a
@@ -48,7 +50,7 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
               tabIndex={-1}
               style={{ ...placeOn(axis, range), top: `${row * ROW_HEIGHT}px` }}
             >
-              {label}
+              <b>{length}</b> <span>{what}</span>
             </a>
           );
         })}
