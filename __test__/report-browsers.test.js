@@ -1,4 +1,4 @@
-// The report's main paths in each browser and width. Puppeteer drives both, since Playwright needs a Firefox of its own.
+// The report's main paths in each browser and width. Puppeteer drives both, since it supports a stock Firefox.
 const assert = require('node:assert/strict');
 const { after, before, describe, test } = require('node:test');
 const { pathToFileURL } = require('node:url');

@@ -66,7 +66,7 @@ pageTest('scrolls to the end of a 200,000-deep stack', deep, async (page) => {
 const sliced = () => shop().slice(60.5, 70);
 pageTest('keeps the time axis of a slice', sliced, async (page) => {
   assert.equal(await hover(page, 0.5, 2), 'parse This call 9.50ms 100.0%');
-  assert.equal(await page.locator('.axis span').first().textContent(), WIDTH < 720 ? '65ms' : '61ms');
+  assert.equal(await page.locator('.flame .axis span').first().textContent(), WIDTH < 720 ? '65ms' : '61ms');
 });
 
 const opacities = async (page) => [(await pixelAt(page, 0.05, 1))[3], (await pixelAt(page, 0.22, 1))[3]];

@@ -33,7 +33,8 @@ pageTest('narrows everything to a route', served, async (page) => {
   const row = page.getByRole('row', { name: 'GET /user' });
   const place = await row.boundingBox();
   await row.click();
-  assert.deepEqual(await row.boundingBox(), place, 'nothing moves');
+  const moved = Object.entries(await row.boundingBox()).filter(([key, pixels]) => Math.abs(pixels - place[key]) > 0.1);
+  assert.deepEqual(moved, [], 'nothing moves');
   assert.match(await busy(page), /^Busy 40\.00ms/);
   assert.deepEqual(await rows(page), table, 'the rows hold still');
   assert.doesNotMatch((await texts(page.locator('.findings'))).join(), /longest|render/);

@@ -44,7 +44,6 @@ async function launchBrowser(downloadsPath) {
 async function openReport(browser, path, options = {}) {
   const url = pathToFileURL(path).href;
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 900 }, reducedMotion: 'reduce', ...options });
-  page.setDefaultTimeout(Number(process.env.TT ?? 30000));
   /** @type {string[]} */
   const problems = [];
   page.on('pageerror', (error) => problems.push(String(error)));

@@ -13,6 +13,9 @@ import { LongTasks } from './LongTasks';
 import { MarkPicker, Marks } from './Marks';
 import { placeOn } from './spans';
 
+/** In CSS pixels, with its shadow. */
+const RANGE_LABEL_WIDTH = 190;
+
 /** The part of the axis that a zoomed flame graph in time order shows. */
 function ZoomedPart({ report: { flame }, axis }: { report: Report; axis: Span }) {
   const [graph] = flame.graphs.value;
@@ -48,7 +51,7 @@ export function Timeline({ report, axis, ready }: { report: Report; axis: Span; 
           </div>
         )}
         <div class="strip" ref={strip}>
-          <Axis ticks={axisTicks(header, axis, width / TICK_SPACING)} width={width} />
+          <Axis ticks={axisTicks(header, axis, width / TICK_SPACING)} width={width} covered={RANGE_LABEL_WIDTH} />
           <RangeLabel report={report} clear={clear} />
           {header.marks.length > 0 && <Marks report={report} axis={axis} width={width} />}
           {header.longTasks.length > 0 && <LongTasks report={report} axis={axis} />}
