@@ -28,6 +28,27 @@ test('the turns of the event loop cut a thread that is never idle', () => {
   assert.deepEqual(durations(analyze(turned).export('cpuprofile')), [70]);
 });
 
+test('a collection, a microtask or a lost stack does not cut a block, but another phase or a wait does', () => {
+  const immediate = 'processImmediate@node:internal/timers:1:1 > work';
+  const timer = 'processTimers@node:internal/timers:9:1 > work';
+  const microtask = 'processTicksAndRejections@node:internal/process/task_queues:1:1 > work';
+  /** The blocks of one turn that has 20 ms, the samples between, and 30 ms. */
+  function blocks(before, between, after, waited = 0) {
+    const raw = fromText([...Array(20).fill(before), ...between, ...Array(30).fill(after)].join('\n'));
+    const turned = { ...raw, x_cpuprof: { version: 2, turns: [(50 + between.length) * 1000, waited] } };
+    return analyze(turned, { gc: 'root', repairProgram: false })
+      .longTasks({ threshold: 15 })
+      .map(({ duration }) => duration);
+  }
+  for (const between of ['(garbage collector)', '(program)', microtask]) {
+    for (const callback of [immediate, timer])
+      assert.deepEqual(blocks(callback, [between], callback, 600), [51], between);
+  }
+  assert.deepEqual(blocks(immediate, ['(garbage collector)'], timer), [31, 20]);
+  assert.deepEqual(blocks(timer, ['(program)'], microtask, 600), [30, 20]);
+  assert.deepEqual(blocks(timer, ['(idle)'], timer, 600), [30, 20]);
+});
+
 describe('in a process of its own', { concurrency: 2 }, () => {
   test('work that yields is cut at each turn', async () => {
     const cwd = project({

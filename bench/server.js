@@ -1,6 +1,7 @@
 // What do `watch` and labels cost a busy server? Usage: node bench/server.js [variant...]
-// Loads two hello-world servers over 32 connections, by turns of 15 ms in random order, so that both meet the same
-// machine. No two processes are equally fast, so each round starts new ones. HEAP_MB=250 gives the servers a large heap,
+// Loads two hello-world servers over 32 connections, by short turns in random order, so that both meet the same
+// machine. The one that waits is stopped, since its sampler would slow the other.
+// No two processes are equally fast, so each round starts new ones. HEAP_MB=250 gives the servers a large heap,
 // and SECONDS and ROUNDS set the length. To give a server one core, as a small container does, set SERVER_CORE=0 and
 // run this under `taskset -c 1`.
 
@@ -9,12 +10,13 @@ const { once } = require('node:events');
 const net = require('node:net');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { machine, median } = require('./workloads.js');
 
 const { env } = process;
 const [SECONDS, ROUNDS, HEAP_MB] = [env.SECONDS ?? 3, env.ROUNDS ?? 20, env.HEAP_MB ?? 0].map(Number);
 const CONNECTIONS = 32;
-const TURN_SECONDS = 0.015;
+const TURN_SECONDS = 0.025;
 
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
@@ -87,16 +89,22 @@ async function start(name) {
   const { load, latencies } = client(port);
   await load(1);
   latencies.length = 0;
+  server.kill('SIGSTOP');
   let [cpu, wall] = [0, 0];
   return {
     async takeTurn() {
+      server.kill('SIGCONT');
+      // A sampler starts anew when it wakes, and the turn must not keep step with it.
+      await sleep(Math.random() * 10);
       const before = await usage();
       const startedAt = performance.now();
       await load(TURN_SECONDS);
       wall += performance.now() - startedAt;
       cpu += (await usage()).cpu - before.cpu;
+      server.kill('SIGSTOP');
     },
     async end() {
+      server.kill('SIGCONT');
       const mb = (await usage()).rss / 2 ** 20;
       server.kill('SIGKILL');
       latencies.sort((a, b) => a - b);

@@ -16,7 +16,7 @@ const { interruptedFrames } = require('./stack.js');
 
 /** @type {Record<string, (options: CaptureOptions) => Recorder>} By the member of `x_cpuprof` that each fills. */
 const RECORDERS = {
-  turns: ({ interval = 1 }) => watchTurns(interval),
+  turns: () => watchTurns(),
   labels({ interval = 1, requests }) {
     const labels = recordLabels(interval);
     const stopRequests = requests ? require('../record/requests.js').labelRequests() : undefined;

@@ -30,15 +30,12 @@ function joinedParts(parts) {
   return earlier.length > 0 ? { ...last, x_cpuprof: { ...last.x_cpuprof, earlier } } : last;
 }
 
-/**
- * @param {CaptureOptions & Parameters<typeof startSession>[0] & { onTurn?: (busy: number) => void }} [options] `onTurn` is told how many
- *   microseconds each turn of the event loop was busy.
- */
+/** @param {CaptureOptions & Parameters<typeof startSession>[0] & { turns?: import('./turns.js').TurnOptions }} [options] */
 function startThreadRecorder(options = {}) {
   let session = startSession(options);
   const startedLate = session.isLate;
   const marks = collectMarks();
-  const turns = watchTurns(options.interval ?? 1, options.onTurn);
+  const turns = watchTurns(options.turns);
   const labels = recordLabels(options.interval ?? 1);
   const stopRequests = options.requests ? require('./requests.js').labelRequests() : undefined;
   const imports = options.imports ? ownWork(() => require('./imports.js').watchImports()) : undefined;

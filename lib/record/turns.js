@@ -14,13 +14,14 @@ const { nodeTiming } = performance;
 const idleTime = () => nodeTiming.idleTime * 1000;
 
 /**
- * A callback in every turn costs a saturated server 3% of its throughput. So where samples are far apart, a loop that
- * hardly waits is looked at twice between two of them. A block can then include that much of the work before it.
- * @param {number} interval Milliseconds between samples.
- * @param {(busy: number) => void} [afterTurn] It is told for how many microseconds the turn did not wait.
+ * @typedef {object} TurnOptions
+ * @property {(busy: number) => void} [afterTurn] It is told for how many microseconds the turn did not wait.
+ * @property {number} [rest] A callback in every turn costs a saturated server 3% of its throughput. With this, a loop
+ *   that hardly waits is looked at only every so many milliseconds, and a block can include that much earlier work.
  */
-function watchTurns(interval, afterTurn) {
-  const rest = Math.floor(interval / 2);
+
+/** @param {TurnOptions} [options] */
+function watchTurns({ afterTurn, rest = 0 } = {}) {
   /** @type {number[]} For each turn its time, and how long the loop had waited in all by then. */
   const turns = [];
   let idleAtStart = idleTime();

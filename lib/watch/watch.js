@@ -54,7 +54,8 @@ async function entryOf(path, root) {
 /** @type {typeof api.watch} */
 function watch(options) {
   const { threshold = 100, dir = 'cpuprof-stalls', keep = 20, onStall, ...capture } = checkOptions(options, RULES);
-  const interval = capture.interval ?? Math.max(0.1, Math.min(10, threshold / 10));
+  const usualInterval = Math.max(0.1, Math.min(10, threshold / 10));
+  const interval = capture.interval ?? usualInterval;
   const root = process.cwd();
   const writer = stallWriter({ folder: resolve(pathOf(dir)), keep, threshold, interval });
   const report = failureReporter();
@@ -97,7 +98,8 @@ function watch(options) {
     if (isLong(busy)) rotate('unblocked');
     else if (clock() - rotatedAt >= ROTATION) rotate('quiet');
   }
-  const recorder = ownWork(() => startThreadRecorder({ ...capture, interval, isRotated: true, onTurn }));
+  const turns = { afterTurn: onTurn, rest: Math.floor(Math.min(interval, usualInterval)) };
+  const recorder = ownWork(() => startThreadRecorder({ ...capture, interval, isRotated: true, turns }));
   const heartbeat = setInterval(() => watchdog.beat(), HEARTBEAT_MS).unref();
   const stopListening = onStalled(() => isLong(recorder.busyInTurn()) && rotate('blocked'));
 

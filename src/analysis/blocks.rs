@@ -75,18 +75,17 @@ impl<'a> Blocks<'a> {
         for turn in turns.iter().chain([&Turn { time: f64::INFINITY, waited: f64::INFINITY }]) {
             let end = samples.first_from(turn.time);
             // The recorder's immediate is the first of its phase. The others still belong to the turn before.
-            let mut is_past_immediates = false;
+            let past_immediates = self.end_of_immediates(samples, start..end);
             // Node also calls the time between two callbacks idle. The loop's one wait comes before those.
             let mut wait_left = if turn.waited >= SHORTEST_WAIT { turn.waited / 2.0 } else { 0.0 };
             for (index, (node, duration)) in (start..).zip(samples.entries_in(start..end)) {
                 let role = self.roles[node];
-                if !is_past_immediates && !self.may_be_immediate(role) {
-                    is_past_immediates = true;
+                if index == past_immediates {
                     piece.end()?;
                 }
                 match role {
                     Role::Gap => piece.end()?,
-                    Role::Idle | Role::Program if wait_left > 0.0 => {
+                    Role::Idle | Role::Program if wait_left > 0.0 && !self.is_lost_stack(samples, index) => {
                         wait_left -= duration;
                         piece.end()?;
                     }
@@ -94,7 +93,7 @@ impl<'a> Blocks<'a> {
                     _ => piece.add(index, duration),
                 }
             }
-            if !is_past_immediates {
+            if end == past_immediates {
                 piece.end()?;
             }
             start = end;
@@ -102,8 +101,29 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    fn may_be_immediate(&self, role: Role) -> bool {
-        matches!(role, Role::Callback(id) if runs_immediates(&self.profile.functions[id].name))
+    /// Where the immediates at the start of a turn end. A collection or a microtask between two of their samples is theirs.
+    fn end_of_immediates(&self, samples: &Samples, turn: Range<usize>) -> usize {
+        let mut end = turn.start;
+        for (index, (node, _)) in (turn.start..).zip(samples.entries_in(turn)) {
+            match self.roles[node] {
+                Role::Callback(id) if runs_immediates(&self.profile.functions[id].name) => end = index + 1,
+                Role::Unknown | Role::Continuation => {}
+                _ if self.is_lost_stack(samples, index) => {}
+                _ => break,
+            }
+        }
+        end
+    }
+
+    /// V8 sometimes fails to walk a stack. One `(program)` in the middle of a callback is that, and no wait.
+    fn is_lost_stack(&self, samples: &Samples, index: usize) -> bool {
+        let around = index.saturating_sub(1)..samples.count().min(index + 2);
+        let mut roles = samples.entries_in(around).map(|(node, _)| self.roles[node]);
+        let (Some(before), Some(Role::Program), Some(after)) = (roles.next(), roles.next(), roles.next()) else {
+            return false;
+        };
+        let runs = |role| matches!(role, Role::Callback(_) | Role::Continuation | Role::Unknown);
+        runs(before) && runs(after) && (before == after || [before, after].contains(&Role::Unknown))
     }
 
     /// JavaScript has returned to the loop where a sample is idle, two have no stack, or another callback has begun.
