@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const { ProfileBuilder, analyze, analyzeFile, merge } = require('..');
 const { openReport, skipWithoutBrowser: skip } = require('./support/browser');
-const { save } = require('./support/gestures');
+const { save, savedProfile } = require('./support/gestures');
 const { SHOP, follow, pageTest, recording, sharedBrowser, shop, texts, write } = require('./support/report');
 const { hover } = require('./support/report-flame');
 
@@ -83,8 +83,6 @@ pageTest('speaks of no time in another unit', allocations, async (page) => {
   ]);
   assert.equal(await page.getByRole('button', { name: 'Save' }).count(), 0);
 });
-
-const savedProfile = async (page, options) => analyzeFile(await save(page), options);
 
 function figuresOf(profile) {
   const rows = profile.functions().map(({ id, ...row }) => row);
@@ -194,7 +192,7 @@ test('runs no script but its own', { skip }, async () => {
   fs.appendFileSync(path, '<script>document.title = "changed"</script>');
   const { page, problems } = await openReport(await sharedBrowser(), path);
   assert.equal(await page.title(), 'shop');
-  assert.match(problems.join(), /Content.Security.Policy/);
+  assert.match(problems.join(), /Content[ -]Security[ -]Policy/);
 });
 
 test('says so when the file is cut short', { skip }, async () => {

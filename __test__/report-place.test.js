@@ -46,7 +46,11 @@ async function pointed(page) {
 }
 
 /** The second click comes late enough for anything that the first has set off. */
-const slowDoubleClick = (page, ...point) => doubleClick(page, point, 300);
+async function slowDoubleClick(page, ...point) {
+  await doubleClick(page, point, 300);
+  // A selection that the first click had put off would have come by then.
+  await page.waitForTimeout(300);
+}
 
 pageTest('brings a selection and each match into sight', deep, async (page) => {
   await page.getByRole('row', { name: 'needle' }).click();

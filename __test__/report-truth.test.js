@@ -3,8 +3,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { analyze, analyzeFile, compare, formatValue, merge } = require('..');
-const { save } = require('./support/gestures');
+const { analyze, compare, formatValue, merge } = require('..');
+const { savedProfile } = require('./support/gestures');
 const { folder, follow, pageTest, recording, tableTexts, texts } = require('./support/report');
 const { hover } = require('./support/report-flame');
 const { runSuite, suite } = require('./support/suites');
@@ -17,8 +17,6 @@ async function select(page, profile, wanted, rest = '') {
   await follow(page, `fn=${profile.functions().find(({ name }) => name === wanted).id}${rest}`);
   return page.getByLabel('Selected function');
 }
-
-const savedProfile = async (page) => analyzeFile(await save(page));
 
 function figuresOf(profile) {
   const { duration, busy, idle, samples } = profile.summary();

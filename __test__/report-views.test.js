@@ -1,7 +1,7 @@
 // The views that only some profiles have. Each is held against figures that the test's own data gives.
 const assert = require('node:assert/strict');
-const { analyze, analyzeFile, compare, merge } = require('..');
-const { save } = require('./support/gestures');
+const { analyze, compare, merge } = require('..');
+const { savedProfile } = require('./support/gestures');
 const { follow, hashOf, nextFrame, pageTest, recording, shop, tableTexts, texts } = require('./support/report');
 const { pixelAt } = require('./support/report-flame');
 const { served, stalled, started, tiered } = require('./support/report-views');
@@ -47,7 +47,7 @@ pageTest('narrows everything to a route', served, async (page) => {
     ['30.00ms 75.0% 30.00ms 75.0% parse', '10.00ms 25.0% 40.00ms 100.0% main'],
   );
 
-  const saved = analyzeFile(await save(page));
+  const saved = await savedProfile(page);
   assert.deepEqual(
     saved.functions().map(({ name, self }) => `${name} ${self}`),
     ['parse 30', 'main 10'],

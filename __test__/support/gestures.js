@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { analyzeFile } = require('../..');
 const { isFirefox } = require('./browser');
 const { downloads, nextFrame } = require('./report');
 
@@ -101,4 +102,6 @@ async function save(page) {
   throw new Error('nothing was saved');
 }
 
-module.exports = { back, doubleClick, middleOf, save, setTheme, touch };
+const savedProfile = async (page, options) => analyzeFile(await save(page), options);
+
+module.exports = { back, doubleClick, middleOf, save, savedProfile, setTheme, touch };

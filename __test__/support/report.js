@@ -65,7 +65,8 @@ function pageTest(name, profile, check, options) {
   });
 }
 
-const texts = async (locator) => (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim());
+const oneLine = (text) => text.replace(/\s+/g, ' ').trim();
+const texts = async (locator) => (await locator.allInnerTexts()).map(oneLine);
 
 /** The texts of a table's rows or cells, with the columns too that a narrow table leaves out. */
 async function tableTexts(page, selector = 'tbody tr') {
@@ -76,7 +77,7 @@ async function tableTexts(page, selector = 'tbody tr') {
     tables.style.containerType = '';
     return found;
   }, selector);
-  return cells.map((text) => text.replace(/\s+/g, ' ').trim());
+  return cells.map(oneLine);
 }
 
 const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));

@@ -4,7 +4,7 @@ import { type Span, toTicks } from '../kernel/track';
 import { METRICS, SHOWN_METRIC } from '../payload/embedded';
 import { VIEWS, type View } from './flame';
 import { findLabel, type Label, labelText } from './labels';
-import type { GraphPlace } from './places';
+import { type GraphPlace, nothingSought } from './places';
 import type { Report } from './report';
 
 export interface Choices {
@@ -86,7 +86,7 @@ function followPlaces({ flame, header, search, selected }: Report, members: URLS
       from >= 0 && from < to && to < Infinity ? { from: from * header.scale, to: to * header.scale } : null;
     // A place that was given, or that the reader comes back to, stands even if the selection is out of sight.
     const stands = members.has(kind) || history.state?.includes?.(kind);
-    place.sought = stands ? { search: search.value, selected: selected.value } : { search: '', selected: null };
+    place.sought = stands ? { search: search.value, selected: selected.value } : nothingSought();
   }
   flame.rested.value = { byReader: false };
   flame.arrivals.value++;
@@ -97,7 +97,7 @@ function followTable({ tablePlace, tab, search, selected }: Report, members: URL
   const top = Number(members.get('scroll'));
   place.sort.value = members.get('sort') ?? '';
   place.top.value = top > 0 && top < Infinity ? top : 0;
-  place.sought = place.top.value ? { search: search.value, selected: selected.value } : { search: '', selected: null };
+  place.sought = place.top.value ? { search: search.value, selected: selected.value } : nothingSought();
 }
 
 /** Whatever makes no sense for this profile is taken as not given. */

@@ -8,7 +8,7 @@ export interface Sought {
   selected: number | null;
 }
 
-const nothingSought = (): Sought => ({ search: '', selected: null });
+export const nothingSought = (): Sought => ({ search: '', selected: null });
 
 export type GraphPlace = ReturnType<typeof createGraphPlace>;
 
