@@ -30,12 +30,15 @@ function joinedParts(parts) {
   return earlier.length > 0 ? { ...last, x_cpuprof: { ...last.x_cpuprof, earlier } } : last;
 }
 
-/** @param {CaptureOptions & Parameters<typeof startSession>[0] & { turns?: import('./turns.js').TurnOptions }} [options] */
-function startThreadRecorder(options = {}) {
+/**
+ * @param {CaptureOptions & Parameters<typeof startSession>[0]} [options]
+ * @param {typeof watchTurns} [startTurns]
+ */
+function startThreadRecorder(options = {}, startTurns = watchTurns) {
   let session = startSession(options);
   const startedLate = session.isLate;
   const marks = collectMarks();
-  const turns = watchTurns(options.turns);
+  const turns = startTurns();
   const labels = recordLabels(options.interval ?? 1);
   const stopRequests = options.requests ? require('./requests.js').labelRequests() : undefined;
   const imports = options.imports ? ownWork(() => require('./imports.js').watchImports()) : undefined;
@@ -104,7 +107,6 @@ function startThreadRecorder(options = {}) {
 
   return {
     mark: marks.add,
-    busyInTurn: turns.busyInTurn,
     /** What was recorded since the last call. The recorder forgets it. */
     rotate: () => ownWork(rotate),
     /** All that was recorded so far. The recording goes on. */

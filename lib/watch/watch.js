@@ -7,11 +7,11 @@ const { native } = require('../addon.js');
 const { checkOptions, is, pathOf, rule } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
 const { notice } = require('../output/notice.js');
-const { clock } = require('../record/clock.js');
 const { STALLED, onStalled } = require('../record/endings.js');
 const { ownWork } = require('../record/own-work.js');
 const { startThreadRecorder } = require('../record/thread-recorder.js');
 const { stallWriter } = require('./stall-writer.js');
+const { logTurns } = require('./turn-log.js');
 
 /** @import * as api from '../../index.js' */
 
@@ -54,15 +54,13 @@ async function entryOf(path, root) {
 /** @type {typeof api.watch} */
 function watch(options) {
   const { threshold = 100, dir = 'cpuprof-stalls', keep = 20, onStall, ...capture } = checkOptions(options, RULES);
-  const usualInterval = Math.max(0.1, Math.min(10, threshold / 10));
-  const interval = capture.interval ?? usualInterval;
+  const interval = capture.interval ?? Math.max(0.1, Math.min(10, threshold / 10));
   const root = process.cwd();
   const writer = stallWriter({ folder: resolve(pathOf(dir)), keep, threshold, interval });
   const report = failureReporter();
   const watchdog = native((addon) => new addon.Watchdog(threadId, STALLED, Math.max(threshold, 250) + HEARTBEAT_MS));
   /** @type {Set<Promise<unknown>>} */
   const callbacks = new Set();
-  let rotatedAt = clock();
 
   /**
    * @param {string} path
@@ -81,7 +79,6 @@ function watch(options) {
   function rotate(state) {
     try {
       ownWork(() => {
-        rotatedAt = clock();
         writer.add(recorder.rotate());
         if (state !== 'quiet') writer.write(state === 'blocked', tell);
       });
@@ -91,23 +88,21 @@ function watch(options) {
     if (state !== 'blocked') writer.forgetOldParts();
   }
 
-  /** @param {number} busy In microseconds. */
-  const isLong = (busy) => busy >= threshold * 1000;
-  /** @param {number} busy */
-  function onTurn(busy) {
-    if (isLong(busy)) rotate('unblocked');
-    else if (clock() - rotatedAt >= ROTATION) rotate('quiet');
+  /** @type {ReturnType<typeof logTurns>} */
+  let turns;
+  function startTurns() {
+    turns = logTurns(threshold * 1000, ROTATION, (wasLong) => rotate(wasLong ? 'unblocked' : 'quiet'));
+    return turns;
   }
-  const turns = { afterTurn: onTurn, rest: Math.floor(Math.min(interval, usualInterval)) };
-  const recorder = ownWork(() => startThreadRecorder({ ...capture, interval, isRotated: true, turns }));
+  const recorder = ownWork(() => startThreadRecorder({ ...capture, interval, isRotated: true }, startTurns));
   const heartbeat = setInterval(() => watchdog.beat(), HEARTBEAT_MS).unref();
-  const stopListening = onStalled(() => isLong(recorder.busyInTurn()) && rotate('blocked'));
+  const stopListening = onStalled(() => turns.isInLongTurn() && rotate('blocked'));
 
   let isStopped = false;
   function end() {
     if (isStopped) return;
     isStopped = true;
-    if (isLong(recorder.busyInTurn())) rotate('unblocked');
+    if (turns.isInLongTurn()) rotate('unblocked');
     clearInterval(heartbeat);
     watchdog.stop();
     stopListening();

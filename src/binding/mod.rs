@@ -9,6 +9,7 @@ mod allocations;
 mod builder;
 mod columns;
 mod comparison;
+mod each_turn;
 mod held;
 mod interrupts;
 mod load;
@@ -17,6 +18,7 @@ mod recording;
 #[cfg(unix)]
 mod signals;
 mod suite;
+mod turn_log;
 mod v8_heap;
 mod walks;
 mod watch;

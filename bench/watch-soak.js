@@ -1,0 +1,69 @@
+// Does the memory of `watch` stay flat? Usage: node bench/watch-soak.js [minutes]
+// Two Express servers, one of them watched, get 40 requests a second, and each minute one that blocks for 130 ms.
+
+const { fork } = require('node:child_process');
+const { once } = require('node:events');
+const { mkdtempSync, rmSync } = require('node:fs');
+const net = require('node:net');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { machine } = require('./workloads.js');
+
+const MINUTES_PER_LINE = 5;
+
+/** @param {string} [dir] Without one it is not watched. */
+function serve(dir) {
+  let stalls = 0;
+  if (dir) require('../index.js').watch({ dir, onStall: () => stalls++ });
+  const app = require('express')();
+  app.get('/users/:id', (request, response) => {
+    response.json({ id: request.params.id, rows: Array.from({ length: 50 }, (_, row) => ({ row })) });
+  });
+  app.get('/block', function block(_, response) {
+    for (const end = Date.now() + 130; Date.now() < end; );
+    response.end();
+  });
+  const server = app.listen(0, '127.0.0.1', () => process.send(server.address().port));
+  process.on('message', () => process.send({ ...process.memoryUsage(), stalls }));
+  process.on('disconnect', () => process.exit());
+}
+
+/** @param {string[]} args */
+async function start(...args) {
+  const child = fork(__filename, ['--serve', ...args]);
+  const socket = net.connect((await once(child, 'message'))[0], '127.0.0.1').resume();
+  return {
+    /** @param {string[]} paths */
+    get: (paths) => socket.write(paths.map((path) => `GET ${path} HTTP/1.1\r\nHost: a\r\n\r\n`).join('')),
+    usage: async () => child.send(0) && (await once(child, 'message'))[0],
+    stop() {
+      socket.destroy();
+      child.disconnect();
+    },
+  };
+}
+
+/** @param {number} minutes */
+async function main(minutes) {
+  console.log(machine());
+  const dir = mkdtempSync(join(tmpdir(), 'cpuprof-soak-'));
+  const servers = await Promise.all([start(), start(dir)]);
+  for (let second = 1; second <= minutes * 60; second++) {
+    const paths = Array.from({ length: 40 }, (_, index) => `/users/${second * 40 + index}`);
+    for (const server of servers) server.get(second % 60 === 30 ? [...paths, '/block'] : paths);
+    await sleep(1000);
+    if (second % (MINUTES_PER_LINE * 60) !== 0) continue;
+    const usages = await Promise.all(servers.map((server) => server.usage()));
+    /** @param {keyof NodeJS.MemoryUsage} field */
+    const both = (field) => usages.map((usage) => (usage[field] / 2 ** 20).toFixed(1)).join(' to ');
+    console.log(
+      `minute ${second / 60}: ${both('rss')} MB, of it heap ${both('heapTotal')}; ${usages[1].stalls} stalls`,
+    );
+  }
+  for (const server of servers) server.stop();
+  rmSync(dir, { recursive: true });
+}
+
+if (process.argv[2] === '--serve') serve(process.argv[3]);
+else main(Number(process.argv[2] ?? 120));
