@@ -44,7 +44,7 @@ test('a collection, a microtask or a lost stack does not cut a block, but anothe
     for (const callback of [immediate, timer])
       assert.deepEqual(blocks(callback, [between], callback, 600), [51], between);
   }
-  assert.deepEqual(blocks(immediate, ['(garbage collector)'], timer), [31, 20]);
+  assert.deepEqual(blocks(immediate, ['(garbage collector)'], timer), [30, 21]);
   assert.deepEqual(blocks(timer, ['(program)'], microtask, 600), [30, 20]);
   assert.deepEqual(blocks(timer, ['(idle)'], timer, 600), [30, 20]);
 });

@@ -59,6 +59,21 @@ describe('watch', { concurrency: 2 }, () => {
     assert.ok(Math.abs(told[0] - truth) < truth * 0.2, `${told} for ${truth}`);
   });
 
+  test('a worker can be terminated while it is watched, and its blocks are kept', async () => {
+    const run = await runProgram(`${WATCH} ${BLOCKS}
+      const { Worker, isMainThread, parentPort } = require('node:worker_threads');
+      if (isMainThread) {
+        const worker = new Worker(__filename).on('message', () => worker.terminate().then(console.log));
+      } else {
+        watch({ threshold: 350 }).stop();
+        watch({ threshold: 350, onStall: () => parentPort.postMessage(0) });
+        setImmediate(rebuild);
+        setInterval(() => {}, 50);
+      }`);
+    assert.deepEqual([run.status, run.stdout, run.stderr], [0, '1\n', '']);
+    assert.ok(byName(analyzeFile(run.path('cpuprof-stalls')), 'total').rebuild > 0);
+  });
+
   test('keeps the newest files, and deletes only its own', async () => {
     const run = await runProgram(
       `${WATCH} ${BLOCKS} watch({ dir: '.', keep: 1, threshold: 350 });

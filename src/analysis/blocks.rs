@@ -10,7 +10,7 @@ use crate::symbols::{NO_SAMPLES, is_callback_wrapper, is_loop_callback, runs_imm
 use std::ops::Range;
 
 /// In microseconds. Asking the kernel for events counts as waiting, even when there are some.
-const SHORTEST_WAIT: f64 = 500.0;
+pub const SHORTEST_WAIT: f64 = 500.0;
 
 /// What a sample says about the event loop.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,12 +101,14 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    /// Where the immediates at the start of a turn end. A collection or a microtask between two of their samples is theirs.
+    /// Where the immediates at the start of a turn end. A collection after one of their samples is theirs, and so is
+    /// a microtask between two.
     fn end_of_immediates(&self, samples: &Samples, turn: Range<usize>) -> usize {
-        let mut end = turn.start;
+        let (first, mut end) = (turn.start, turn.start);
         for (index, (node, _)) in (turn.start..).zip(samples.entries_in(turn)) {
             match self.roles[node] {
                 Role::Callback(id) if runs_immediates(&self.profile.functions[id].name) => end = index + 1,
+                Role::Unknown if index == end && index > first => end += 1,
                 Role::Unknown | Role::Continuation => {}
                 _ if self.is_lost_stack(samples, index) => {}
                 _ => break,

@@ -16,6 +16,7 @@ mod rows;
 mod runs;
 mod sample;
 mod search;
+mod stall_causes;
 mod stalls;
 mod summary;
 #[cfg(test)]
@@ -25,6 +26,7 @@ mod timings;
 mod tree_view;
 mod waits;
 
+pub use blocks::SHORTEST_WAIT;
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, LOOKS, Verdict};
 pub use imports::ImportTree;

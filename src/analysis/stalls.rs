@@ -1,24 +1,23 @@
-//! The blocks that `watch` keeps: finds them in a recording, and later groups the kept ones by their cause.
+//! Finds the blocks that `watch` keeps in a recording, and makes a profile of each.
 
+use super::Analysis;
+use super::blocks::Blocks;
 use super::range_costs::RangeCosts;
-use super::{Analysis, FunctionRow};
 use crate::error::Result;
-use crate::model::{FunctionId, Profile, Span};
-use crate::symbols::PROFILER;
+use crate::memory::{TryGrow, collected};
+use crate::model::{Category, Profile, Span, Thread};
+use crate::symbols::{NO_SAMPLES, PROFILER};
 use crate::transform::{Moment, cut_long_samples, slice};
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The names of the span that says which block a file was written for.
-const FINISHED: &str = "(stall)";
-const RUNNING: &str = "(unfinished stall)";
+pub(super) const FINISHED: &str = "(stall)";
+pub(super) const RUNNING: &str = "(unfinished stall)";
 
 /// A sample of this many intervals means that the sampler stood still too, so the whole process was paused.
-const PAUSE: f64 = 10.0;
-/// Stalls have one cause if this many of the functions that hold them are the same, from the outside in.
-const CAUSE_DEPTH: usize = 3;
+const PAUSE: f64 = 5.0;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,81 +45,97 @@ pub struct Stall {
 /// The stalls of one thread, in the order of their times. No two share a sample.
 pub fn cut_out_stalls(recording: &Profile, search: &StallSearch) -> Result<Vec<Stall>> {
     let (clock, ticks) = (recording.clock.unwrap_or(0.0), |value| recording.unit().ticks_of(value));
-    let at = |ticks| Moment::Time(recording.value(ticks));
     let pause = ticks(search.threshold.max(PAUSE * search.interval));
-    let (awake, _) = cut_long_samples(recording.clone(), pause, ticks(search.interval))?;
-    // The sample that the last stall ended with is in that stall's file.
+    let (awake, _) = cut_long_samples(sampled_to_its_end(recording)?, pause, ticks(search.interval))?;
+    let analysis = Analysis::new(awake);
+    let awake = &analysis.profile;
     let samples = &awake.threads[0].samples;
-    let mut from = samples.time(samples.first_from(search.since - clock - 0.5));
-    let recent = Analysis::new(slice(&awake, Some(&at(from)), None)?);
-    let mut blocks = recent.long_tasks(search.threshold, usize::MAX)?;
-    blocks.retain(|block| block.functions.first().is_some_and(|hottest| hottest.name != PROFILER));
-    blocks.sort_by(|a, b| a.start.total_cmp(&b.start));
+    // The sample that the last stall ended with is in that stall's file.
+    let mut unused = samples.first_from(search.since - clock - 0.5);
 
-    let last_sample = samples.time(samples.count().saturating_sub(1));
-    let stalls = blocks.iter().map(|block| {
-        let (start, end) = (ticks(block.start), ticks(block.start + block.duration));
-        let is_running = search.is_running && end >= last_sample;
-        let first = std::mem::replace(&mut from, end).max(start - search.lead);
-        let mut profile = slice(&awake, Some(&at(first)), Some(&at(end)))?;
-        let thread = &mut profile.threads[0];
-        Arc::make_mut(&mut thread.marks).retain(|mark| (first..=end).contains(&mark.time));
-        let spans = Arc::make_mut(&mut thread.spans);
-        spans.retain(|span| span.end >= first && span.start <= end);
-        spans.push(Span { name: if is_running { RUNNING } else { FINISHED }.into(), start, end });
-        Ok(Stall { start: clock + start, end: clock + end, is_running, profile })
-    });
-    stalls.collect()
-}
-
-#[derive(Serialize)]
-pub struct StallCause<'a> {
-    pub count: usize,
-    /// How many of them had not ended when their file was written.
-    pub unfinished: usize,
-    pub total: f64,
-    pub longest: f64,
-    /// The thread of the longest.
-    pub thread: usize,
-    /// When the longest began.
-    #[serde(skip)]
-    pub start: f64,
-    /// The functions that hold most of the longest, from the outside in.
-    pub path: Vec<FunctionRow<'a>>,
-}
-
-impl Analysis {
-    /// Largest total first. It is empty unless the profile holds files of `watch`.
-    pub fn stall_causes(&self) -> Result<Vec<StallCause<'_>>> {
-        let mut causes: IndexMap<Vec<FunctionId>, StallCause, RandomState> = IndexMap::default();
-        let mut ranges = None;
-        for (index, thread) in self.profile.threads.iter().enumerate() {
-            for span in thread.spans.iter().filter(|span| [FINISHED, RUNNING].contains(&&*span.name)) {
-                // Stored times are rounded, and a sample must not be lost to that.
-                let range = thread.samples.first_from(span.start - 0.5)..thread.samples.first_from(span.end - 0.5);
-                let ranges = match &mut ranges {
-                    Some(ranges) => ranges,
-                    none => none.insert(RangeCosts::new(&self.profile)?),
-                };
-                let mut task = self.task(index, range, ranges)?;
-                if task.path.is_empty() {
-                    continue;
-                }
-                task.path.truncate(CAUSE_DEPTH);
-                let path = task.path.iter().map(|&id| self.function_row(id)).collect::<Result<_>>()?;
-                let new =
-                    StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, start: 0.0, path };
-                let cause = causes.entry(task.path).or_insert(new);
-                cause.count += 1;
-                cause.unfinished += usize::from(span.name == RUNNING);
-                cause.total += task.duration;
-                if task.duration > cause.longest {
-                    (cause.longest, cause.thread, cause.start) = (task.duration, index, task.start);
-                }
-            }
+    let (mut stalls, mut costs) = (Vec::new(), RangeCosts::new(awake)?);
+    Blocks::of(awake)?.each_in(&awake.threads[0], |all, _| {
+        let block = all.start.max(unused)..all.end;
+        if block.is_empty() {
+            return Ok(());
         }
-        let mut causes: Vec<_> = causes.into_values().collect();
-        causes.sort_by(|a, b| b.total.total_cmp(&a.total));
-        Ok(causes)
+        let Range { start, end } = edges(awake, &block);
+        // What is left of a block that has been written began where that file ends.
+        let start = start.max(search.since - clock);
+        if end - start < ticks(search.threshold) {
+            return Ok(());
+        }
+        if analysis.task(0, block.clone(), &mut costs)?.functions.first().is_none_or(|hottest| hottest.name == PROFILER)
+        {
+            return Ok(());
+        }
+        let first = std::mem::replace(&mut unused, samples.first_from(end).max(block.end))
+            .max(samples.first_from(start - search.lead));
+        let is_running = search.is_running && block.end + 1 >= samples.count();
+        let span = Span { name: if is_running { RUNNING } else { FINISHED }.into(), start, end };
+        let profile = profile_of(awake, first, block, span)?;
+        stalls.try_push(Stall { start: clock + start, end: clock + end, is_running, profile })
+    })?;
+    Ok(stalls)
+}
+
+/// V8 loses the newest sample of a profile that ends while another runs. The one before stands in for it, up to the last
+/// turn, which says when the recording ended.
+fn sampled_to_its_end(recording: &Profile) -> Result<Profile> {
+    let mut profile = recording.clone();
+    let Thread { samples, turns, .. } = &mut profile.threads[0];
+    let count = samples.count();
+    if let Some(last) = turns.as_ref().and_then(|turns| turns.last()).filter(|_| count > 0) {
+        let mut times = collected((0..count + 1).map(|index| samples.time(index)))?;
+        times[count] = times[count].max(last.time);
+        *samples = samples.select(0..count, times)?;
     }
+    Ok(profile)
+}
+
+/// When a block began and ended. Its samples are late by up to an interval, so a turn of the loop just before the first
+/// or just after the last tells it better.
+fn edges(profile: &Profile, block: &Range<usize>) -> Range<f64> {
+    let Thread { samples, turns, .. } = &profile.threads[0];
+    let turns = turns.as_ref().map_or(&[][..], |turns| turns);
+    let (start, end) = (samples.time(block.start), samples.time(block.end));
+    let turns_until = |time| turns.partition_point(|turn| turn.time <= time);
+    let function = |index: usize| profile.function_at(samples.nodes[index]);
+    let is_pause = |index| &*function(index).name == NO_SAMPLES;
+    // Node's own part of a callback has no stack. It is no wait, since `watch` notes both ends of those as turns.
+    let is_bridged = |mut between: Range<usize>| {
+        between.len() <= 1
+            && between.all(|it| matches!(function(it).category, Category::Idle | Category::Program) && !is_pause(it))
+    };
+
+    let began = turns[..turns_until(start)].last().map(|turn| turn.time).filter(|&time| {
+        let next = samples.first_from(time);
+        is_bridged(next..block.start) && next.checked_sub(1).is_some_and(|before| !is_pause(before))
+    });
+    let ended = turns.get(turns_until(samples.time(block.end - 1))).map(|turn| turn.time);
+    let ended = ended.filter(|&time| is_bridged(block.end..samples.first_from(time)));
+    began.unwrap_or(start)..ended.unwrap_or(end)
+}
+
+/// The samples from `first` to the end of the block, whose own are fitted to its span.
+fn profile_of(recording: &Profile, first: usize, block: Range<usize>, span: Span) -> Result<Profile> {
+    let samples = &recording.threads[0].samples;
+    let lead = first..samples.first_from(span.start).min(block.start);
+    let (mut indexes, mut times) = (Vec::new(), Vec::new());
+    for index in lead.chain(block.clone()) {
+        indexes.try_push(index)?;
+        times.try_push(if index == block.start { span.start } else { samples.time(index) })?;
+    }
+    times.try_push(span.end)?;
+    let kept = times[0]..=span.end;
+
+    let at = |ticks: &f64| Moment::Time(recording.value(*ticks));
+    let mut profile = slice(recording, Some(&at(kept.start())), Some(&at(kept.end())))?;
+    let thread = &mut profile.threads[0];
+    thread.samples = samples.select(indexes.into_iter(), times)?;
+    Arc::make_mut(&mut thread.marks).retain(|mark| kept.contains(&mark.time));
+    let spans = Arc::make_mut(&mut thread.spans);
+    spans.retain(|other| other.end >= *kept.start() && other.start <= span.end);
+    spans.push(span);
+    Ok(profile)
 }

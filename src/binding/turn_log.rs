@@ -2,6 +2,7 @@
 //! only when it has something to do. All times are in microseconds.
 
 use super::each_turn::{EventLoop, LoopTime, TurnListener};
+use crate::analysis::SHORTEST_WAIT;
 use napi::Env;
 use napi::bindgen_prelude::{Function, FunctionRef, HandleScope};
 use napi_derive::napi;
@@ -59,7 +60,14 @@ impl Log {
 }
 
 impl TurnListener for Log {
-    fn on_turn(&self, time: LoopTime) {
+    fn on_turn(&self, polled: f64, time: LoopTime) {
+        // A wait ends one block and begins the next, so its two ends are noted too.
+        let previous = self.previous.get();
+        let waited = time.idle - previous.idle;
+        if waited >= SHORTEST_WAIT && polled >= previous.now {
+            self.note(LoopTime { now: polled, idle: previous.idle });
+            self.note(LoopTime { now: time.now.min(polled + waited), idle: time.idle });
+        }
         self.note(time);
         let is_long = self.is_long(time);
         self.began.set(time);

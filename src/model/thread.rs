@@ -42,7 +42,7 @@ pub struct LineTicks {
     pub ticks: u32,
 }
 
-/// A moment at which the event loop began to run its immediates. The times are in ticks.
+/// A moment at which the event loop began to run its immediates, or began or ended a wait. The times are in ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turn {
     pub time: f64,

@@ -1,0 +1,66 @@
+// A stall has the length that the loop's turns give it, however far apart its samples are.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { analyze } = require('..');
+const { stallWriter } = require('../lib/watch/stall-writer.js');
+const { project } = require('./support/cli');
+const { fromText } = require('./support/profiles');
+const { readFileSync } = require('node:fs');
+
+const STACKS = {
+  '.': '(idle)',
+  p: '(program)',
+  g: '(garbage collector)',
+  t: 'processTimers@node:internal/timers:9:1 > work',
+  i: 'processImmediate@node:internal/timers:1:1 > work',
+};
+
+/**
+ * Each letter is a sample, 20 ms after the one before unless `times` says when. The loop waits until the first of
+ * `edges`, works until the second, and so on. The recording ends 1 ms after the last.
+ */
+function stalls(letters, edges, times = {}) {
+  const raw = fromText([...letters].map((letter, at) => `${times[at] ?? at * 20}: ${STACKS[letter]}`).join('\n'));
+  const turns = [...edges, edges.at(-1) + 1].flatMap((edge, at) => {
+    const step = (edge - (edges[at - 1] ?? 0)) * 1000;
+    return [at === 0 ? step + raw.timeDeltas[0] : step, at % 2 === 0 ? step : 0];
+  });
+  const writer = stallWriter({ folder: project({}), keep: 9, threshold: 100, interval: 20 });
+  writer.add({ ...raw, x_cpuprof: { version: 2, turns } });
+  const found = [];
+  // The second search must find nothing new.
+  for (const _ of [1, 2]) {
+    writer.write(false, (path, duration) => {
+      const [task] = analyze(readFileSync(path)).longTasks();
+      assert.equal(task.duration, duration);
+      found.push(duration);
+    });
+  }
+  return found;
+}
+
+test('five samples are a block of 81 to 119 ms', () => {
+  assert.deepEqual(stalls('..ttttt..', [21, 139]), [118]);
+  assert.deepEqual(stalls('..ttttt..', [30, 130]), [100]);
+  assert.deepEqual(stalls('..ttttt..', [39, 121]), []);
+});
+
+test('the newest sample, which V8 loses, does not shorten it', () => {
+  assert.deepEqual(stalls('..tttt', [30, 135]), [105]);
+});
+
+test('a collection or a sample without a stack at its edge is part of it', () => {
+  for (const letters of ['...tttt..', '..ttttp..', '..ptttp..', '..iiiig..', '..giiii..'])
+    assert.deepEqual(stalls(letters, [30, 135]), [105], letters);
+});
+
+test('two blocks with a wait between two samples stay apart', () => {
+  assert.deepEqual(stalls('..ttttttttttt.', [25, 127, 133, 245]), [102, 112]);
+});
+
+test('a pause is no stall, in a turn or at the end of the recording', () => {
+  assert.deepEqual(stalls('..tt.', [30, 165], { 3: 150, 4: 170 }), []);
+  assert.deepEqual(stalls('..t', [30, 165]), []);
+  assert.deepEqual(stalls('..ttt', [30, 175], { 1: 25, 2: 130, 3: 150, 4: 170 }), []);
+});

@@ -1,0 +1,65 @@
+//! Groups the blocks that `watch` kept by their cause.
+
+use super::range_costs::RangeCosts;
+use super::stalls::{FINISHED, RUNNING};
+use super::{Analysis, FunctionRow};
+use crate::error::Result;
+use crate::model::FunctionId;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// Stalls have one cause if this many of the functions that hold them are the same, from the outside in.
+const CAUSE_DEPTH: usize = 3;
+
+#[derive(Serialize)]
+pub struct StallCause<'a> {
+    pub count: usize,
+    /// How many of them had not ended when their file was written.
+    pub unfinished: usize,
+    pub total: f64,
+    pub longest: f64,
+    /// The thread of the longest.
+    pub thread: usize,
+    /// When the longest began.
+    #[serde(skip)]
+    pub start: f64,
+    /// The functions that hold most of the longest, from the outside in.
+    pub path: Vec<FunctionRow<'a>>,
+}
+
+impl Analysis {
+    /// Largest total first. It is empty unless the profile holds files of `watch`.
+    pub fn stall_causes(&self) -> Result<Vec<StallCause<'_>>> {
+        let mut causes: IndexMap<Vec<FunctionId>, StallCause, RandomState> = IndexMap::default();
+        let mut ranges = None;
+        for (index, thread) in self.profile.threads.iter().enumerate() {
+            for span in thread.spans.iter().filter(|span| [FINISHED, RUNNING].contains(&&*span.name)) {
+                // Stored times are rounded, and a sample must not be lost to that.
+                let range = thread.samples.first_from(span.start - 0.5)..thread.samples.first_from(span.end - 0.5);
+                let ranges = match &mut ranges {
+                    Some(ranges) => ranges,
+                    none => none.insert(RangeCosts::new(&self.profile)?),
+                };
+                let mut task = self.task(index, range, ranges)?;
+                if task.path.is_empty() {
+                    continue;
+                }
+                task.path.truncate(CAUSE_DEPTH);
+                let path = task.path.iter().map(|&id| self.function_row(id)).collect::<Result<_>>()?;
+                let new =
+                    StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, start: 0.0, path };
+                let cause = causes.entry(task.path).or_insert(new);
+                cause.count += 1;
+                cause.unfinished += usize::from(span.name == RUNNING);
+                cause.total += task.duration;
+                if task.duration > cause.longest {
+                    (cause.longest, cause.thread, cause.start) = (task.duration, index, task.start);
+                }
+            }
+        }
+        let mut causes: Vec<_> = causes.into_values().collect();
+        causes.sort_by(|a, b| b.total.total_cmp(&a.total));
+        Ok(causes)
+    }
+}
