@@ -640,7 +640,7 @@ export interface WatchOptions {
   dir?: Path;
   /** How many files to keep there. The oldest go first. Default 20. */
   keep?: number;
-  /** Milliseconds between samples. Default: a fifth of `threshold`, and at most 20. */
+  /** Milliseconds between samples. Default: a quarter of `threshold`, and at most 25. */
   interval?: number;
   /** As {@link CaptureOptions.requests}. */
   requests?: boolean;

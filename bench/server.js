@@ -17,6 +17,7 @@ const { env } = process;
 const [SECONDS, ROUNDS, HEAP_MB] = [env.SECONDS ?? 3, env.ROUNDS ?? 20, env.HEAP_MB ?? 0].map(Number);
 const CONNECTIONS = 32;
 const TURN_SECONDS = 0.025;
+const LONGEST_INTERVAL_MS = 25;
 
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
@@ -95,7 +96,7 @@ async function start(name) {
     async takeTurn() {
       server.kill('SIGCONT');
       // A sampler starts anew when it wakes, and the turn must not keep step with it.
-      await sleep(Math.random() * 10);
+      await sleep(Math.random() * LONGEST_INTERVAL_MS);
       const before = await usage();
       const startedAt = performance.now();
       await load(TURN_SECONDS);

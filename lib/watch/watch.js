@@ -54,7 +54,7 @@ async function entryOf(path, root) {
 /** @type {typeof api.watch} */
 function watch(options) {
   const { threshold = 100, dir = 'cpuprof-stalls', keep = 20, onStall, ...capture } = checkOptions(options, RULES);
-  const interval = capture.interval ?? Math.max(0.1, Math.min(20, threshold / 5));
+  const interval = capture.interval ?? Math.max(0.1, Math.min(25, threshold / 4));
   const root = process.cwd();
   const writer = stallWriter({ folder: resolve(pathOf(dir)), keep, threshold, interval });
   const report = failureReporter();

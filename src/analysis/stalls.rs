@@ -17,7 +17,7 @@ pub(super) const FINISHED: &str = "(stall)";
 pub(super) const RUNNING: &str = "(unfinished stall)";
 
 /// A sample of this many intervals means that the sampler stood still too, so the whole process was paused.
-const PAUSE: f64 = 5.0;
+const PAUSE: f64 = 4.0;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
