@@ -18,6 +18,7 @@ const { perThread } = require('./thread-state.js');
  * @property {number} users The recordings that it serves.
  * @property {boolean} isStarted Whether one of them has taken `Profiler.start`, of which a session has one.
  * @property {number} consoleProfiles Those that it runs, for anyone.
+ * @property {Map<string, RawProfile | undefined>} wanted The console profiles that are ours, by title.
  * @property {boolean} isLate Whether the program was running before it was.
  */
 
@@ -64,17 +65,12 @@ function startConsoleProfile(source) {
   const { console } = require('node:inspector');
   const title = `cpuprof-native ${++pool.titles}`;
   for (const sampler of pool.samplers) if (!isRunning(sampler)) setSamplingInterval(sampler, RESTING_INTERVAL);
-  /** @type {RawProfile} */
-  let profile;
-  /** @param {any} message The program's own `console.profileEnd()` may cause it early. */
-  const onFinished = ({ params }) => {
-    if (params.title === title) profile = params.profile;
-  };
-  source?.session.setMaxListeners(0).on('Profiler.consoleProfileFinished', onFinished);
+  source?.wanted.set(title, undefined);
   console.profile(title);
   return () => {
     console.profileEnd(title);
-    source?.session.off('Profiler.consoleProfileFinished', onFinished);
+    const profile = /** @type {RawProfile} */ (source?.wanted.get(title));
+    source?.wanted.delete(title);
     return profile;
   };
 }
@@ -98,9 +94,24 @@ function coolDown() {
 
 function addSampler() {
   /** @type {Sampler} */
-  const sampler = { session: connect(), interval: 0, users: 0, isStarted: false, consoleProfiles: 0, isLate: true };
-  sampler.session.on('Profiler.consoleProfileStarted', () => sampler.consoleProfiles++);
-  sampler.session.on('Profiler.consoleProfileFinished', () => sampler.consoleProfiles--);
+  const sampler = {
+    session: connect(),
+    interval: 0,
+    users: 0,
+    isStarted: false,
+    consoleProfiles: 0,
+    wanted: new Map(),
+    isLate: true,
+  };
+  // V8 has compiled the shared `emit` for the program's events. Ours would make it compile that again, into slower code.
+  sampler.session.emit = (/** @type {string | symbol} */ event, /** @type {any} */ { params } = {}) => {
+    if (event === 'Profiler.consoleProfileStarted') sampler.consoleProfiles++;
+    if (event !== 'Profiler.consoleProfileFinished') return true;
+    sampler.consoleProfiles--;
+    // The program's own `console.profileEnd()` may end ours early.
+    if (sampler.wanted.has(params.title)) sampler.wanted.set(params.title, params.profile);
+    return true;
+  };
   post(sampler.session, 'Profiler.enable');
   pool.samplers.push(sampler);
   return sampler;
