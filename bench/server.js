@@ -1,9 +1,9 @@
 // What do `watch` and labels cost a busy server? Usage: node bench/server.js [variant...]
 // Loads two hello-world servers over 32 connections, by short turns in random order, so that both meet the same
 // machine. The one that waits is stopped, since its sampler would slow the other.
-// No two processes are equally fast, so each round starts new ones. HEAP_MB=250 gives the servers a large heap,
-// and SECONDS and ROUNDS set the length. To give a server one core, as a small container does, set SERVER_CORE=0 and
-// run this under `taskset -c 1`.
+// No two processes are equally fast, so each round starts new ones. APP=express loads an Express app instead,
+// HEAP_MB=250 gives the servers a large heap, and SECONDS and ROUNDS set the length. To give a server one core, as a
+// small container does, set SERVER_CORE=0 and run this under `taskset -c 1`.
 
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -11,6 +11,7 @@ const net = require('node:net');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { expressApp } = require('./express-app.js');
 const { machine, median } = require('./workloads.js');
 
 const { env } = process;
@@ -35,9 +36,11 @@ function serve(name) {
   const api = require('../index.js');
   const heap = Array.from({ length: HEAP_MB * 12_000 }, (_, id) => ({ id, tags: [id] }));
   VARIANTS[name].start(api);
-  const server = require('node:http').createServer((_, response) => {
-    if (name === 'idle labels') api.label({ job: 'greet' }, () => response.end('hello'));
-    else response.end('hello');
+  /** @type {import('node:http').RequestListener} */
+  const answer = env.APP === 'express' ? expressApp() : (_, response) => response.end('hello');
+  const server = require('node:http').createServer((request, response) => {
+    if (name === 'idle labels') api.label({ job: 'greet' }, () => answer(request, response));
+    else answer(request, response);
   });
   server.listen(0, '127.0.0.1', () => process.send?.(/** @type {net.AddressInfo} */ (server.address()).port));
   process.on('message', () => {
@@ -68,7 +71,7 @@ function client(port) {
       else if (--waiting === 0) onEnd();
       return true;
     };
-    const socket = net.connect({ port, host: '127.0.0.1', onread: { buffer: Buffer.alloc(1024), callback } });
+    const socket = net.connect({ port, host: '127.0.0.1', onread: { buffer: Buffer.alloc(4096), callback } });
     return send;
   });
   /** @type {(seconds: number) => Promise<void>} */

@@ -4,10 +4,12 @@
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const { mkdtempSync, rmSync } = require('node:fs');
+const { createServer } = require('node:http');
 const net = require('node:net');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { expressApp } = require('./express-app.js');
 const { machine } = require('./workloads.js');
 
 const MINUTES_PER_LINE = 5;
@@ -16,16 +18,9 @@ const MINUTES_PER_LINE = 5;
 function serve(dir) {
   let stalls = 0;
   if (dir) require('../index.js').watch({ dir, onStall: () => stalls++ });
-  const app = require('express')();
-  app.get('/users/:id', (request, response) => {
-    response.json({ id: request.params.id, rows: Array.from({ length: 50 }, (_, row) => ({ row })) });
-  });
-  app.get('/block', function block(_, response) {
-    for (const end = Date.now() + 130; Date.now() < end; );
-    response.end();
-  });
-  const server = app.listen(0, '127.0.0.1', () => process.send(server.address().port));
-  process.on('message', () => process.send({ ...process.memoryUsage(), stalls }));
+  const server = createServer(expressApp());
+  server.listen(0, '127.0.0.1', () => process.send?.(/** @type {net.AddressInfo} */ (server.address()).port));
+  process.on('message', () => process.send?.({ ...process.memoryUsage(), stalls }));
   process.on('disconnect', () => process.exit());
 }
 

@@ -103,7 +103,7 @@ function addSampler() {
     wanted: new Map(),
     isLate: true,
   };
-  // V8 has compiled the shared `emit` for the program's events. Ours would make it compile that again, into slower code.
+  // V8 has compiled the shared `emit` for the program's events. Ours would make it throw that code away.
   sampler.session.emit = (/** @type {string | symbol} */ event, /** @type {any} */ { params } = {}) => {
     if (event === 'Profiler.consoleProfileStarted') sampler.consoleProfiles++;
     if (event !== 'Profiler.consoleProfileFinished') return true;

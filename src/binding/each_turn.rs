@@ -1,7 +1,7 @@
 //! Runs Rust twice in every turn of a thread's event loop: before it asks for events, and before its immediates.
 //!
 //! Node-API hands out the loop, but none of libuv's functions. The safe way is `setImmediate`, which costs a saturated
-//! server 3% of its throughput.
+//! server about 2% more CPU time.
 
 use crate::error::Error;
 use napi::Env;
