@@ -17,6 +17,7 @@ const { machine, median } = require('./workloads.js');
 const { env } = process;
 const [SECONDS, ROUNDS, HEAP_MB] = [env.SECONDS ?? 3, env.ROUNDS ?? 20, env.HEAP_MB ?? 0].map(Number);
 const CONNECTIONS = 32;
+const WARM_UP_SECONDS = 3;
 const TURN_SECONDS = 0.025;
 const LONGEST_INTERVAL_MS = 25;
 
@@ -91,9 +92,11 @@ async function start(name) {
   const [port] = await once(server, 'message');
   const usage = async () => server.send(0) && (await once(server, 'message'))[0];
   const { load, latencies } = client(port);
-  await load(1);
+  // Stopped within a turn of its event loop, a server would see a long one, which `watch` would then look into.
+  const stopOnceIdle = () => sleep(2).then(() => server.kill('SIGSTOP'));
+  await load(WARM_UP_SECONDS);
   latencies.length = 0;
-  server.kill('SIGSTOP');
+  await stopOnceIdle();
   let [cpu, wall] = [0, 0];
   return {
     async takeTurn() {
@@ -105,7 +108,7 @@ async function start(name) {
       await load(TURN_SECONDS);
       wall += performance.now() - startedAt;
       cpu += (await usage()).cpu - before.cpu;
-      server.kill('SIGSTOP');
+      await stopOnceIdle();
     },
     async end() {
       server.kill('SIGCONT');
