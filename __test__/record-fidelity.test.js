@@ -47,6 +47,9 @@ test('a collection, a microtask or a lost stack does not cut a block, but anothe
   assert.deepEqual(blocks(immediate, ['(garbage collector)'], timer), [30, 21]);
   assert.deepEqual(blocks(timer, ['(program)'], microtask, 600), [30, 20]);
   assert.deepEqual(blocks(timer, ['(idle)'], timer, 600), [30, 20]);
+  // libuv counts only the part of a wait after its last sample.
+  assert.deepEqual(blocks(timer, Array(10).fill('(idle)'), microtask, 40), [30, 20]);
+  assert.deepEqual(blocks(timer, Array(10).fill('(idle)'), microtask, 0), [60]);
 });
 
 describe('in a process of its own', { concurrency: 2 }, () => {

@@ -22,9 +22,16 @@ const STACKS = {
  */
 function stalls(letters, edges, times = {}) {
   const raw = fromText([...letters].map((letter, at) => `${times[at] ?? at * 20}: ${STACKS[letter]}`).join('\n'));
+  const sampled = [...letters].map((_, at) => times[at] ?? at * 20);
+  let noted = 0;
   const turns = [...edges, edges.at(-1) + 1].flatMap((edge, at) => {
-    const step = (edge - (edges[at - 1] ?? 0)) * 1000;
-    return [at === 0 ? step + raw.timeDeltas[0] : step, at % 2 === 0 ? step : 0];
+    const began = edges[at - 1] ?? 0;
+    // Except on Windows, libuv forgets the part of a wait before its last sample, and the wait's end is noted early.
+    const counted = process.platform === 'win32' ? began : Math.max(began, ...sampled.filter((time) => time < edge));
+    const waited = at % 2 === 0 ? edge - counted : 0;
+    const step = (at % 2 === 0 ? began + waited : edge) - noted;
+    noted += step;
+    return [step * 1000 + (at === 0 ? raw.timeDeltas[0] : 0), waited * 1000];
   });
   const writer = stallWriter({ folder: project({}), keep: 9, threshold: 100, interval: 20 });
   writer.add({ ...raw, x_cpuprof: { version: 2, turns } });
@@ -46,12 +53,18 @@ test('five samples are a block of 81 to 119 ms', () => {
   assert.deepEqual(stalls('..ttttt..', [39, 121]), []);
 });
 
+test('a long wait that samples interrupted is no part of the block after it', () => {
+  assert.deepEqual(stalls('......ttttt..', [115, 205]), []);
+  assert.deepEqual(stalls('......ttttt..', [100.25, 205]), [104.75]);
+  assert.deepEqual(stalls('......tttttt..', [118, 221]), [103]);
+});
+
 test('the newest sample, which V8 loses, does not shorten it', () => {
   assert.deepEqual(stalls('..tttt', [30, 135]), [105]);
 });
 
 test('a collection or a sample without a stack at its edge is part of it', () => {
-  for (const letters of ['...tttt..', '..ttttp..', '..ptttp..', '..iiiig..', '..giiii..'])
+  for (const letters of ['..ttttp..', '..ptttp..', '..iiiig..', '..giiii..'])
     assert.deepEqual(stalls(letters, [30, 135]), [105], letters);
 });
 

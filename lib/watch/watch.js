@@ -24,7 +24,7 @@ const RULES = {
   onStall: is.function,
 };
 
-/** How often a loop that turns tells the watchdog so. It also wakes a loop that went to sleep after a block. */
+/** How often a loop that turns tells the watchdog so. */
 const HEARTBEAT_MS = 250;
 /** In microseconds. V8's profile grows with its age, so a new one is begun this often. */
 const ROTATION = 5e6;
@@ -96,6 +96,8 @@ function watch(options) {
   }
   const recorder = ownWork(() => startThreadRecorder({ ...capture, interval, isRotated: true }, startTurns));
   const heartbeat = setInterval(() => watchdog.beat(), HEARTBEAT_MS).unref();
+  // libuv counts most of a sampled wait as work, so a long one would be looked into as a long turn.
+  const waker = setInterval(() => {}, Math.min(HEARTBEAT_MS, threshold / 2)).unref();
   const stopListening = onStalled(() => turns.isInLongTurn() && rotate('blocked'));
 
   let isStopped = false;
@@ -104,6 +106,7 @@ function watch(options) {
     isStopped = true;
     if (turns.isInLongTurn()) rotate('unblocked');
     clearInterval(heartbeat);
+    clearInterval(waker);
     watchdog.stop();
     stopListening();
     process.off('exit', end);

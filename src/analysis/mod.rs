@@ -26,7 +26,6 @@ mod timings;
 mod tree_view;
 mod waits;
 
-pub use blocks::SHORTEST_WAIT;
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, LOOKS, Verdict};
 pub use imports::ImportTree;

@@ -5,7 +5,7 @@ use super::blocks::Blocks;
 use super::range_costs::RangeCosts;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
-use crate::model::{Category, Profile, Span, Thread};
+use crate::model::{Category, Profile, Span, Thread, Turn};
 use crate::symbols::{NO_SAMPLES, PROFILER};
 use crate::transform::{Moment, cut_long_samples, slice};
 use serde::Deserialize;
@@ -108,7 +108,17 @@ fn edges(profile: &Profile, block: &Range<usize>) -> Range<f64> {
             && between.all(|it| matches!(function(it).category, Category::Idle | Category::Program) && !is_pause(it))
     };
 
-    let began = turns[..turns_until(start)].last().map(|turn| turn.time).filter(|&time| {
+    // On Unix a sample interrupts a wait, and libuv counts only what follows. So it ends that long after its last one.
+    let last_in_wait = (block.start.saturating_sub(2)..block.start)
+        .rfind(|&it| function(it).category == Category::Idle && !is_pause(it) && is_bridged(it + 1..block.start));
+    let after_wait = |turn: &Turn| match last_in_wait.map(|it| samples.time(it)) {
+        Some(sampled) if cfg!(unix) && turn.waited > 0.0 => {
+            turn.time.max(if sampled + turn.waited <= start { sampled + turn.waited } else { sampled })
+        }
+        _ => turn.time,
+    };
+
+    let began = turns[..turns_until(start)].last().map(after_wait).filter(|&time| {
         let next = samples.first_from(time);
         is_bridged(next..block.start) && next.checked_sub(1).is_some_and(|before| !is_pause(before))
     });

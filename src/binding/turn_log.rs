@@ -2,7 +2,6 @@
 //! only when it has something to do. All times are in microseconds.
 
 use super::each_turn::{EventLoop, LoopTime, TurnListener};
-use crate::analysis::SHORTEST_WAIT;
 use napi::Env;
 use napi::bindgen_prelude::{Function, FunctionRef, HandleScope};
 use napi_derive::napi;
@@ -61,10 +60,11 @@ impl Log {
 
 impl TurnListener for Log {
     fn on_turn(&self, polled: f64, time: LoopTime) {
-        // A wait ends one block and begins the next, so its two ends are noted too.
+        // A wait ends one block and begins the next, so its two ends are noted too. The second is early if samples
+        // interrupted the wait, which the search for stalls puts right.
         let previous = self.previous.get();
         let waited = time.idle - previous.idle;
-        if waited >= SHORTEST_WAIT && polled >= previous.now {
+        if waited > 0.0 && polled >= previous.now {
             self.note(LoopTime { now: polled, idle: previous.idle });
             self.note(LoopTime { now: time.now.min(polled + waited), idle: time.idle });
         }
