@@ -50,6 +50,8 @@ test('a collection, a microtask or a lost stack does not cut a block, but anothe
   // libuv counts only the part of a wait after its last sample.
   assert.deepEqual(blocks(timer, Array(10).fill('(idle)'), microtask, 40), [30, 20]);
   assert.deepEqual(blocks(timer, Array(10).fill('(idle)'), microtask, 0), [60]);
+  const strayThenWait = ['(program)', ...Array(16).fill(microtask), '(idle)', '(idle)'];
+  assert.deepEqual(blocks(timer, strayThenWait, microtask, 600), [30, 20, 16]);
 });
 
 describe('in a process of its own', { concurrency: 2 }, () => {

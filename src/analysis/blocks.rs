@@ -77,10 +77,8 @@ impl<'a> Blocks<'a> {
             // The recorder's immediate is the first of its phase. The others still belong to the turn before.
             let past_immediates = self.end_of_immediates(samples, start..end);
             // Node also calls the time between two callbacks idle. The loop's one wait comes before those.
-            let mut wait_left = turn.waited / 2.0;
-            // libuv counts only the part of a wait after its last sample, so a long one may be noted as short.
-            let is_wait =
-                |index| turn.waited >= SHORTEST_WAIT || (index + 1 < end && self.is_stackless(samples, index + 1));
+            let mut wait_left = if turn.waited >= SHORTEST_WAIT { turn.waited / 2.0 } else { 0.0 };
+            let mut previous = Role::Gap;
             for (index, (node, duration)) in (start..).zip(samples.entries_in(start..end)) {
                 let role = self.roles[node];
                 if index == past_immediates {
@@ -88,15 +86,16 @@ impl<'a> Blocks<'a> {
                 }
                 match role {
                     Role::Gap => piece.end()?,
-                    Role::Idle | Role::Program
-                        if wait_left > 0.0 && is_wait(index) && !self.is_lost_stack(samples, index) =>
-                    {
+                    Role::Idle | Role::Program if wait_left > 0.0 && !self.is_lost_stack(samples, index) => {
                         wait_left -= duration;
                         piece.end()?;
                     }
+                    // libuv counts only the part of a wait after its last sample, so a long one is noted as short.
+                    Role::Idle if turn.waited > 0.0 && previous == Role::Idle => piece.end()?,
                     Role::Idle | Role::Program => piece.trailing += duration,
                     _ => piece.add(index, duration),
                 }
+                previous = role;
             }
             if end == past_immediates {
                 piece.end()?;
@@ -120,10 +119,6 @@ impl<'a> Blocks<'a> {
             }
         }
         end
-    }
-
-    fn is_stackless(&self, samples: &Samples, index: usize) -> bool {
-        samples.entries_in(index..index + 1).all(|(node, _)| matches!(self.roles[node], Role::Idle | Role::Program))
     }
 
     /// V8 sometimes fails to walk a stack. One `(program)` in the middle of a callback is that, and no wait.
