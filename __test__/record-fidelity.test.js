@@ -97,6 +97,22 @@ describe('in a process of its own', { concurrency: 2 }, () => {
     assert.equal(stdout, 'checksum\n');
   });
 
+  test('a recording that is over before its first sample does not count the hits of the time before', async () => {
+    const { stdout } = await runProgram(`${LOAD} ${SPIN}
+      const { prototype } = require('inspector').Session;
+      const { post } = prototype;
+      prototype.post = function (method, params, callback) {
+        post.call(this, method, params, (error, result) => {
+          if (method === 'Profiler.stop') Object.assign(result.profile, { samples: [], timeDeltas: [] });
+          callback(error, result);
+        });
+      };
+      const { profile } = profiler.measure(() => spin(50));
+      console.log(JSON.stringify([profile.warnings.map(({ code }) => code), profile.summary().samples]));`);
+    const [warnings, samples] = JSON.parse(stdout);
+    assert.deepEqual([warnings.includes('no-timeline'), samples], [false, 0]);
+  });
+
   test('captures inside a capture share one inspector session', async () => {
     const { stdout } = await runProgram(`${LOAD}
       const { prototype } = require('inspector').Session;
