@@ -92,7 +92,8 @@ async function start(name) {
   const [port] = await once(server, 'message');
   const usage = async () => server.send(0) && (await once(server, 'message'))[0];
   const { load, latencies } = client(port);
-  // Stopped within a turn of its event loop, a server would see a long one, which `watch` would then look into.
+  // To `watch`, a stop looks like a long turn, and looking into it is a cost that no real server pays. The pause makes
+  // that rarer. It still happens, since libuv does not count a wait that a signal interrupts.
   const stopOnceIdle = () => sleep(2).then(() => server.kill('SIGSTOP'));
   await load(WARM_UP_SECONDS);
   latencies.length = 0;
