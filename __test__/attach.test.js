@@ -5,6 +5,7 @@ const net = require('node:net');
 const { join } = require('node:path');
 const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
+const WebSocket = require('ws');
 const { analyzeFile, attach } = require('..');
 const { SPIN, cpuprof, project, start } = require('./support/cli');
 const { listeningSockets, startProcess, startTarget, until } = require('./support/targets');
@@ -36,6 +37,28 @@ describe('a stuck process', { skip }, () => {
       assert.equal(target.exitCode ?? target.signalCode, null);
     });
   }
+
+  test('survives requests that arrive one by one, as over a slow network', async (t) => {
+    const target = await startTarget(t, 'function hot() { for (;;); }', { flags: ['--inspect=0'] });
+    const url = await socketUrl(target);
+    target.tell(`console.log('entering'), hot()`);
+    await target.printed(/entering/);
+    await sleep(300);
+    const proxy = new WebSocket.Server({ host: '127.0.0.1', port: 0 }).on('connection', (client) => {
+      const inspector = new WebSocket(url).on('message', (data) => client.send(data.toString()));
+      let sent = once(inspector, 'open');
+      client.on('message', (data) => {
+        sent = sent.then(() => sleep(15)).then(() => inspector.send(data.toString()));
+      });
+      for (const end of ['close', 'error']) inspector.on(end, () => client.terminate());
+      t.after(() => inspector.terminate());
+    });
+    t.after(() => proxy.close());
+    await once(proxy, 'listening');
+    const profile = await attach(`ws://127.0.0.1:${proxy.address().port}/slow`, BRIEF);
+    assert.ok(profile.summary().busy > 0);
+    assert.equal(target.exitCode ?? target.signalCode, null);
+  });
 
   test('does not open its port again when it comes unstuck', async (t) => {
     const target = await startTarget(

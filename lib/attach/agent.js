@@ -7,6 +7,7 @@ const { clearInterval, setImmediate, setInterval } = require('node:timers');
 const { clock, hrtimeOffset } = require('../record/clock.js');
 const { recordLabels } = require('../record/labels.js');
 const { watchTurns } = require('../record/turns.js');
+const { recompile } = require('./recompile.js');
 const { interruptedFrames } = require('./stack.js');
 
 /**
@@ -85,6 +86,7 @@ function createAgent(openedPort) {
 
   return {
     stack: interruptedFrames,
+    recompile,
     renew() {
       isRenewed = true;
     },

@@ -1,13 +1,9 @@
-// V8 cannot name a loop that it compiled before the profiler started: the time goes to the caller. A breakpoint in the
-// function makes V8 drop that code, and compile it again in the profiler's sight. The breakpoint never pauses.
+// V8 cannot name a loop that it compiled before the profiler started: the time goes to the caller. So the functions that
+// stay on the stack are compiled again, in the profiler's sight.
 
 const { setTimeout: sleep } = require('node:timers/promises');
-const { withDebugger } = require('./debugger.js');
 
-/**
- * @import { Session } from './session.js'
- * @import { Frame } from './stack.js'
- */
+/** @import { Frame } from './stack.js' */
 
 const WATCH_MS = 100;
 const LOOKS_APART_MS = 4;
@@ -15,7 +11,7 @@ const LOOKS_APART_MS = 4;
 const INNERMOST = 2;
 
 /**
- * Looks at the thread's stack for a moment, for the functions that stay on it.
+ * Looks at the thread's stack for a moment, for the places of the functions that stay on it.
  * @param {import('./thread.js').Agent} agent
  */
 async function findLongLoops(agent) {
@@ -29,21 +25,7 @@ async function findLongLoops(agent) {
     previous = new Set(stack.map(({ id }) => id));
     await sleep(LOOKS_APART_MS);
   }
-  return [...found.values()];
+  return Array.from(found.values(), ({ place }) => place);
 }
 
-/**
- * @param {Session} session
- * @param {import('./thread.js').Agent} agent
- * @param {() => Promise<unknown>} start Posts what starts the profiler.
- */
-async function startNamingLoops(session, agent, start) {
-  const frames = await findLongLoops(agent);
-  if (frames.length === 0) return start();
-  return withDebugger(session, () => {
-    for (const { place } of frames) session.post('Debugger.setBreakpointByUrl', { ...place, condition: 'false' });
-    return start();
-  });
-}
-
-module.exports = { startNamingLoops };
+module.exports = { findLongLoops };

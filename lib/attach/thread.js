@@ -5,7 +5,7 @@ const { PROFILER } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { startAllocations } = require('./allocations.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
-const { startNamingLoops } = require('./long-loops.js');
+const { findLongLoops } = require('./long-loops.js');
 
 /**
  * @import { RawProfile } from '../../index.js'
@@ -70,9 +70,13 @@ async function startThread(session, agent, { interval = 1, requests, allocations
     allocations && (await startAllocations(session, allocations, metric === 'retained' ? metric : 'allocated'));
   session.post('Profiler.enable');
   await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
-  const start = () =>
-    Promise.all([agent?.('prepare'), session.post('Profiler.start'), agent?.('start', { interval, requests })]);
-  await (agent ? startNamingLoops(session, agent, start) : start());
+  const loops = agent ? await findLongLoops(agent) : [];
+  await Promise.all([
+    loops.length > 0 && agent?.('recompile', loops),
+    agent?.('prepare'),
+    session.post('Profiler.start'),
+    agent?.('start', { interval, requests }),
+  ]);
 
   return async () => {
     /** @type {{ profile: RawProfile }} */
