@@ -107,6 +107,15 @@ describe('a running process', { skip }, () => {
     await until(async () => (await target.ask(`Object.hasOwn(require('net').Server.prototype, 'emit')`)) === 'false');
   });
 
+  test('is found though a server of its own begins to listen just before its inspector', async (t) => {
+    const source = `${BUSY}
+      const server = require('http').createServer((_, response) => response.end('hello'));
+      const open = () => setTimeout(() => require('inspector').open(0), 100);
+      process.on('SIGUSR1', () => server.listen(0, '127.0.0.1', open));`;
+    const target = await startTarget(t, source);
+    assert.ok(names(await attach(target.pid, BRIEF)).includes('work'));
+  });
+
   test('is not paused by its debugger statements', async (t) => {
     const target = await startTarget(t, `${SPIN}function work() { spin(10); debugger; }\nsetInterval(work, 1);`);
     assert.ok(names(await attach(target.pid, BRIEF)).includes('work'));

@@ -3,6 +3,7 @@
 
 const { setTimeout: sleep } = require('node:timers/promises');
 const { messageOf } = require('../errors.js');
+const { socketUrlAt } = require('./endpoint.js');
 const { attachError } = require('./error.js');
 const { describe, listeners, nodeDescendants } = require('./processes.js');
 
@@ -94,7 +95,10 @@ async function signalAndWait(pid, port, before) {
     const chosen = port === 0 ? fresh.filter((it) => isLoopback(it) || isLast) : fresh.filter((it) => it.port === port);
     // A port that the flags do not name may be a server that has just started, so the named one is waited for first.
     const opened = chosen[0] ?? (pause === 200 ? fresh.find(isLoopback) : undefined);
-    if (opened) return nameOf(opened);
+    if (!opened) continue;
+    const address = nameOf(opened);
+    if (opened.port === port || (await socketUrlAt(address).catch(() => undefined))) return address;
+    known.add(address);
   }
   if (isTaken) {
     throw attachError(
