@@ -230,7 +230,8 @@ describe('cpuprof attach', { skip }, () => {
       'maps/price.map': map,
     };
     const source = `${SPIN}function work() {\n  spin(2); return require('./dist/price.js').price(1e6); // plain marker\n}\nsetInterval(work, 1);`;
-    const target = await startTarget(t, source, { files, flags: ['--inspect=0'] });
+    // Compiled before the recording, `price` might count as its caller's.
+    const target = await startTarget(t, source, { files, flags: ['--inspect=0', '--jitless'] });
     const here = project();
     const { status, stderr } = await cpuprof(here, [
       'attach',
