@@ -229,7 +229,7 @@ describe('cpuprof attach', { skip }, () => {
       'dist/price.js': `${code}//# sourceMappingURL=../maps/price.map`,
       'maps/price.map': map,
     };
-    const source = `${SPIN}function work() {\n  spin(2); return require('./dist/price.js').price(1e6); // plain marker\n}\nsetInterval(work, 1);`;
+    const source = `${SPIN}function work() {\n  spin(5); return require('./dist/price.js').price(3e4); // plain marker\n}\nsetInterval(work, 1);`;
     // Compiled before the recording, `price` might count as its caller's.
     const target = await startTarget(t, source, { files, flags: ['--inspect=0', '--jitless'] });
     const here = project();
