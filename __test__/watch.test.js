@@ -44,12 +44,21 @@ describe('watch', { concurrency: 2 }, () => {
   });
 
   test('finds the one block of a loop that never waits, and its length', async () => {
-    const run = await runProgram(`${WATCH} ${BLOCKS}
+    // A busy machine may pause the process, which is no part of a stall. So the stopwatch leaves pauses out.
+    const run = await runProgram(`${WATCH}
+      function timedBlock() {
+        let ran = 0;
+        for (let last = performance.now(), now; ran < 400; last = now) {
+          now = performance.now();
+          if (now - last < 350) ran += now - last;
+        }
+        return ran;
+      }
       watch({ threshold: 350, onStall: ({ duration }) => console.log(duration) });
       const end = performance.now() + 1600;
       (function piece(count) {
         const from = performance.now();
-        if (count === 100) console.log((rebuild(), performance.now() - from));
+        if (count === 100) console.log(timedBlock());
         else spin(0.5);
         if (from < end || count < 200) setImmediate(piece, count + 1);
         else setTimeout(() => {}, 1500);
