@@ -3,7 +3,7 @@
 
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const { mkdtempSync, rmSync } = require('node:fs');
+const { mkdtempSync, readFileSync, rmSync } = require('node:fs');
 const { createServer } = require('node:http');
 const net = require('node:net');
 const { tmpdir } = require('node:os');
@@ -14,13 +14,19 @@ const { machine } = require('./workloads.js');
 
 const MINUTES_PER_LINE = 5;
 
+/** Without code pages, which the kernel may drop from one server and not from the other. Only Linux tells. */
+function privateBytes() {
+  const status = process.platform === 'linux' ? readFileSync('/proc/self/status', 'utf8') : '';
+  return Number(/RssAnon:\s*(\d+)/.exec(status)?.[1]) * 1024;
+}
+
 /** @param {string} [dir] Without one it is not watched. */
 function serve(dir) {
   let stalls = 0;
   if (dir) require('../index.js').watch({ dir, onStall: () => stalls++ });
   const server = createServer(expressApp());
   server.listen(0, '127.0.0.1', () => process.send?.(/** @type {net.AddressInfo} */ (server.address()).port));
-  process.on('message', () => process.send?.({ ...process.memoryUsage(), stalls }));
+  process.on('message', () => process.send?.({ ...process.memoryUsage(), private: privateBytes(), stalls }));
   process.on('disconnect', () => process.exit());
 }
 
@@ -50,11 +56,10 @@ async function main(minutes) {
     await sleep(1000);
     if (second % (MINUTES_PER_LINE * 60) !== 0) continue;
     const usages = await Promise.all(servers.map((server) => server.usage()));
-    /** @param {keyof NodeJS.MemoryUsage} field */
+    /** @param {keyof NodeJS.MemoryUsage | 'private'} field */
     const both = (field) => usages.map((usage) => (usage[field] / 2 ** 20).toFixed(1)).join(' to ');
-    console.log(
-      `minute ${second / 60}: ${both('rss')} MB, of it heap ${both('heapTotal')}; ${usages[1].stalls} stalls`,
-    );
+    const parts = `private ${both('private')}, heap ${both('heapTotal')}`;
+    console.log(`minute ${second / 60}: ${both('rss')} MB, of it ${parts}; ${usages[1].stalls} stalls`);
   }
   for (const server of servers) server.stop();
   rmSync(dir, { recursive: true });
