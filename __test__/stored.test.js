@@ -94,3 +94,20 @@ test('a file from a later version is refused by name, as bytes and as an object'
     assert.throws(() => analyze(input), { code: 'CPUPROF_UNKNOWN_FORMAT', message: /later release.*version 99/ });
   }
 });
+
+test('a recording opens though one of its parts has a hit and no sample', () => {
+  const part = (startTime, functionName, samples) => ({
+    nodes: [
+      { id: 1, callFrame: { functionName: '(root)' }, children: [2] },
+      { id: 2, callFrame: { functionName }, hitCount: samples.length || 1 },
+    ],
+    samples,
+    timeDeltas: samples.map((_, index) => index && 1000),
+    startTime,
+    endTime: startTime + samples.length * 1000,
+  });
+  const earlier = [part(1000, 'first', [2, 2]), part(3000, 'stray', []), part(3000, 'second', [2, 2])];
+  const profile = analyze({ ...part(5000, 'stray', []), x_cpuprof: { version: 2, earlier } });
+  assert.deepEqual(timesOf(profile), { first: [2, 2], second: [2, 2] });
+  assert.deepEqual(profile.warnings, []);
+});

@@ -85,9 +85,10 @@ fn is_label_carrier(file: &str) -> bool {
 }
 
 fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {
-    let raw = super::parse(part.get().as_bytes(), 0, &options.limits)?;
+    let mut raw = super::parse(part.get().as_bytes(), 0, &options.limits)?;
     if !raw.members.stored.earlier.is_empty() || !raw.members.stored.heaps.is_empty() {
         return Err(Error::malformed("an earlier part of it has parts of its own"));
     }
+    raw.is_part = true;
     raw.into_profile(options)
 }

@@ -115,7 +115,9 @@ impl RawProfile {
         let [start, end] = [self.members.start_time, self.members.end_time].map(|time| Some(time? * scale));
         let bounds = Bounds { start, end };
         let hits = take(&mut self.nodes.hits);
-        if self.samples.is_empty() && !hits.is_empty() {
+        // V8 counts a tick from just before a part as a hit, but as no sample. The part before has that time.
+        let is_part = self.is_part || !self.members.stored.earlier.is_empty();
+        if self.samples.is_empty() && !hits.is_empty() && !is_part {
             options.limits.check_samples(hits.iter().map(|&(_, hits)| hits as usize).sum())?;
             warnings.add("no-timeline", "It has hit counts and no samples, so nothing is known of their order.", 1);
             let (timeline, repeats) = Timeline::from_hits(hits, &self.members.stored.hit_durations, bounds)?;

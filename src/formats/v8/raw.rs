@@ -17,6 +17,8 @@ pub struct RawProfile {
     pub(crate) ids: Ids,
     /// Whether the nodes came from a nested `head`.
     pub(crate) is_nested: bool,
+    /// Whether it is one of the earlier parts of a recording.
+    pub(crate) is_part: bool,
     pub(crate) samples: Vec<u32>,
     pub(crate) time_deltas: Option<Deltas>,
     /// How many of the deltas the reader has already made negative.
