@@ -96,9 +96,10 @@ async function signalAndWait(pid, port, before) {
     // A port that the flags do not name may be a server that has just started, so the named one is waited for first.
     const opened = chosen[0] ?? (pause === 200 ? fresh.find(isLoopback) : undefined);
     if (!opened) continue;
-    const address = nameOf(opened);
-    if (opened.port === port || (await socketUrlAt(address).catch(() => undefined))) return address;
-    known.add(address);
+    const asked = socketUrlAt(nameOf(opened));
+    const url = await (opened.port === port ? asked : asked.catch(() => undefined));
+    if (url) return url;
+    known.add(nameOf(opened));
   }
   if (isTaken) {
     throw attachError(
@@ -116,7 +117,7 @@ async function signalAndWait(pid, port, before) {
 
 /**
  * @param {number} pid
- * @returns {Promise<{ address: string, ownPid: number, wasOpen: boolean, children: string }>}
+ * @returns {Promise<{ url: URL, ownPid: number, wasOpen: boolean, children: string }>}
  */
 async function openInspector(pid) {
   if (process.platform === 'win32') throw attachError(`on Windows a process cannot be named by its pid: ${BY_ADDRESS}`);
@@ -138,9 +139,9 @@ async function openInspector(pid) {
   const before = listeners(pid);
   // Under --inspect=0 the inspector listens before the program runs, so it has the first socket.
   const open = port === 0 && isOpened ? before.own[0] : before.own.find((it) => it.port === port);
-  if (open) return { address: nameOf(open), ownPid, wasOpen: true, children };
+  if (open) return { url: await socketUrlAt(nameOf(open)), ownPid, wasOpen: true, children };
   await checkHandlesSignal(pid, description);
-  return { address: await signalAndWait(pid, port, before), ownPid, wasOpen: false, children };
+  return { url: await signalAndWait(pid, port, before), ownPid, wasOpen: false, children };
 }
 
 module.exports = { openInspector };

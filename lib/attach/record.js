@@ -124,7 +124,7 @@ async function locate(target) {
     return { url: /^wss?:/.test(target) ? new URL(target) : await socketUrlAt(target) };
   }
   const local = await openInspector(target);
-  return { url: await socketUrlAt(local.address), local };
+  return { url: local.url, local };
 }
 
 /**

@@ -3,7 +3,6 @@
 const fs = require('node:fs');
 const { isAbsolute, sep } = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
-const { withDebugger } = require('./debugger.js');
 
 /**
  * @import { RawProfile } from '../../index.js'
@@ -88,6 +87,24 @@ async function mapOf(session, script, link) {
     for (const [index, text] of texts.entries()) sourcesContent[sources.indexOf(lacking[index])] = text;
   }
   return JSON.stringify({ ...map, sourceRoot: undefined, sources, sourcesContent });
+}
+
+/**
+ * Posts requests while the debugger is on. They are sent together, so it is on only for as long as they take.
+ * @template T
+ * @param {Session} session
+ * @param {() => Promise<T>} post
+ */
+async function withDebugger(session, post) {
+  // Or a `debugger` statement would pause the program.
+  session.post('Debugger.setSkipAllPauses', { skip: true });
+  // Chromium lets some requests overtake this one, so it is awaited.
+  await Promise.all([
+    session.post('Debugger.enable', { maxScriptsCacheSize: 0 }),
+    session.post('Debugger.setSkipAllPauses', { skip: true }),
+  ]);
+  const [result] = await Promise.all([post(), session.post('Debugger.disable')]);
+  return result;
 }
 
 /**
