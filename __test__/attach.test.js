@@ -38,10 +38,11 @@ describe('a stuck process', { skip }, () => {
     });
   }
 
-  test('survives requests that arrive one by one, as over a slow network', async (t) => {
-    const target = await startTarget(t, 'function hot() { for (;;); }', { flags: ['--inspect=0'] });
+  test('is named and survives when requests arrive one by one, as over a slow network', async (t) => {
+    const source = 'function hot() { for (let x = 0; ; ) x = (x + 1) | 0; }\nfunction caller() { hot(); }';
+    const target = await startTarget(t, source, { flags: ['--inspect=0'] });
     const url = await socketUrl(target);
-    target.tell(`console.log('entering'), hot()`);
+    target.tell(`console.log('entering'), caller()`);
     await target.printed(/entering/);
     await sleep(300);
     const proxy = new WebSocket.Server({ host: '127.0.0.1', port: 0 }).on('connection', (client) => {
@@ -56,7 +57,8 @@ describe('a stuck process', { skip }, () => {
     t.after(() => proxy.close());
     await once(proxy, 'listening');
     const profile = await attach(`ws://127.0.0.1:${proxy.address().port}/slow`, BRIEF);
-    assert.ok(profile.summary().busy > 0);
+    assert.equal(names(profile)[0], 'hot');
+    assert.ok(!names(profile).includes('dispatch'), 'the recompiling is not in the recording');
     assert.equal(target.exitCode ?? target.signalCode, null);
   });
 

@@ -90,7 +90,7 @@ function createAgent(openedPort) {
     renew() {
       isRenewed = true;
     },
-    /** Call it just before V8's profiler starts, and `start` just after. */
+    /** Call it just before V8's profiler starts, and `start` once all is set up. */
     prepare() {
       before = clock();
     },
@@ -99,15 +99,19 @@ function createAgent(openedPort) {
       after = clock();
       for (const [name, start] of Object.entries(RECORDERS)) recorders.push([name, start(options)]);
     },
-    /** @param {number} startTime The profile's. Its clock is not hrtime on a Mac that has slept. */
-    finish(startTime) {
+    /**
+     * The recording counts from `start`, and the result's `startTime` says when that was.
+     * @param {number} sampledSince The start of V8's profile. Its clock is not hrtime on a Mac that has slept.
+     */
+    finish(sampledSince) {
       const assumed = hrtimeOffset();
-      const fits = startTime - assumed >= before - 10 && startTime - assumed <= after + 10;
-      const offset = fits ? assumed : startTime - before;
+      const fits = sampledSince - assumed >= before - 10 && sampledSince - assumed <= after + 10;
+      const offset = fits ? assumed : sampledSince - before;
       const align = (/** @type {number} */ time) => Math.round(time + offset);
+      const startTime = align(after);
       const members = recorders.map(([name, recorder]) => [name, recorder.take(startTime, align)]);
       stop();
-      return Object.fromEntries(members);
+      return { startTime, members: Object.fromEntries(members) };
     },
     leave,
   };

@@ -1,7 +1,7 @@
 // Records one thread of the target.
 
 const { pathToFileURL } = require('node:url');
-const { PROFILER } = require('../record/overhead.js');
+const { PROFILER, cutStart } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { startAllocations } = require('./allocations.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
@@ -71,17 +71,19 @@ async function startThread(session, agent, { interval = 1, requests, allocations
   session.post('Profiler.enable');
   await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
   const loops = agent ? await findLongLoops(agent) : [];
+  // The program may run between two requests, so a loop that was dropped before the start could be compiled unseen.
   await Promise.all([
-    loops.length > 0 && agent?.('recompile', loops),
     agent?.('prepare'),
     session.post('Profiler.start'),
+    loops.length > 0 && agent?.('recompile', loops),
     agent?.('start', { interval, requests }),
   ]);
 
   return async () => {
     /** @type {{ profile: RawProfile }} */
     const { profile } = await session.post('Profiler.stop');
-    const members = await agent?.('finish', profile.startTime);
+    const { startTime, members } = (await agent?.('finish', profile.startTime)) ?? {};
+    if (agent) cutStart(profile, startTime);
     const sampled = endAllocations ? await endAllocations() : undefined;
     for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);
     return {

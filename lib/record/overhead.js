@@ -7,9 +7,23 @@ const { withAddon } = require('./optional-addon.js');
 const PROFILER = { functionName: '(profiler)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 };
 
 /**
+ * V8 counts a tick from just before a profile began as a hit, but as no sample. Where there is no sample at all, such
+ * hits would be read as a profile without a timeline.
+ * @param {RawProfile} data
+ */
+function forgetStrayHits({ nodes, samples }) {
+  if (samples.length > 0) return;
+  for (const node of nodes) {
+    node.hitCount = 0;
+    delete node.positionTicks;
+  }
+}
+
+/**
  * Points the samples taken during our own work at a top-level `(profiler)` node.
  * @param {RawProfile} data
  * @param {number[]} bounds Starts and ends by turns, ascending, on the profile's clock.
+ * @returns {number | undefined} The id of that node, if there were any.
  */
 function chargeToProfiler(data, bounds) {
   const { nodes } = data;
@@ -26,7 +40,7 @@ function chargeToProfiler(data, bounds) {
   const charged = withAddon((addon) =>
     addon.chargeOwnWork(parents, hitCounts, samples, new Float64Array(data.timeDeltas), sinceStart),
   );
-  if (!charged?.samples.length) return;
+  if (!charged?.samples.length) return undefined;
 
   const isKept = (/** @type {number} */ id) => charged.hitCounts[indexOf[id]] >= 0;
   for (const [index, hitCount] of charged.hitCounts.entries()) {
@@ -40,6 +54,25 @@ function chargeToProfiler(data, bounds) {
   nodes[0].children = [...(nodes[0].children ?? []), newId];
   data.nodes = nodes.filter(({ id }) => isKept(id));
   data.nodes.push({ id: newId, callFrame: { ...PROFILER }, hitCount: charged.samples.length });
+  return newId;
 }
 
-module.exports = { PROFILER, chargeToProfiler };
+/**
+ * Drops the samples before a time, and the nodes that only they reached.
+ * @param {RawProfile} data
+ * @param {number} startTime
+ */
+function cutStart(data, startTime) {
+  const early = chargeToProfiler(data, [-Infinity, startTime]);
+  data.nodes = data.nodes.filter(({ id }) => id !== early);
+  data.nodes[0].children = data.nodes[0].children?.filter((id) => id !== early);
+  let time = data.startTime;
+  const times = data.timeDeltas.map((delta) => (time += delta)).filter((_, index) => data.samples[index] !== early);
+  data.samples = data.samples.filter((id) => id !== early);
+  data.timeDeltas = times.map((time, index) => time - (times[index - 1] ?? startTime));
+  data.startTime = startTime;
+  data.endTime = Math.max(data.endTime, startTime);
+  forgetStrayHits(data);
+}
+
+module.exports = { PROFILER, chargeToProfiler, cutStart, forgetStrayHits };

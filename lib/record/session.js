@@ -1,23 +1,11 @@
 // One profile of this thread, with our own work set apart and a clock that fits its samples.
 
 const { clock, hrtimeOffset } = require('./clock.js');
-const { chargeToProfiler } = require('./overhead.js');
+const { chargeToProfiler, forgetStrayHits } = require('./overhead.js');
 const { logOwnWork, ownWork } = require('./own-work.js');
 const { startProfile } = require('./samplers.js');
 
 /** @import { RawProfile } from '../../index.js' */
-
-/**
- * V8 counts a tick from just before a profile began as a hit, but as no sample. Where there is no sample at all, such
- * hits would be read as a profile without a timeline.
- * @param {RawProfile} data
- */
-function forgetHits({ nodes }) {
-  for (const node of nodes) {
-    node.hitCount = 0;
-    delete node.positionTicks;
-  }
-}
 
 /** @param {{ interval?: number, isPreload?: boolean, isRotated?: boolean }} options */
 function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
@@ -34,7 +22,7 @@ function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
   function finish(isLast) {
     const spans = endLog();
     const data = profile.stop(isLast);
-    if (data.samples.length === 0) forgetHits(data);
+    forgetStrayHits(data);
     // V8 stamps `startTime` before the slow part of starting, so `before` is the anchor if the clocks differ.
     const started = data.startTime - assumedOffset;
     if (started < before - 10 || started > after + 10) offset = data.startTime - before;
