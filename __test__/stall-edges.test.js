@@ -4,6 +4,7 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const { analyze } = require('..');
 const { stallWriter } = require('../lib/watch/stall-writer.js');
+const { byName } = require('./support/checks');
 const { project } = require('./support/cli');
 const { fromText } = require('./support/profiles');
 const { readFileSync } = require('node:fs');
@@ -11,16 +12,18 @@ const { readFileSync } = require('node:fs');
 const STACKS = {
   '.': '(idle)',
   p: '(program)',
+  o: '(profiler)',
   g: '(garbage collector)',
   t: 'processTimers@node:internal/timers:9:1 > work',
   i: 'processImmediate@node:internal/timers:1:1 > work',
+  ...Object.fromEntries([...'ABCDE'].map((name) => [name, `processTimers@node:internal/timers:9:1 > ${name}`])),
 };
 
 /**
  * Each letter is a sample, 20 ms after the one before unless `times` says when. The loop waits until the first of
  * `edges`, works until the second, and so on. The recording ends 1 ms after the last.
  */
-function stalls(letters, edges, times = {}) {
+function stallFiles(letters, edges, times = {}) {
   const raw = fromText([...letters].map((letter, at) => `${times[at] ?? at * 20}: ${STACKS[letter]}`).join('\n'));
   const sampled = [...letters].map((_, at) => times[at] ?? at * 20);
   let noted = 0;
@@ -39,13 +42,15 @@ function stalls(letters, edges, times = {}) {
   // The second search must find nothing new.
   for (const _ of [1, 2]) {
     writer.write(false, (path, duration) => {
-      const [task] = analyze(readFileSync(path)).longTasks();
-      assert.equal(task.duration, duration);
-      found.push(duration);
+      const profile = analyze(readFileSync(path));
+      assert.equal(profile.longTasks()[0].duration, duration);
+      found.push(profile);
     });
   }
   return found;
 }
+
+const stalls = (...recording) => stallFiles(...recording).map((profile) => profile.longTasks()[0].duration);
 
 test('five samples are a block of 81 to 119 ms', () => {
   assert.deepEqual(stalls('..ttttt..', [21, 139]), [118]);
@@ -76,4 +81,14 @@ test('a pause is no stall, in a turn or at the end of the recording', () => {
   assert.deepEqual(stalls('..tt.', [30, 165], { 3: 150, 4: 170 }), []);
   assert.deepEqual(stalls('..t', [30, 165]), []);
   assert.deepEqual(stalls('..ttt', [30, 175], { 1: 25, 2: 130, 3: 150, 4: 170 }), []);
+});
+
+test("the sample at a profile's start gives the recorder no time, but a tick in its work does", () => {
+  const ownTime = (letters) => byName(stallFiles(letters, [30, 175])[0], 'self')['(profiler)'];
+  assert.deepEqual(['..otttttt.', '..tttottt.', '..ttoottt.'].map(ownTime), [undefined, undefined, 40]);
+});
+
+test('a block is kept although that sample is its longest, but not if the recorder made it', () => {
+  assert.deepEqual(stalls('..oABCDE.', [30, 150], { 2: 31 }), [120]);
+  assert.deepEqual(stalls('..ooooAB.', [30, 150], { 2: 31 }), []);
 });

@@ -65,7 +65,9 @@ pub fn cut_out_stalls(recording: &Profile, search: &StallSearch) -> Result<Vec<S
         if end - start < ticks(search.threshold) {
             return Ok(());
         }
-        if analysis.task(0, block.clone(), &mut costs)?.functions.first().is_none_or(|hottest| hottest.name == PROFILER)
+        let judged = block.start + usize::from(is_only_a_start(awake, block.start))..block.end;
+        if judged.is_empty()
+            || analysis.task(0, judged, &mut costs)?.functions.first().is_none_or(|hottest| hottest.name == PROFILER)
         {
             return Ok(());
         }
@@ -91,6 +93,13 @@ fn sampled_to_its_end(recording: &Profile) -> Result<Profile> {
         *samples = samples.select(0..count, times)?;
     }
     Ok(profile)
+}
+
+/// V8 takes a sample as each profile starts. If no tick met that work of ours, it must not stand for an interval of it.
+fn is_only_a_start(profile: &Profile, index: usize) -> bool {
+    let samples = &profile.threads[0].samples;
+    let is_own = |index| index < samples.count() && &*profile.function_at(samples.nodes[index]).name == PROFILER;
+    is_own(index) && !is_own(index + 1) && !index.checked_sub(1).is_some_and(is_own)
 }
 
 /// When a block began and ended. Its samples are late by up to an interval, so a turn of the loop just before the first
@@ -132,9 +141,11 @@ fn profile_of(recording: &Profile, first: usize, block: Range<usize>, span: Span
     let samples = &recording.threads[0].samples;
     let lead = first..samples.first_from(span.start).min(block.start);
     let (mut indexes, mut times) = (Vec::new(), Vec::new());
-    for index in lead.chain(block.clone()) {
+    let is_kept = |&index: &usize| !is_only_a_start(recording, index);
+    let first_in_block = block.clone().find(is_kept);
+    for index in lead.chain(block).filter(is_kept) {
         indexes.try_push(index)?;
-        times.try_push(if index == block.start { span.start } else { samples.time(index) })?;
+        times.try_push(if Some(index) == first_in_block { span.start } else { samples.time(index) })?;
     }
     times.try_push(span.end)?;
     let kept = times[0]..=span.end;
