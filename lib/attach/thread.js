@@ -1,7 +1,7 @@
 // Records one thread of the target.
 
 const { pathToFileURL } = require('node:url');
-const { PROFILER, cutStart } = require('../record/overhead.js');
+const { PROFILER, cutStart, dropDeoptSamples } = require('../record/overhead.js');
 const { STORE_VERSION } = require('../record/thread-recorder.js');
 const { startAllocations } = require('./allocations.js');
 const { BUNDLE_URL, bundle } = require('./bundle.js');
@@ -83,6 +83,7 @@ async function startThread(session, agent, { interval = 1, requests, allocations
     /** @type {{ profile: RawProfile }} */
     const { profile } = await session.post('Profiler.stop');
     const { startTime, members } = (await agent?.('finish', profile.startTime)) ?? {};
+    dropDeoptSamples(profile, interval);
     if (agent) cutStart(profile, startTime);
     const sampled = endAllocations ? await endAllocations() : undefined;
     for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);

@@ -1,10 +1,13 @@
-// Hands a recording to Rust to learn which samples are the recorder's own, and edits V8's object to match.
+// Hands a recording to Rust to learn which samples do not stand for the program's time, and edits V8's object to match.
 
 const { withAddon } = require('./optional-addon.js');
 
 /** @import { RawProfile } from '../../index.js' */
 
 const PROFILER = { functionName: '(profiler)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 };
+
+/** @param {RawProfile} data */
+const highestId = ({ nodes }) => nodes.reduce((highest, node) => Math.max(highest, node.id), 0);
 
 /**
  * V8 counts a tick from just before a profile began as a hit, but as no sample. Where there is no sample at all, such
@@ -27,7 +30,7 @@ function forgetStrayHits({ nodes, samples }) {
  */
 function chargeToProfiler(data, bounds) {
   const { nodes } = data;
-  const newId = nodes.reduce((highest, node) => Math.max(highest, node.id), 0) + 1;
+  const newId = highestId(data) + 1;
   const indexOf = new Uint32Array(newId);
   for (const [index, { id }] of nodes.entries()) indexOf[id] = index;
   const [parents, hitCounts] = [new Uint32Array(nodes.length), new Uint32Array(nodes.length)];
@@ -58,6 +61,21 @@ function chargeToProfiler(data, bounds) {
 }
 
 /**
+ * Those that stay keep their times.
+ * @param {RawProfile} data
+ * @param {(index: number) => boolean} isKept
+ * @param {number} startTime The new one.
+ */
+function keepSamples(data, isKept, startTime) {
+  let time = data.startTime;
+  const times = data.timeDeltas.map((delta) => (time += delta)).filter((_, index) => isKept(index));
+  data.samples = data.samples.filter((_, index) => isKept(index));
+  data.timeDeltas = times.map((time, index) => time - (times[index - 1] ?? startTime));
+  data.startTime = startTime;
+  forgetStrayHits(data);
+}
+
+/**
  * Drops the samples before a time, and the nodes that only they reached.
  * @param {RawProfile} data
  * @param {number} startTime
@@ -66,13 +84,23 @@ function cutStart(data, startTime) {
   const early = chargeToProfiler(data, [-Infinity, startTime]);
   data.nodes = data.nodes.filter(({ id }) => id !== early);
   data.nodes[0].children = data.nodes[0].children?.filter((id) => id !== early);
-  let time = data.startTime;
-  const times = data.timeDeltas.map((delta) => (time += delta)).filter((_, index) => data.samples[index] !== early);
-  data.samples = data.samples.filter((id) => id !== early);
-  data.timeDeltas = times.map((time, index) => time - (times[index - 1] ?? startTime));
-  data.startTime = startTime;
   data.endTime = Math.max(data.endTime, startTime);
-  forgetStrayHits(data);
+  keepSamples(data, (index) => data.samples[index] !== early, startTime);
 }
 
-module.exports = { PROFILER, chargeToProfiler, cutStart, forgetStrayHits };
+/**
+ * Where ticks are far apart, a few deoptimisations would outweigh the real work. At Node's own interval, or a shorter one,
+ * the samples stay as `node --cpu-prof` has them. So do those that `chargeToProfiler` has taken.
+ * @param {RawProfile} data
+ * @param {number} interval In milliseconds.
+ */
+function dropDeoptSamples(data, interval) {
+  if (interval <= 1) return;
+  const hitCounts = new Uint32Array(highestId(data) + 1);
+  for (const { id, hitCount = 0 } of data.nodes) hitCounts[id] = hitCount;
+  const [samples, timeDeltas] = [new Uint32Array(data.samples), new Float64Array(data.timeDeltas)];
+  const found = new Set(withAddon((addon) => addon.findDeoptSamples(hitCounts, samples, timeDeltas, interval * 1000)));
+  if (found.size > 0) keepSamples(data, (index) => !found.has(index), data.startTime);
+}
+
+module.exports = { PROFILER, chargeToProfiler, cutStart, dropDeoptSamples, forgetStrayHits };

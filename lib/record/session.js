@@ -1,7 +1,7 @@
 // One profile of this thread, with our own work set apart and a clock that fits its samples.
 
 const { clock, hrtimeOffset } = require('./clock.js');
-const { chargeToProfiler, forgetStrayHits } = require('./overhead.js');
+const { chargeToProfiler, dropDeoptSamples, forgetStrayHits } = require('./overhead.js');
 const { logOwnWork, ownWork } = require('./own-work.js');
 const { startProfile } = require('./samplers.js');
 
@@ -30,6 +30,7 @@ function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
       data,
       spans.map((time) => time + offset),
     );
+    dropDeoptSamples(data, interval);
     return data;
   }
 

@@ -6,6 +6,7 @@
 mod annotate;
 mod build;
 mod bun;
+pub mod deopt_samples;
 mod frames;
 mod head;
 mod heap;
