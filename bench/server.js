@@ -2,8 +2,9 @@
 // Loads two hello-world servers over 32 connections, by short turns in random order, so that both meet the same
 // machine. The one that waits is stopped, since its sampler would slow the other.
 // No two processes are equally fast, so each round starts new ones. APP=express loads an Express app instead,
-// HEAP_MB=250 gives the servers a large heap, and SECONDS and ROUNDS set the length. To give a server one core, as a
-// small container does, set SERVER_CORE=0 and run this under `taskset -c 1`.
+// HEAP_MB=250 gives the servers a large heap, and SECONDS and ROUNDS set the length. QUIET_SECONDS=1 holds back the
+// first request, so that it does not race V8's first full collection. To give a server one core, as a small container
+// does, set SERVER_CORE=0 and run this under `taskset -c 1`.
 
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -16,16 +17,22 @@ const { machine, median } = require('./workloads.js');
 
 const { env } = process;
 const [SECONDS, ROUNDS, HEAP_MB] = [env.SECONDS ?? 3, env.ROUNDS ?? 20, env.HEAP_MB ?? 0].map(Number);
+const QUIET_SECONDS = Number(env.QUIET_SECONDS ?? 0);
 const CONNECTIONS = 32;
 const WARM_UP_SECONDS = 3;
 const TURN_SECONDS = 0.025;
 const LONGEST_INTERVAL_MS = 25;
+
+/** @param {number} megabytes */
+const liveObjects = (megabytes) => Array.from({ length: megabytes * 12_000 }, (_, id) => ({ id, tags: [id] }));
 
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
   plain: { start() {} },
   // It shows how far the method can be trusted.
   twin: { against: 'plain', start() {} },
+  // It holds about as much of the heap as `watch` does, with no profiler.
+  heavier: { against: 'plain', start: () => Object.assign(globalThis, { ballast: liveObjects(1) }) },
   watch: { against: 'plain', start: (api) => api.watch({ dir: join(tmpdir(), 'cpuprof-bench-stalls') }) },
   sampled: { against: 'plain', start: (api) => api.profile('bench') },
   requests: { against: 'sampled', start: (api) => api.profile('bench', { requests: true }) },
@@ -35,7 +42,7 @@ const VARIANTS = {
 /** @param {string} name */
 function serve(name) {
   const api = require('../index.js');
-  const heap = Array.from({ length: HEAP_MB * 12_000 }, (_, id) => ({ id, tags: [id] }));
+  const heap = liveObjects(HEAP_MB);
   VARIANTS[name].start(api);
   /** @type {import('node:http').RequestListener} */
   const answer = env.APP === 'express' ? expressApp() : (_, response) => response.end('hello');
@@ -95,6 +102,7 @@ async function start(name) {
   // To `watch`, a stop looks like a long turn, and looking into it is a cost that no real server pays. The pause makes
   // that rarer. It still happens, since libuv does not count a wait that a signal interrupts.
   const stopOnceIdle = () => sleep(2).then(() => server.kill('SIGSTOP'));
+  if (QUIET_SECONDS > 0) await sleep(QUIET_SECONDS * 1000);
   await load(WARM_UP_SECONDS);
   latencies.length = 0;
   await stopOnceIdle();
