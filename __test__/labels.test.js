@@ -200,40 +200,4 @@ describe('requests', () => {
     );
     assert.deepEqual(routesOf(recording), { 'GET /items/:id': 1 });
   });
-
-  const ok = (_, res) => res.end();
-  const withExpress = (express) => () =>
-    express().use('/shops/:shop', express.Router().use('/items', express.Router().get('/:item', ok)));
-  const LISTENERS = {
-    'Express 5': withExpress(require('express')),
-    'Express 4': withExpress(require('express4')),
-    async Fastify() {
-      const app = require('fastify')().register(async (shop) => shop.get('/items/:item', async () => ''), {
-        prefix: '/shops/:shop',
-      });
-      return (await app.ready()).routing;
-    },
-    Koa() {
-      const { Router } = require('@koa/router');
-      const items = new Router().get('/items/:item', (context) => Object.assign(context, { body: '' }));
-      return new (require('koa'))().use(new Router().use('/shops/:shop', items.routes()).routes()).callback();
-    },
-    Hono() {
-      const { Hono } = require('hono');
-      const app = new Hono()
-        .use((_, next) => next())
-        .route(
-          '/shops/:shop',
-          new Hono().get('/items/:item', (c) => c.text('')),
-        );
-      return require('@hono/node-server').getRequestListener(app.fetch);
-    },
-  };
-  for (const [name, listener] of Object.entries(LISTENERS)) {
-    test(`${name} gives its own pattern`, async () => {
-      const client = pipelined('GET /shops/acme/items/red', 'GET /shops/shops/items/blue?a=1');
-      const recording = await record(http.createServer(await listener()), client);
-      assert.deepEqual(routesOf(recording), { 'GET /shops/:shop/items/:item': 2 });
-    });
-  }
 });

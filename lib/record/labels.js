@@ -1,6 +1,7 @@
 // Follows labels through asynchronous work, and tells the running recordings whenever they change.
 
 const { quickClock } = require('./clock.js');
+const { RUN_LABELLED } = require('./entrances.js');
 const { labelLog } = require('./label-log.js');
 const { perThread } = require('./thread-state.js');
 
@@ -169,6 +170,7 @@ function closeRequest(request) {
 function recordLabels(interval) {
   const log = labelLog(interval, setOf);
   state.logs.push(log);
+  Object.defineProperty(process, RUN_LABELLED, { value: runLabelled, configurable: true });
   if (state.current) log.change(state.current, quickClock());
   return {
     take: log.take,
@@ -182,6 +184,7 @@ function recordLabels(interval) {
     stop() {
       state.logs = state.logs.filter((other) => other !== log);
       if (state.logs.length > 0) return;
+      Reflect.deleteProperty(process, RUN_LABELLED);
       state.hook?.disable();
       Object.assign(state, { hook: undefined, current: undefined, values: new Map(), empty: emptySet() });
       state.requests.clear();
@@ -189,4 +192,4 @@ function recordLabels(interval) {
   };
 }
 
-module.exports = { closeRequest, openRequest, recordLabels, runIn, runLabelled };
+module.exports = { closeRequest, enter, openRequest, recordLabels, runIn, runLabelled };

@@ -1,14 +1,20 @@
 // Gives each incoming HTTP request a context of its own, without a change to the server.
 
-const { closeRequest, openRequest, runIn } = require('./labels.js');
-const { IncomingRequest, REQUEST, watchFrameworks } = require('./routes.js');
+const { closeRequest, enter, openRequest, runIn } = require('./labels.js');
+const { REQUEST, watchRoutes } = require('./routes.js');
 const { perThread } = require('./thread-state.js');
 
 /** @typedef {(this: any, event: string, ...args: any[]) => boolean} Emit */
+/** @typedef {ReturnType<typeof watchRoutes>} Routes */
 
 const CONTEXT = Symbol.for('cpuprof-native.context');
+const REQUEST_START = 'http.server.request.start';
 
-const state = perThread('requests', () => ({ users: 0, undo: /** @type {(() => void)[]} */ ([]) }));
+const state = perThread('requests', () => ({
+  users: 0,
+  routes: /** @type {Routes | undefined} */ (undefined),
+  undo: /** @type {(() => void)[]} */ ([]),
+}));
 
 /**
  * Returns what undoes it.
@@ -46,38 +52,67 @@ const inOwnContext = (endsRequest) => (emit) =>
     }
   };
 
-/** @type {(emit: Emit) => Emit} */
+/**
+ * @param {any} server
+ * @param {any} req
+ * @param {any} res
+ * @param {Routes} routes
+ */
+function contextOf(server, req, res, routes) {
+  // HTTP/2 has announced the same request as a stream. A `checkContinue` handler may announce it again.
+  req[CONTEXT] ??= req.stream?.[CONTEXT] ?? openRequest(routes.requestTo(server, req.method, req.url));
+  req[REQUEST] = req[CONTEXT].request;
+  res[CONTEXT] = req[CONTEXT];
+  return req[CONTEXT];
+}
+
+/**
+ * Node tells of an HTTP/1 request here, whatever an APM has done to the server's `emit`. The context is left when the
+ * parser's callback ends.
+ * @param {any} message
+ */
+function onRequestStart({ server, request, response }) {
+  if (state.routes) enter(contextOf(server, request, response, state.routes));
+}
+
+/**
+ * For HTTP/2, which has no such channel, and for requests that the program announces itself.
+ * @type {(emit: Emit) => Emit}
+ */
 const openingRequests = (emit) =>
   function emitForServer(...args) {
     const [event, first, second] = args;
-    if (state.users === 0) return emit.apply(this, args);
-    if (event === 'stream' && second?.[':method']) {
-      first[CONTEXT] = openRequest(new IncomingRequest(this, second[':method'], second[':path'] ?? ''));
+    const { routes } = state;
+    if (routes && event === 'stream' && second?.[':method']) {
+      first[CONTEXT] = openRequest(routes.requestTo(this, second[':method'], second[':path'] ?? ''));
       wrapEmit(first, inOwnContext(true));
-    } else if ((event === 'request' || event === 'checkContinue') && typeof first?.url === 'string' && second) {
-      // HTTP/2 has announced the same request as a stream. A `checkContinue` handler may announce it again.
-      first[CONTEXT] ??= first.stream?.[CONTEXT] ?? openRequest(new IncomingRequest(this, first.method, first.url));
-      first[REQUEST] = first[CONTEXT].request;
-      second[CONTEXT] = first[CONTEXT];
-    } else {
-      return emit.apply(this, args);
+      return runIn(first[CONTEXT], emit, this, args);
     }
-    return runIn(first[CONTEXT], emit, this, args);
+    const isRequest = (event === 'request' || event === 'checkContinue') && typeof first?.url === 'string' && second;
+    return routes && isRequest
+      ? runIn(contextOf(this, first, second, routes), emit, this, args)
+      : emit.apply(this, args);
   };
 
 /** Returns what stops it. Every kind of HTTP server is a `net.Server`. */
 function labelRequests() {
   if (state.users++ === 0) {
+    const { subscribe, unsubscribe } = require('node:diagnostics_channel');
     const { IncomingMessage, ServerResponse } = require('node:http');
+    state.routes = watchRoutes();
+    subscribe(REQUEST_START, onRequestStart);
     state.undo = [
       wrapEmit(require('node:net').Server.prototype, openingRequests),
       wrapEmit(IncomingMessage.prototype, inOwnContext(false)),
       wrapEmit(ServerResponse.prototype, inOwnContext(true)),
-      ...watchFrameworks(),
+      () => unsubscribe(REQUEST_START, onRequestStart),
+      state.routes.stop,
     ];
   }
   return () => {
-    if (--state.users === 0) for (const undo of state.undo.splice(0)) undo();
+    if (--state.users > 0) return;
+    state.routes = undefined;
+    for (const undo of state.undo.splice(0)) undo();
   };
 }
 

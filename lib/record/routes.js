@@ -1,149 +1,108 @@
-// The route of a request: its framework's own pattern, or else its path with the ids folded.
+// The route of a request: its framework's own pattern, or on a server without one its path with the ids folded.
 // This runs in the program, since a raw URL may hold secrets and must never be stored.
 
-const { honoPattern } = require('./hono.js');
+const { METHODS } = require('node:http');
+const { runIn } = require('./labels.js');
+const { ownWork } = require('./own-work.js');
+const { functionsBehind } = require('./routes/closures.js');
+const { express } = require('./routes/express.js');
+const { fastify } = require('./routes/fastify.js');
+const { hono } = require('./routes/hono.js');
+const { koa } = require('./routes/koa.js');
+const { REQUEST, startPatches } = require('./routes/patches.js');
+const { foldedPath } = require('./routes/plain-path.js');
 
-/** On a request of Node's: its IncomingRequest. */
-const REQUEST = Symbol.for('cpuprof-native.request');
+/**
+ * @import { Patches } from './routes/patches.js'
+ *
+ * @typedef {object} Site What is known of one server.
+ * @property {boolean} hasFramework
+ * @property {((method: string, url: string) => string | undefined)[]} routers Those that are asked after the request.
+ *
+ * @typedef {object} Framework
+ * @property {(fn: Function, source: string) => boolean} isListener Whether this is where it takes requests from Node.
+ * @property {(patches: Patches) => void} [watch] What needs no server.
+ * @property {(listener: Function, patches: Patches, site: Site) => void} [adopt] Called at a server's first request.
+ */
 
-/** A number or a date, three digits anywhere, a long token with a digit, a hash, or an e-mail address. */
-const ID = /^[\d.,:-]*\d$|(?:\d\D*){3}|^(?=.*\d)(?:[\w=+%-]{16,}|[\da-f]{6,})$|.(?:@|%40)/i;
-const LONGEST_PATH = 200;
-
-/** @param {string} url */
-function pathOf(url) {
-  const end = url.search(/[?#;]/);
-  const path = end < 0 ? url : url.slice(0, end);
-  return path.startsWith('/') ? path : path.replace(/^\w+:\/\/[^/]*\/?/, '/');
-}
-
-/** Only a segment with one of these characters can be an id. */
-const MAY_BE_ID = /[^/\d@]*[\d@][^/]*/g;
-const NUMBERS = /\/\d+(?=\/|$)/g;
-
-/** @param {string} path */
-function folded(path) {
-  const short = path.slice(0, LONGEST_PATH).replace(NUMBERS, '/:id');
-  return /[\d@]/.test(short) ? short.replace(MAY_BE_ID, (segment) => (ID.test(segment) ? ':id' : segment)) : short;
-}
+const FRAMEWORKS = [express, fastify, hono, koa];
+/** HTTP/2 takes any word for a method. */
+const KNOWN_METHODS = new Set(METHODS);
 
 class IncomingRequest {
   /** @type {string | undefined} */
   pattern;
-  /** @type {Map<string, string> | undefined} The pattern of each path at which Express has mounted a router. */
-  mounts;
+  /** @type {import('./routes/express.js').Trail | undefined} */
+  trail;
   /** @type {import('./labels.js').Context[] | undefined} */
   contexts;
 
   /**
-   * @param {import('node:net').Server} server
+   * @param {Site} site
    * @param {string} method
    * @param {string} url
    */
-  constructor(server, method, url) {
-    this.server = server;
+  constructor(site, method, url) {
+    this.site = site;
     this.method = method;
     this.url = url;
   }
 
   route() {
-    const path = this.pattern === undefined ? pathOf(this.url) : '';
-    return `${this.method} ${this.pattern ?? honoPattern(this.server, this.method, path) ?? folded(path)}`;
+    const { site, method, url } = this;
+    let { pattern } = this;
+    for (const ask of site.routers) pattern ??= ask(method, url);
+    pattern ??= site.hasFramework ? '(no route)' : foldedPath(url);
+    return `${KNOWN_METHODS.has(method) ? method : '(other)'} ${pattern}`;
   }
 
   /** Timers and promises can hold its context for long. */
   release() {
     this.url = '';
-    this.mounts = undefined;
+    this.trail = undefined;
   }
 }
 
 /**
- * Tells of every assignment to a property of the objects that inherit from `prototype`. Returns what stops it.
- * @param {object} prototype
- * @param {string} name
- * @param {(owner: any, value: any) => void} onSet It is called before the value changes.
+ * @param {import('node:net').Server} server
+ * @param {Patches} patches
  */
-function watchProperty(prototype, name, onSet) {
-  if (name in prototype) return () => {};
-  const stored = Symbol(name);
-  /** @type {PropertyDescriptor & ThisType<any>} */
-  const own = {
-    configurable: true,
-    enumerable: true,
-    get() {
-      return this[stored];
+function examine(server, patches) {
+  /** @type {Site} */
+  const site = { hasFramework: false, routers: [] };
+  const frameworkOf = (/** @type {Function} */ fn, /** @type {string} */ source) =>
+    FRAMEWORKS.find((it) => it.isListener(fn, source));
+  for (const [listener, framework] of functionsBehind(server.listeners('request'), frameworkOf)) {
+    site.hasFramework = true;
+    try {
+      framework.adopt?.(listener, patches, site);
+    } catch {
+      // This version is laid out differently, so its requests have no route.
+    }
+  }
+  return site;
+}
+
+/** Frameworks are known by their shape and not by their files, so bundled ones are seen too. */
+function watchRoutes() {
+  const patches = startPatches();
+  /** @type {WeakMap<object, Site>} */
+  const sites = new WeakMap();
+  for (const framework of FRAMEWORKS) framework.watch?.(patches);
+  return {
+    /**
+     * Call it before the server's listeners.
+     * @param {import('node:net').Server} server
+     * @param {string} method
+     * @param {string} url
+     */
+    requestTo(server, method, url) {
+      const site = sites.get(server) ?? runIn(undefined, () => ownWork(() => examine(server, patches)));
+      sites.set(server, site);
+      return new IncomingRequest(site, method, url);
     },
-    set(value) {
-      onSet(this, value);
-      this[stored] = value;
-    },
+    stop: patches.undo,
   };
-  Object.defineProperty(prototype, name, {
-    configurable: true,
-    set(value) {
-      Object.defineProperty(this, name, own)[name] = value;
-    },
-  });
-  return () => void Reflect.deleteProperty(prototype, name);
 }
 
-/**
- * Express keeps no pattern for a mount. But it has just set `params` to what the mount matched.
- * @param {any} req
- * @param {unknown} baseUrl
- */
-function noteMount(req, baseUrl) {
-  /** @type {IncomingRequest | undefined} */
-  const request = req[REQUEST];
-  const outer = req.baseUrl ?? '';
-  if (!request || typeof baseUrl !== 'string' || baseUrl.length <= outer.length) return;
-  request.mounts ??= new Map();
-  const outerPattern = request.mounts.get(outer) ?? outer;
-  let [rest, pattern] = [baseUrl.slice(outer.length), ''];
-  for (const [name, value] of Object.entries(req.params ?? {}).reverse()) {
-    if (value === undefined || outerPattern.split('/').includes(`:${name}`)) continue;
-    const spellings = [[value].flat().map(encodeURIComponent).join('/'), [value].flat().join('/')];
-    const found = spellings.find((text) => text && rest.includes(text));
-    if (!found) continue;
-    const at = rest.lastIndexOf(found);
-    [rest, pattern] = [rest.slice(0, at), `:${name}${rest.slice(at + found.length)}${pattern}`];
-  }
-  request.mounts.set(baseUrl, outerPattern + rest + pattern);
-}
-
-/**
- * @param {any} req
- * @param {any} route
- */
-function noteExpressRoute(req, route) {
-  if (!req[REQUEST] || route?.path === undefined) return;
-  const mount = req[REQUEST].mounts?.get(req.baseUrl) ?? '';
-  req[REQUEST].pattern = mount && route.path === '/' ? mount : `${mount}${route.path}`;
-}
-
-/**
- * @param {any} req
- * @param {unknown} pattern
- */
-function notePattern(req, pattern) {
-  if (req?.[REQUEST] && pattern) req[REQUEST].pattern = String(pattern);
-}
-
-/** No module is patched, so bundled frameworks are seen too. Returns what undoes each step. */
-function watchFrameworks() {
-  const { subscribe, unsubscribe } = require('node:diagnostics_channel');
-  const { prototype } = require('node:http').IncomingMessage;
-  const FASTIFY = 'tracing:fastify.request.handler:start';
-  const onFastifyRoute = (/** @type {any} */ { request, route }) => notePattern(request?.raw, route?.url);
-  subscribe(FASTIFY, onFastifyRoute);
-  return [
-    () => void unsubscribe(FASTIFY, onFastifyRoute),
-    watchProperty(prototype, 'baseUrl', noteMount),
-    watchProperty(prototype, 'route', noteExpressRoute),
-    // Koa's router writes this to a context, which inherits from nothing else that can be reached.
-    watchProperty(Object.prototype, '_matchedRoute', (context, path) => notePattern(context.req, path)),
-  ];
-}
-
-module.exports = { IncomingRequest, REQUEST, watchFrameworks };
+module.exports = { IncomingRequest, REQUEST, watchRoutes };

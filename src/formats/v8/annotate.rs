@@ -81,7 +81,8 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
 /// The recorder's own frames that carry labels stand in the middle of the program's stacks.
 fn is_label_carrier(file: &str) -> bool {
     let name = file.rsplit_once("/lib/record/").map(|(_, name)| name);
-    matches!(name, Some("labels.js" | "label-log.js" | "requests.js" | "routes.js" | "hono.js" | "clock.js"))
+    matches!(name, Some("labels.js" | "label-log.js" | "requests.js" | "routes.js" | "clock.js"))
+        || name.is_some_and(|name| name.starts_with("routes/"))
 }
 
 fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {
