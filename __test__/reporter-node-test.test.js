@@ -7,7 +7,8 @@ const { BUDGET, REQUIRES, SAME_PID, TESTS, assertBlames, assertCart, runSuite, s
 const HEAD = `const { beforeEach, describe, it, test } = require('node:test');\n${REQUIRES}`;
 const REPORTER = ['--test-reporter', 'cpuprof-native/node-test'];
 const HOOKS = ['--import', 'cpuprof-native/node-test/hooks'];
-const env = { CPUPROF_BUDGET: String(BUDGET) };
+// The second is no option of the reporter's, which must leave it alone.
+const env = { CPUPROF_BUDGET: String(BUDGET), CPUPROF_CROSS_TOOLS: 'tools' };
 
 const OTHERS = `${HEAD}
   test('parent', async (t) => {

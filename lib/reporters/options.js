@@ -58,18 +58,19 @@ function optionsFromText(entries) {
   return reporterOptions(options);
 }
 
-/** `CPUPROF_OUTPUT_DIR` is `outputDir`. Variables that start with `CPUPROF_RUN_` or `CPUPROF_WATCH_` are not the reporters'. */
+/** `CPUPROF_OUTPUT_DIR` is `outputDir`. Others use the prefix too, so only a near miss of an option is an error. */
 function optionsFromEnvironment() {
-  const variableOf = (/** @type {string} */ name) => `CPUPROF_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
-  const names = new Map(Object.keys(RULES).map((name) => [variableOf(name), name]));
-  const set = Object.entries(process.env).filter(
-    ([variable, text]) => /^CPUPROF_(?!RUN|WATCH_)/.test(variable) && text,
-  );
+  const wordOf = (/** @type {string} */ name) => name.replace(/[A-Z]/g, '_$&').toLowerCase();
+  const names = new Map(Object.keys(RULES).map((name) => [wordOf(name), name]));
   return optionsFromText(
-    set.map(([variable, text]) => {
-      const name = names.get(variable);
-      if (!name) throw invalidArgument(`unknown option ${variable}; the options are ${[...names.keys()].join(', ')}`);
-      return [name, text];
+    Object.entries(process.env).flatMap(([variable, text]) => {
+      if (!variable.startsWith('CPUPROF_') || !text) return [];
+      const word = variable.slice('CPUPROF_'.length).toLowerCase();
+      const name = names.get(word);
+      if (name) return [[name, text]];
+      const meant = require('../cli/suggest.js').closest(word, [...names.keys()]);
+      if (meant) throw invalidArgument(`unknown option ${variable}; did you mean CPUPROF_${meant.toUpperCase()}?`);
+      return [];
     }),
   );
 }
