@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'CPUPROF_INVALID_ARGUMENT'
   | 'CPUPROF_ATTACH'
   | 'CPUPROF_NO_BINARY'
+  | 'CPUPROF_NEEDS_NODE'
   | 'CPUPROF_INTERNAL';
 
 /** What this package throws. A failure of the system has the system's code instead, such as `ENOENT`. */

@@ -10,6 +10,7 @@ const { recordChildren } = require('../record/children.js');
 const { isHooksThread, saveAtEndings } = require('../record/endings.js');
 const { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
+const { assertNode } = require('../record/node-only.js');
 const { ownWork } = require('../record/own-work.js');
 const { startThreadRecorder } = require('../record/thread-recorder.js');
 
@@ -34,6 +35,7 @@ function attempt(action) {
 
 /** @param {string} inbox */
 function record(inbox) {
+  assertNode();
   const firstName = threadName();
   /** @type {ReturnType<typeof startThreadRecorder> | undefined} */
   let recorder;

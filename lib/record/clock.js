@@ -5,7 +5,10 @@ const hrtime = process.hrtime.bigint;
 /** In microseconds. */
 const clock = () => uptime() * 1e6;
 
-const { now } = Object.getPrototypeOf(require('node:perf_hooks').performance);
+// Bun has the method on the object itself.
+const { now = require('node:perf_hooks').performance.now } = Object.getPrototypeOf(
+  require('node:perf_hooks').performance,
+);
 const readNow = now.bind(require('node:perf_hooks').performance);
 const nowOffset = Math.min(...[1, 2, 3].map(() => -readNow() * 1000 + clock()));
 

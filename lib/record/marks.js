@@ -2,6 +2,7 @@
 // `performance`.
 
 const { clock } = require('./clock.js');
+const { MARK } = require('./entrances.js');
 const { perThread } = require('./thread-state.js');
 
 /** @typedef {{ name: string, time: number, end?: number }} Mark One with an end is a span. */
@@ -19,6 +20,7 @@ function collectMarks() {
   /** @type {Mark[]} */
   const marks = [];
   running.add(marks);
+  Object.defineProperty(process, MARK, { value: markAll, configurable: true });
   // It is called through the prototype, since fake timers replace the method of the object.
   const origin = clock() - Object.getPrototypeOf(performance).now.call(performance) * 1000;
 
@@ -45,6 +47,7 @@ function collectMarks() {
     },
     stop() {
       running.delete(marks);
+      if (running.size === 0) Reflect.deleteProperty(process, MARK);
       observer.disconnect();
     },
   };

@@ -1,6 +1,7 @@
 // One profile of this thread, with our own work set apart and a clock that fits its samples.
 
 const { clock, hrtimeOffset } = require('./clock.js');
+const { assertNode } = require('./node-only.js');
 const { chargeToProfiler, dropDeoptSamples, forgetStrayHits } = require('./overhead.js');
 const { logOwnWork, ownWork } = require('./own-work.js');
 const { startProfile } = require('./samplers.js');
@@ -9,6 +10,7 @@ const { startProfile } = require('./samplers.js');
 
 /** @param {{ interval?: number, isPreload?: boolean, isRotated?: boolean }} options */
 function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
+  assertNode();
   const assumedOffset = hrtimeOffset();
   const before = clock();
   const profile = startProfile(interval, !isPreload, isRotated);

@@ -54,7 +54,7 @@ const JOB_FLAGS = [
 function whyNothing({ lost }, title) {
   if (lost.length > 0) return lostWarning(lost).message;
   const failed = process.exitCode ? `failed with status ${process.exitCode}, and ` : '';
-  return `nothing was recorded: ${title} ${failed}started no Node.js process that could load the preload in NODE_OPTIONS`;
+  return `nothing was recorded: ${title} ${failed}started no Node.js process that could load the preload in NODE_OPTIONS. Recording needs Node.js; Bun and Deno have --cpu-prof`;
 }
 
 /**
