@@ -27,13 +27,16 @@ function normalFrom(seed) {
 }
 
 /** Of 200 trials. `f0` has a tenth of a second's run, and 39 functions of falling size share the rest. */
-function trials({ factor = 1, noise = 0.1, sharedNoise = 0 }) {
+function trials({ factor = 1, noise = 0.1, sharedNoise = 0, renamed = 0 }) {
   const normal = normalFrom(20_240_607);
-  const simulated = (first) => {
+  const simulated = (first, renamed = 0) => {
     const [builder, speed] = [new ProfileBuilder(), Math.exp(sharedNoise * normal())];
     for (let index = 0; index < 40; index++) {
       const time = (index === 0 ? first : 212 / index) * speed * (1 + noise * normal());
-      builder.appendSample([{ name: 'main' }, { name: `f${index}`, file: 'a.js' }], Math.round(time));
+      builder.appendSample(
+        [{ name: 'main' }, { name: `${index < renamed ? 'g' : 'f'}${index}`, file: 'a.js' }],
+        Math.round(time),
+      );
     }
     return builder.build();
   };
@@ -41,7 +44,7 @@ function trials({ factor = 1, noise = 0.1, sharedNoise = 0 }) {
   for (let trial = 0; trial < 200; trial++) {
     const { verdict, functions } = compare(
       five(() => simulated(100)),
-      five(() => simulated(100 * factor)),
+      five(() => simulated(100 * factor, renamed)),
     );
     counts[verdict]++;
     if (functions[0].name === 'f0' && functions[0].verdict === 'regression') counts.found++;
@@ -57,6 +60,12 @@ for (const sharedNoise of [0, 0.1]) {
     assert.ok(doubled.found >= 190);
   });
 }
+
+test('renames raise few false alarms in noisy runs', (t) => {
+  const counts = [1, 40].map((renamed) => trials({ sharedNoise: 0.1, renamed }));
+  t.diagnostic(JSON.stringify(counts));
+  for (const { regression, improvement } of counts) assert.ok(regression <= 10 && improvement <= 10);
+});
 
 test('quiet runs of unchanged code are unchanged', () => {
   assert.ok(trials({ noise: 0.02 }).unchanged >= 190);
@@ -85,6 +94,61 @@ test('one function regresses while the total holds, and new and vanished ones ar
   const result = compare(same({ a: 100, b: 800, old: 3 }), same({ a: 200, b: 700, fresh: 3 }));
   assert.deepEqual([result.verdict, result.total.verdict, result.functions[0].name], ['regression', 'unchanged', 'a']);
   assert.match(result.toText(), /Slower\n.*\n.* a .*Faster\n.* b .*New\n.*fresh.*Gone\n.*old/s);
+});
+
+/** Five runs that differ a little, with `changed` called from `main` beside other work. */
+const program = (changed) =>
+  five((index) => {
+    const own = Object.entries(changed).map(([stack, count]) => [`main > ${stack}`, count + index - 2]);
+    return run({ ...Object.fromEntries(own), 'main > other': 200 });
+  });
+const regressed = ({ functions }) => functions.filter((it) => it.verdict === 'regression').map((it) => it.name);
+
+for (const [change, [before, after]] of Object.entries({
+  'a rename': [{ parse: 500 }, { read: 500 }],
+  'a move to another file': [{ 'parse@/p/a.js:1:1': 500 }, { 'parse@/p/b.js:1:1': 500 }],
+  'a split into new functions': [{ parse: 500 }, { scan: 300, build: 150, check: 50 }],
+  'a helper that is split off': [{ parse: 500 }, { parse: 300, 'parse > scan': 200 }],
+  'a split into two steps': [{ parse: 500 }, { parse: 300, scan: 200 }],
+  'a rename with a small helper': [{ parse: 500 }, { read: 480, 'read > scan': 20 }],
+  'several renames': [
+    { a: 400, b: 150, c: 150, d: 40 },
+    { w: 300, x: 100, y: 300, z: 40 },
+  ],
+})) {
+  test(`${change} at equal cost is unchanged, and so is its undoing`, () => {
+    const [base, head] = [program(before), program(after)];
+    for (const result of [compare(base, head), compare(head, base), compare(base, head, { paired: true })]) {
+      assert.deepEqual([result.verdict, regressed(result)], ['unchanged', []]);
+    }
+  });
+}
+
+test('a function that is really new or slower is found, also among renames', () => {
+  for (const [before, after, name] of [
+    [{ parse: 3000 }, { parse: 3000, 'parse > audit': 100 }, 'audit'],
+    [{ parse: 3000 }, { read: 3000, audit: 100 }, 'audit'],
+    [{ parse: 200 }, { read: 500 }, 'read'],
+    [{ 'f@/p/a.js': 100, 'g@/p/a.js': 200 }, { 'f@/p/b.js': 200, 'g@/p/b.js': 200 }, 'f'],
+    [{ 'load > parse': 500 }, { 'load > parse': 400, 'save > audit': 100 }, 'audit'],
+  ]) {
+    const result = compare(program(before), program(after));
+    assert.deepEqual([result.verdict, regressed(result)], ['regression', [name]]);
+  }
+});
+
+test('a faster whole is never a regression', () => {
+  const renamed = compare(program({ scan: 500 }), program({ lookUp: 50 }));
+  assert.deepEqual([renamed.verdict, regressed(renamed)], ['improvement', []]);
+  const traded = compare(program({ scan: 800, index: 20 }), program({ scan: 50, index: 120 }));
+  assert.deepEqual([traded.verdict, regressed(traded)], ['improvement', ['index']]);
+  const noisy = [300, 900, 400, 1500, 600].map((scan) => run({ 'main > scan': scan, 'main > index': 20 }));
+  assert.equal(compare(noisy, program({ scan: 200, index: 120 })).verdict, 'inconclusive');
+});
+
+test('a change names its function to a profile', () => {
+  const [base, head] = [50, 90].map((count) => same({ 'main > f@/p/a.js:3:7': count }));
+  assert.equal(head[0].callers(compare(base, head).functions[0]).children[0].name, 'main');
 });
 
 test('time that moves between a caller and its callee is no regression', () => {

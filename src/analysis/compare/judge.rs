@@ -23,6 +23,7 @@ pub struct Judge {
     pub slowness: Option<Vec<f64>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Finding {
     pub base: f64,
     pub head: f64,
@@ -33,7 +34,27 @@ pub struct Finding {
     pub difference: Difference,
 }
 
+impl Finding {
+    pub fn delta(&self) -> f64 {
+        self.head - self.base
+    }
+
+    pub fn has_changed(&self) -> bool {
+        matches!(self.verdict, Verdict::Regression | Verdict::Improvement)
+    }
+
+    /// Whether the function is new or has vanished.
+    pub fn is_on_one_side(&self) -> bool {
+        (self.base > 0.0) != (self.head > 0.0)
+    }
+}
+
 impl Judge {
+    /// A change of `time` by this much or less does not matter.
+    pub fn least_change(&self, time: f64) -> f64 {
+        (self.threshold * time).max(FEW_SAMPLES * self.sample)
+    }
+
     pub fn sides(&self, count: usize, value: impl Fn(usize) -> f64 + Clone) -> [Spread; 2] {
         [0..self.base_count, self.base_count..count].map(|runs| Spread::of(runs.map(value.clone())))
     }
@@ -73,12 +94,11 @@ impl Judge {
         }
 
         let margin = difference.margin();
-        let least_change = |of: f64| (self.threshold * of).max(FEW_SAMPLES * self.sample);
-        if size + margin <= least_change(base) {
+        if size + margin <= self.least_change(base) {
             return finding(margin, Verdict::Unchanged, None);
         }
         let least_log_variance = [0, 1].map(|side| least_variance[side] / (means[side] + self.sample).powi(2));
-        let chance = if size > least_change(base).max(margin) {
+        let chance = if size > self.least_change(base).max(margin) {
             self.chance(times, difference.delta.signum(), least_log_variance, is_total)
         } else {
             1.0
@@ -87,9 +107,9 @@ impl Judge {
             return finding(margin, if head > base { Verdict::Regression } else { Verdict::Improvement }, None);
         }
         // A small function may stay in doubt for ever. It counts only if the whole run could feel it.
-        let felt = least_change(self.busy[0]);
+        let felt = self.least_change(self.busy[0]);
         // An early look has too few pairs to prove a change that its interval already shows.
-        let is_emerging = self.design == Design::Sequential && size - margin > least_change(base);
+        let is_emerging = self.design == Design::Sequential && size - margin > self.least_change(base);
         let wanted_margin = if chance <= allowance * NEAR_MISS || is_emerging {
             Some(size / 2.0)
         } else {

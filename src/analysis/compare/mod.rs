@@ -3,6 +3,7 @@
 mod design;
 mod files;
 mod judge;
+mod lineage;
 mod matching;
 mod statistics;
 #[cfg(test)]
@@ -44,14 +45,13 @@ pub struct Change {
     pub name: String,
     pub file: Option<String>,
     pub line: Option<u32>,
+    pub column: Option<u32>,
     pub base: f64,
     pub head: f64,
     pub delta: f64,
     pub low: f64,
     pub high: f64,
     pub verdict: Verdict,
-    #[serde(skip)]
-    pub column: Option<u32>,
     /// Its index in the matching. The total has none.
     #[serde(skip)]
     pub matched: Option<usize>,
@@ -100,21 +100,13 @@ impl Comparison {
         judge.slowness = slowness(&judge, &own, runs.len())?;
 
         let total = judge.weigh(&busy, TOTAL_ALLOWANCE, true);
-        let mut findings = weigh_functions(&judge, &own)?;
+        let mut findings = weigh_functions(&judge, &runs, &matching, &own)?;
         discount_inlining(&judge, &runs, &matching, &own, &mut findings)?;
-        let all = || findings.iter().chain([&total]);
-        let more_runs = match judge.fewest_runs {
-            1 => ADVISED_RUNS - 1,
-            _ => all().map(|finding| judge.runs_to_settle(finding)).max().unwrap_or(0),
-        };
-        let verdict = [Verdict::Regression, Verdict::Improvement]
-            .into_iter()
-            .find(|&verdict| all().any(|finding| finding.verdict == verdict))
-            .unwrap_or(if more_runs > 0 { Verdict::Inconclusive } else { Verdict::Unchanged });
+        let (verdict, more_runs) = conclude(&judge, &total, &findings);
 
         Ok(Self {
             verdict,
-            more_runs: if verdict == Verdict::Inconclusive { more_runs } else { 0 },
+            more_runs,
             total: Change::of("(total)", &total),
             functions: ranked_changes(&runs, &matching, &findings)?,
             runs,
@@ -181,6 +173,27 @@ fn check_sides(base: &[Profile], head: &[Profile], design: Design) -> Result<()>
     check_units(first, base.iter().chain(head)).map_err(|error| error.within("the units differ"))
 }
 
+/// The verdict on the whole, and how many more runs would settle it.
+fn conclude(judge: &Judge, total: &Finding, functions: &[Finding]) -> (Verdict, usize) {
+    if judge.fewest_runs == 1 {
+        return (Verdict::Inconclusive, ADVISED_RUNS - 1);
+    }
+    let all = || functions.iter().chain([total]);
+    let any = |verdict| all().any(|finding| finding.verdict == verdict);
+    let more_runs = all().map(|finding| judge.runs_to_settle(finding)).max().unwrap_or(0);
+    // A function may well grow in a change that makes the whole faster.
+    let (saving, is_slower_somewhere) = (-total.delta(), any(Verdict::Regression));
+    if is_slower_somewhere && saving <= total.margin {
+        let seems_faster = saving > judge.least_change(total.base);
+        return if seems_faster { (Verdict::Inconclusive, more_runs.max(1)) } else { (Verdict::Regression, 0) };
+    }
+    match more_runs {
+        _ if any(Verdict::Improvement) => (Verdict::Improvement, 0),
+        0 => (Verdict::Unchanged, 0),
+        _ => (Verdict::Inconclusive, more_runs),
+    }
+}
+
 /// Busy time by run, and self time by matched function and then run.
 fn times(runs: &[Analysis], matching: &Matching) -> Result<(Vec<f64>, Vec<f64>)> {
     let (mut busy, mut own) = (Vec::new(), filled(matching.latest.len().saturating_mul(runs.len()), 0.0)?);
@@ -232,13 +245,31 @@ fn slowness(judge: &Judge, own: &[&[f64]], run_count: usize) -> Result<Option<Ve
 
 /// A weighted Bonferroni correction: half of the allowance goes by time, and half evenly to the functions that are
 /// large enough to matter. So a thousand tiny functions cost a large one little.
-fn weigh_functions(judge: &Judge, own: &[&[f64]]) -> Result<Vec<Finding>> {
+fn weigh_functions(judge: &Judge, runs: &[Analysis], matching: &Matching, own: &[&[f64]]) -> Result<Vec<Finding>> {
     let means = |times: &[f64]| judge.sides(times.len(), |run| times[run]).map(|side| side.mean);
     let tested = own.iter().filter(|times| means(times).iter().any(|&mean| mean > FEW_SAMPLES * judge.sample)).count();
-    collected(own.iter().map(|times| {
+    let weigh = |times: &[f64]| {
         let share = means(times).iter().sum::<f64>() / (judge.busy[0] + judge.busy[1]).max(f64::MIN_POSITIVE);
         judge.weigh(times, FUNCTIONS_ALLOWANCE * (share + 1.0 / tested.max(1) as f64) / 2.0, false)
-    }))
+    };
+    let mut findings = collected(own.iter().map(|times| weigh(times)))?;
+    if judge.fewest_runs > 1 {
+        for family in lineage::families(runs, matching, &findings, judge.sample)? {
+            let sums = collected((0..runs.len()).map(|run| family.iter().map(|&it| own[it][run]).sum::<f64>()))?;
+            let whole = weigh(&sums);
+            family.into_iter().for_each(|member| defer_to_family(&mut findings[member], &whole));
+        }
+    }
+    Ok(findings)
+}
+
+/// A function has changed only if its family has, and in the same direction.
+fn defer_to_family(member: &mut Finding, family: &Finding) {
+    if member.verdict == Verdict::Unchanged || (family.has_changed() && member.delta() * family.delta() > 0.0) {
+        return;
+    }
+    member.verdict = if family.has_changed() { Verdict::Unchanged } else { family.verdict };
+    (member.wanted_margin, member.difference) = (family.wanted_margin, family.difference);
 }
 
 /// V8 inlines differently in each run, which moves self time between a caller and its callee.
@@ -249,13 +280,12 @@ fn discount_inlining(
     own: &[&[f64]],
     findings: &mut [Finding],
 ) -> Result<()> {
-    let has_changed = |finding: &Finding| matches!(finding.verdict, Verdict::Regression | Verdict::Improvement);
     let mut neighbours = Vec::new();
     for (run, index_of) in runs.iter().zip(&matching.index_of) {
         let tree = &run.profile.tree;
         let index = |node: NodeId| index_of[tree.function[node]].map(|index| index as usize);
         for (a, b) in tree.nodes().filter_map(|node| index(node).zip(index(tree.parent[node]))) {
-            for pair in [(a, b), (b, a)].into_iter().filter(|pair| has_changed(&findings[pair.0])) {
+            for pair in [(a, b), (b, a)].into_iter().filter(|pair| findings[pair.0].has_changed()) {
                 neighbours.try_push(pair)?;
             }
         }
