@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 const { messageOf } = require('../errors.js');
+const { print } = require('../output/stdout.js');
 const { parse } = require('./parse.js');
 const { note } = require('./terminal.js');
 
@@ -41,9 +42,9 @@ async function main(args) {
   const command = COMMANDS[named ? args[0] : '']();
   const { operands, options } = parse(args.slice(named ? 1 : 0), command, COMMANDS);
   if (options.help) {
-    process.stdout.write(helpOf(command));
+    print(helpOf(command));
   } else if (options.version) {
-    process.stdout.write(`${require('../../package.json').version}\n`);
+    print(`${require('../../package.json').version}\n`);
   } else if (args.length === 0) {
     process.stderr.write(helpOf(command));
     process.exitCode = 2;

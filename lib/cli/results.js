@@ -2,6 +2,7 @@ const { basename, resolve } = require('node:path');
 const { messageOf } = require('../errors.js');
 const { descriptorOf, outputPath, writeOutput } = require('../output/files.js');
 const { printable } = require('../output/quoting.js');
+const { print } = require('../output/stdout.js');
 const { writeWhole } = require('./interrupts.js');
 const { note } = require('./terminal.js');
 
@@ -56,7 +57,7 @@ async function deliverReport(profile, path, options, reload) {
  * @param {string} path
  */
 function printPath(path) {
-  if (descriptorOf(path) !== 1) process.stdout.write(`${printable(path)}\n`);
+  if (descriptorOf(path) !== 1) print(`${printable(path)}\n`);
 }
 
 module.exports = { deliverReport, printPath, reportPathOf };

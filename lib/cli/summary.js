@@ -2,6 +2,7 @@
 
 const { native } = require('../addon.js');
 const { usesColor } = require('../output/color.js');
+const { print } = require('../output/stdout.js');
 const { describe, describeFunction, describeList } = require('../profile/output.js');
 const { partsOf } = require('../profile/profile.js');
 const { jsonText, noteWarnings } = require('./terminal.js');
@@ -68,7 +69,7 @@ function printSummary(profile, options, command) {
   else text = json ? jsonText(summaryData(profile, options)) : describe(parts, style);
   // A summary holds its warnings.
   if (search !== undefined || list) noteWarnings(profile);
-  process.stdout.write(`${text.trimEnd()}\n`);
+  print(`${text.trimEnd()}\n`);
 }
 
 module.exports = { printSummary };

@@ -2,6 +2,7 @@ const { resolve } = require('node:path');
 const { compare } = require('../../../index.js');
 const { usesColor } = require('../../output/color.js');
 const { checkWritable } = require('../../output/files.js');
+const { print } = require('../../output/stdout.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { filterOf, loadInputs } = require('../input.js');
 const { writeWhole } = require('../interrupts.js');
@@ -99,7 +100,7 @@ module.exports = {
     if (!comparison) return;
     const { report } = options;
     const words = () => (options.markdown ? comparison.toMarkdown() : comparison.toText({ color: usesColor() }));
-    process.stdout.write(`${options.json ? jsonText(comparison) : words()}\n`);
+    print(`${options.json ? jsonText(comparison) : words()}\n`);
     const writeReport = () => comparison.writeReport(report, { sources: !options['no-sources'] });
     if (report) note(`report: ${await writeWhole(report, writeReport)}`);
     // The status is set last, so that a failure to write the report still gives status 2.

@@ -1,5 +1,6 @@
 const { resolve } = require('node:path');
 const { writeOutput } = require('../../output/files.js');
+const { print } = require('../../output/stdout.js');
 const { EXPORT_FORMATS } = require('../../profile/export-formats.js');
 const { SELECTING_FLAGS } = require('../flags.js');
 const { loadInputs } = require('../input.js');
@@ -30,6 +31,6 @@ module.exports = {
     const bytes = profile.export(format);
     noteWarnings(profile);
     if (filename) printPath(await writeWhole(filename, () => writeOutput(filename, '', [bytes])));
-    else process.stdout.write(bytes);
+    else print(bytes);
   },
 };

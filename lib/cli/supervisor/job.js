@@ -104,7 +104,14 @@ async function summarize(recorded, { title, options }, folder, isStored) {
   };
   const profile = await load(options);
   const runFolders = runs.map(({ name }) => join(folder, name));
-  printSummary(profile, options, commandFor(drillDownInputs(folder, runFolders, options), selection));
+  try {
+    printSummary(profile, options, commandFor(drillDownInputs(folder, runFolders, options), selection));
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).syscall !== 'write') throw error;
+    // The report may be on a disk that still has room.
+    note(messageOf(error));
+    process.exitCode ||= 2;
+  }
   return { profile, load };
 }
 
