@@ -201,3 +201,12 @@ describe('requests', () => {
     assert.deepEqual(routesOf(recording), { 'GET /items/:id': 1 });
   });
 });
+
+test("a report's size follows the labels, and not their keys times their sets", () => {
+  const sets = [{}, ...Array.from({ length: 500 }, (_, index) => ({ [`key${index}`]: 'x' }))];
+  const labels = { sets, runs: sets.flatMap((_, index) => [1, index]) };
+  const profile = analyze({ ...fromText(sets.map(() => 'a').join('\n')), x_cpuprof: { version: 2, labels } });
+  const page = fs.readFileSync(profile.writeReport(`${project()}/report.html`), 'utf8');
+  const [, payload] = /<script type="application\/gzip">([^<]*)/.exec(page);
+  assert.ok(gunzipSync(Buffer.from(payload, 'base64')).length < 200 * sets.length);
+});

@@ -27,11 +27,9 @@ test('rows stop at 500 MiB of JSON', () => {
   assert.equal(profile.summary({ top: 2 }).functions.length, 2);
 });
 
-test('longTasks stops at a hundred million frames', () => {
+test('tasks and waits have no limit on their frames', () => {
   const profile = deepTasks(20_000, 5100);
-  assert.throws(() => profile.longTasks(), overLimit(/100000000 frames.*take a slice/));
-  assert.equal(profile.slice(0, 1200).longTasks().length, 10);
-  assert.match(profile.toText(), /Longest busy stretches/);
+  assert.deepEqual([profile.longTasks().length, profile.waits({ threshold: 50 }).length], [5100, 5100]);
 });
 
 test('a flame chart and a bottom-up tree are refused before they are built', () => {

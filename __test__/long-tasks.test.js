@@ -73,3 +73,33 @@ test('a block without app code is named after the dependency that holds it', () 
   const stacks = `compile@/p/node_modules/tool/a.js:3:1 > scan@/p/node_modules/tool/a.js:9:1\n`.repeat(60);
   assert.match(analyze(fromText(stacks)).toText(), /busy stretches\n.*\n.* compile › scan +\S*tool\/a.js:3/);
 });
+
+test('an app function that holds little of a block is not named for it, nor for a wait beside it', () => {
+  const lint = 'lint@/p/node_modules/tool/a.js:3:1';
+  const block = [
+    [100, lint],
+    [2, `${lint} > tiny`],
+  ];
+  const profile = profileOf(...block, [200, '(idle)'], ...block);
+  assert.deepEqual([profile.longTasks()[0].entry, profile.waits()[0].before], [null, null]);
+  assert.match(profile.toText(), /busy stretches\n.*\n.* lint /);
+  assert.match(profile.toText(), /Longest waits\n.*\n.* lint +lint\n/);
+});
+
+test('the functions that name a block called one another in that order', () => {
+  const named = (...runs) => /busy stretches\n.*\n.*ms {2}(.*?) {2}/.exec(profileOf(...runs).toText())[1];
+  assert.equal(named([200, 'tick > rebuild > sort'], [2, 'tick > sort']), 'tick › rebuild › sort');
+  assert.equal(named([200, 'tick > rebuild > sort'], [2, 'sort']), 'tick › rebuild › sort');
+  assert.match(named([50, 'left'], [50, 'right']), /^(left|right)$/);
+  assert.equal(profileOf([200, 'tick > sort'], [2, 'sort']).longTasks()[0].entry.name, 'tick');
+});
+
+test("a very deep task has the figures of the profile's own rows", () => {
+  const frames = Array.from({ length: 900 }, (_, level) => `f${level % 700}`);
+  const down = (depth) => frames.slice(0, depth).join(' > ');
+  const profile = profileOf([30, down(900)], [20, down(650)], [9, down(300)], [4, 'other > f649'], [2, down(5)]);
+  const [{ entry, functions }] = profile.longTasks();
+  const rows = new Map(profile.functions().map((row) => [row.id, row]));
+  assert.deepEqual([entry.name, functions.length], ['f0', 10]);
+  for (const row of [entry, ...functions]) assert.deepEqual(row, rows.get(row.id));
+});

@@ -1,11 +1,12 @@
 //! Groups samples by the value of one label.
 
+use super::label_values::LabelValue;
 use super::range_costs::RangeCosts;
 use super::{Analysis, Cost, FunctionRow};
 use crate::error::Result;
 use crate::memory::TryGrow;
 use crate::model::{Category, FunctionId, LabelSet, NodeId, Samples};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -42,32 +43,16 @@ impl Analysis {
         used.flat_map(|(set, _)| set.keys().map(String::as_str)).collect()
     }
 
-    /// Largest first. A value that was entered has a row, even if no sample fell in it.
+    /// In the order of [`Self::label_values`].
     pub fn label_rows(&self, key: &str) -> Result<Vec<LabelRow<'_>>> {
-        let (profile, mut costs) = (&self.profile, self.costs_by_label(key)?);
-        let (mut counts, mut is_uncounted) = (HashMap::<_, u64>::default(), HashSet::default());
-        for thread in &profile.threads {
-            let value_in = |set| profile.label_sets.value(set, key);
-            let Some(own) = &thread.label_counts else {
-                is_uncounted.extend(thread.samples.label_runs().map(|(_, set)| value_in(set)));
-                continue;
-            };
-            for entered in own.iter().filter(|entered| entered.key == key) {
-                let count = counts.entry(value_in(entered.set)).or_default();
-                *count = count.saturating_add(entered.count);
-                costs.entry(value_in(entered.set)).or_default();
-            }
-        }
-        costs.retain(|value, costs| costs.busy > 0.0 || counts.contains_key(value));
-        let rows = costs.into_iter().map(|(value, costs)| LabelRow {
-            value,
-            total: profile.value(costs.busy),
-            count: counts.get(&value).copied().filter(|_| !is_uncounted.contains(&value)),
-            functions: costs.hottest.into_iter().map(|(id, cost)| self.row_with(id, cost)).collect(),
+        let mut costs = self.costs_by_label(key)?;
+        let values = self.label_values(&[key])?.into_iter().flatten();
+        let rows = values.map(|LabelValue { value, busy, count, .. }| {
+            let hottest = costs.remove(&value).unwrap_or_default().hottest;
+            let functions = hottest.into_iter().map(|(id, cost)| self.row_with(id, cost)).collect();
+            LabelRow { value, total: self.profile.value(busy), count, functions }
         });
-        let mut rows: Vec<_> = rows.collect();
-        rows.sort_by(|a, b| b.total.total_cmp(&a.total).then(a.value.cmp(&b.value)));
-        Ok(rows)
+        Ok(rows.collect())
     }
 
     /// The labels that more than half of these samples have, by weight.
@@ -98,12 +83,12 @@ impl Analysis {
         }
         let mut ranges = RangeCosts::new(profile)?;
         let costs_of = |(value, runs)| {
-            let costs = ranges.costs(profile, runs)?.into_iter().map(|(id, weight)| (id, weight.cost));
+            let costs = ranges.costs(profile, runs)?.into_iter();
             let mut hottest: Vec<_> = costs
                 .filter(|(id, cost)| cost.own > 0.0 && profile.functions[*id].category != Category::Idle)
                 .collect();
             let busy = hottest.iter().fold(0.0, |sum, (_, cost)| sum + cost.own);
-            hottest.truncate(FUNCTIONS_PER_VALUE);
+            hottest = hottest.iter().take(FUNCTIONS_PER_VALUE).map(|it| ranges.completed(&profile.tree, it)).collect();
             Ok((value, LabelCosts { busy, hottest }))
         };
         runs_of.into_iter().map(costs_of).collect()

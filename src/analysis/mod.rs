@@ -1,10 +1,12 @@
 //! Figures: every question that is asked of a profile.
 
 mod aliases;
+mod blame;
 mod blocks;
 mod calls;
 mod compare;
 mod imports;
+mod label_values;
 mod labels;
 mod left_heavy;
 mod lines;
@@ -16,6 +18,7 @@ mod rows;
 mod runs;
 mod sample;
 mod search;
+mod shortcuts;
 mod stall_causes;
 mod stalls;
 mod summary;

@@ -1,17 +1,20 @@
 //! The functions of many small parts of a profile, without a pass over the whole tree for each.
 
 use super::Cost;
+use super::shortcuts::Shortcuts;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
-use crate::model::{FunctionId, NodeId, Profile, Samples, Tree};
+use crate::model::{DEEPEST_WALK, FunctionId, NodeId, Profile, Samples, Tree};
 use std::mem::take;
 use std::ops::Range;
 
+/// Samples with a deeper stack among them are walked by shortcuts. V8 records none.
+const DEEP: u32 = 2 * DEEPEST_WALK;
+
 #[derive(Clone, Default)]
-pub struct Weight {
-    pub cost: Cost,
-    /// Of its outermost node. It is 0 for a function that was not reached.
-    pub depth: u32,
+struct Weight {
+    cost: Cost,
+    is_reached: bool,
     /// How often it is on the stack that the walk has reached.
     open_calls: u32,
 }
@@ -23,36 +26,59 @@ pub struct RangeCosts {
     /// By function.
     weights: Vec<Weight>,
     reached: Vec<FunctionId>,
-    /// The nodes of the current stack, outermost first, each with the total that has been found below it.
-    stack: Vec<(NodeId, f64)>,
-    /// The nodes that all calls so far have reached.
-    pub steps: usize,
+    /// The nodes that the last samples reached, in preorder, each with its total.
+    calls: Vec<(NodeId, f64)>,
+    /// The places in `calls` of the current stack, outermost first.
+    stack: Vec<usize>,
+    /// Those samples' nodes, with their own times and their numbers of samples.
+    sampled: Vec<(NodeId, f64, u64)>,
+    /// Made for the first deep stack.
+    shortcuts: Option<Shortcuts>,
 }
 
 impl RangeCosts {
     pub fn new(profile: &Profile) -> Result<Self> {
         let places = filled(profile.tree.count(), 0)?;
         let weights = filled(profile.functions.count(), Weight::default())?;
-        Ok(Self { places, weights, reached: Vec::new(), stack: Vec::new(), steps: 0 })
+        let (reached, calls, stack, sampled) = Default::default();
+        Ok(Self { places, weights, reached, calls, stack, sampled, shortcuts: None })
     }
 
-    /// Largest self time first. Gaps are passed over.
+    pub fn calls(&self) -> &[(NodeId, f64)] {
+        &self.calls
+    }
+
+    /// One of the last costs, with the part of its total that shortcuts passed over.
+    pub fn completed(&self, tree: &Tree, &(id, cost): &(FunctionId, Cost)) -> (FunctionId, Cost) {
+        let Some(shortcuts) = &self.shortcuts else { return (id, cost) };
+        let below = self.sampled.iter().filter(|it| shortcuts.is_on_stack(tree, id, it.0));
+        (id, Cost { total: below.map(|it| it.1).sum(), ..cost })
+    }
+
+    /// Largest self time first. Gaps are passed over. A total that is to be shown must be [`Self::completed`].
     pub fn costs<'a>(
         &mut self,
         profile: &Profile,
         parts: impl IntoIterator<Item = (&'a Samples, Range<usize>)>,
-    ) -> Result<Vec<(FunctionId, Weight)>> {
+    ) -> Result<Vec<(FunctionId, Cost)>> {
         let tree = &*profile.tree;
-        for (leaf, own, samples) in self.sampled_nodes(parts)? {
+        let sampled = self.sampled_nodes(parts)?;
+        let is_deep = sampled.iter().any(|it| tree.depth[it.0] > DEEP);
+        if is_deep && self.shortcuts.is_none() {
+            self.shortcuts = Some(Shortcuts::of(profile)?);
+        }
+        self.calls.clear();
+        for &(leaf, own, samples) in &sampled {
             self.leave_calls(tree, |node| !tree.contains(node, leaf));
-            self.enter_calls(tree, leaf, own)?;
+            self.enter_calls(tree, leaf, own, is_deep)?;
             let cost = &mut self.weights[tree.function[leaf]].cost;
             (cost.own, cost.samples) = (cost.own + own, cost.samples + samples);
         }
         self.leave_calls(tree, |_| true);
-        let mut costs = collected(self.reached.drain(..).map(|id| (id, take(&mut self.weights[id]))))?;
+        self.sampled = sampled;
+        let mut costs = collected(self.reached.drain(..).map(|id| (id, take(&mut self.weights[id]).cost)))?;
         costs.sort_by(|(a, x), (b, y)| {
-            let largest_first = y.cost.own.total_cmp(&x.cost.own).then(y.cost.total.total_cmp(&x.cost.total));
+            let largest_first = y.own.total_cmp(&x.own).then(y.total.total_cmp(&x.total));
             largest_first.then_with(|| profile.functions.order(*a, *b))
         });
         Ok(costs)
@@ -81,32 +107,36 @@ impl RangeCosts {
     }
 
     /// Extends the stack down to `leaf`, which must lie below its end.
-    fn enter_calls(&mut self, tree: &Tree, leaf: NodeId, own: f64) -> Result<()> {
-        let known = self.stack.len();
-        for node in tree.stack(leaf).take(tree.depth[leaf] as usize - known) {
-            self.stack.try_push((node, if node == leaf { own } else { 0.0 }))?;
+    fn enter_calls(&mut self, tree: &Tree, leaf: NodeId, own: f64, is_deep: bool) -> Result<()> {
+        let (known, end) = (self.calls.len(), self.stack.last().map_or(NodeId::ROOT, |&at| self.calls[at].0));
+        let mut node = leaf;
+        while node > end {
+            self.calls.try_push((node, if node == leaf { own } else { 0.0 }))?;
+            let shortcuts = self.shortcuts.as_ref().filter(|_| is_deep);
+            node = shortcuts.map_or(tree.parent[node], |it| it.stop_above(node));
         }
-        self.steps += self.stack.len() - known;
-        self.stack[known..].reverse();
-        for &(node, _) in &self.stack[known..] {
-            let weight = &mut self.weights[tree.function[node]];
-            if weight.depth == 0 {
-                self.reached.try_push(tree.function[node])?;
-                weight.depth = u32::MAX;
+        self.calls[known..].reverse();
+        for at in known..self.calls.len() {
+            self.stack.try_push(at)?;
+            let id = tree.function[self.calls[at].0];
+            let weight = &mut self.weights[id];
+            weight.open_calls += 1;
+            if !std::mem::replace(&mut weight.is_reached, true) {
+                self.reached.try_push(id)?;
             }
-            (weight.depth, weight.open_calls) = (weight.depth.min(tree.depth[node]), weight.open_calls + 1);
         }
         Ok(())
     }
 
     /// A recursive function gets the total of its outermost call only.
     fn leave_calls(&mut self, tree: &Tree, has_ended: impl Fn(NodeId) -> bool) {
-        while let Some((node, total)) = self.stack.pop_if(|&mut (node, _)| has_ended(node)) {
+        while let Some(at) = self.stack.pop_if(|&mut at| has_ended(self.calls[at].0)) {
+            let (node, total) = self.calls[at];
             let weight = &mut self.weights[tree.function[node]];
             weight.open_calls -= 1;
             weight.cost.total += if weight.open_calls == 0 { total } else { 0.0 };
-            if let Some((_, callers)) = self.stack.last_mut() {
-                *callers += total;
+            if let Some(&caller) = self.stack.last() {
+                self.calls[caller].1 += total;
             }
         }
     }

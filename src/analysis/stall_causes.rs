@@ -9,9 +9,6 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-/// Stalls have one cause if this many of the functions that hold them are the same, from the outside in.
-const CAUSE_DEPTH: usize = 3;
-
 #[derive(Serialize)]
 pub struct StallCause<'a> {
     pub count: usize,
@@ -29,7 +26,7 @@ pub struct StallCause<'a> {
 }
 
 impl Analysis {
-    /// Largest total first. It is empty unless the profile holds files of `watch`.
+    /// Stalls with the same path have one cause. Largest total first. It is empty unless the profile holds files of `watch`.
     pub fn stall_causes(&self) -> Result<Vec<StallCause<'_>>> {
         let mut causes: IndexMap<Vec<FunctionId>, StallCause, RandomState> = IndexMap::default();
         let mut ranges = None;
@@ -41,11 +38,10 @@ impl Analysis {
                     Some(ranges) => ranges,
                     none => none.insert(RangeCosts::new(&self.profile)?),
                 };
-                let mut task = self.task(index, range, ranges)?;
+                let task = self.task(index, range, ranges)?;
                 if task.path.is_empty() {
                     continue;
                 }
-                task.path.truncate(CAUSE_DEPTH);
                 let path = task.path.iter().map(|&id| self.function_row(id)).collect::<Result<_>>()?;
                 let new =
                     StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, start: 0.0, path };

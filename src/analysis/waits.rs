@@ -5,7 +5,7 @@ use super::range_costs::RangeCosts;
 use super::{Analysis, FunctionRow};
 use crate::error::Result;
 use crate::memory::TryGrow;
-use crate::model::{Category, NodeId, Samples, Thread, Unit};
+use crate::model::{Category, FunctionId, NodeId, Samples, Thread, Unit};
 use crate::symbols::serves_requests;
 use serde::Serialize;
 use std::ops::Range;
@@ -24,6 +24,9 @@ pub struct Wait<'a> {
     pub duration: f64,
     pub before: Option<FunctionRow<'a>>,
     pub after: Option<FunctionRow<'a>>,
+    /// What to call the two sides: the entry, or else the dependency's function that holds the stretch.
+    #[serde(skip)]
+    pub names: [Option<FunctionId>; 2],
 }
 
 #[derive(Serialize)]
@@ -125,12 +128,19 @@ impl Analysis {
 
     fn wait(&self, found: Found, ranges: &mut RangeCosts) -> Result<Wait<'_>> {
         let (profile, thread) = (&self.profile, &self.profile.threads[found.thread]);
+        let (before, after) =
+            (self.task(found.thread, found.before, ranges)?, self.task(found.thread, found.after, ranges)?);
+        let names = [&before, &after].map(|task| {
+            let dependency = task.path.first().filter(|&&id| profile.functions[id].category == Category::Dependency);
+            task.entry.as_ref().map(|row| row.id).or(dependency.copied())
+        });
         Ok(Wait {
             thread: found.thread,
             start: profile.value(thread.offset + thread.samples.time(found.wait.start)),
             duration: profile.value(found.ticks),
-            before: self.task(found.thread, found.before, ranges)?.entry,
-            after: self.task(found.thread, found.after, ranges)?.entry,
+            before: before.entry,
+            after: after.entry,
+            names,
         })
     }
 

@@ -2,23 +2,23 @@
 
 use crate::analysis::Analysis;
 use crate::error::Result;
-use foldhash::HashMap;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-/// For each key: its values, largest first, and the index of the value that each label set has, or -1.
+/// For each key: its values, largest first, and the index of the value of each label set that has the key.
 pub fn labels(analysis: &Analysis) -> Result<Value> {
-    let of_key = |key| {
-        let rows = analysis.label_rows(key)?;
-        let index_of: HashMap<_, i64> = rows.iter().map(|row| row.value).zip(0..).collect();
-        let sets = analysis.profile.label_sets.iter().map(|set| set.get(key).map(String::as_str));
-        Ok(json!({
+    let keys: Vec<_> = analysis.label_keys().into_iter().collect();
+    let of_keys = keys.iter().zip(analysis.label_values(&keys)?).map(|(key, values)| {
+        let sets = values.iter().enumerate().flat_map(|(index, it)| it.sets.iter().map(move |set| (set, index)));
+        json!({
             "key": key,
-            "values": rows.iter().map(|row| row.value).collect::<Value>(),
-            "counts": rows.iter().map(|row| row.count).collect::<Value>(),
-            "valueOfSet": sets.map(|value| index_of.get(&value).copied().unwrap_or(-1)).collect::<Value>(),
-        }))
-    };
-    analysis.label_keys().into_iter().map(of_key).collect()
+            "values": values.iter().map(|it| it.value).collect::<Value>(),
+            "counts": values.iter().map(|it| it.count).collect::<Value>(),
+            "valueOfSet": sets.collect::<BTreeMap<_, _>>(),
+            "valueOfOthers": values.iter().position(|it| it.value.is_none()).map_or(-1, |index| index as i64),
+        })
+    });
+    Ok(of_keys.collect())
 }
 
 /// In the order of loading. A parent is an index, and comes before its children.

@@ -41,10 +41,15 @@ function keptSamples(thread: Thread, range: Span | null): Thread {
 /** As src/store/labels.rs reads them. */
 function labelsOf({ labels = [] }: Header, runs: Uint32Array) {
   if (labels.length === 0) return undefined;
-  const sets = labels[0].valueOfSet.map((_, set) => {
-    const pairs = labels.map(({ key, values, valueOfSet }) => [key, values[valueOfSet[set]] ?? null]);
-    return Object.fromEntries(pairs.filter(([, value]) => value !== null));
-  });
+  const pairs = new Map<number, [string, string | null][]>();
+  for (const { key, values, valueOfSet } of labels) {
+    for (const [set, index] of Object.entries(valueOfSet)) {
+      if (!pairs.has(Number(set))) pairs.set(Number(set), []);
+      pairs.get(Number(set))?.push([key, values[index]]);
+    }
+  }
+  const last = runs.reduce((most, set, i) => (i % 2 ? Math.max(most, set) : most), 0);
+  const sets = Array.from({ length: last + 1 }, (_, set) => Object.fromEntries(pairs.get(set) ?? []));
   return { sets, runs: [...runs.filter((_, i) => runs[i - (i % 2)] > 0)] };
 }
 

@@ -1,7 +1,10 @@
 // Cuts and sums samples by their labels.
-import type { Samples, Thread } from '../payload/types';
+import type { LabelKey, Samples, Thread } from '../payload/types';
 import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
+
+/** The index of the value that a label set has for a key, or -1. */
+export const valueIn = (of: LabelKey, set: number): number => of.valueOfSet[set] ?? of.valueOfOthers;
 
 function forEachRun({ labelRuns }: Thread, visit: (set: number, first: number, stop: number) => void): void {
   for (let i = 0, first = 0; i < labelRuns.length; first += labelRuns[i], i += 2) {
@@ -19,19 +22,19 @@ export function keepLabelled(thread: Thread, isKept: (set: number) => boolean): 
 }
 
 /** For each value of a key that has any: the self ticks of each function. The samples at the edges are clipped. */
-export function timeLabels({ fn }: Tree, threads: Thread[], valueOfSet: number[], range: Span | null) {
+export function timeLabels({ fn }: Tree, threads: Thread[], of: LabelKey, range: Span | null) {
   const { from, to } = range ?? { from: 0, to: Infinity };
   const selfOf = new Map<number, Map<number, number>>();
   for (const thread of threads.filter(({ timeline }) => timeline || !range)) {
     const { nodes, times } = thread;
     const firstInRange = sampleAt(times, from);
     forEachRun(thread, (set, first, stop) => {
-      const self = selfOf.get(valueOfSet[set]) ?? new Map<number, number>();
+      const self = selfOf.get(valueIn(of, set)) ?? new Map<number, number>();
       for (let i = Math.max(first, firstInRange); i < stop && times[i] < to; i++) {
         const id = fn[nodes[i]];
         if (id !== 0) self.set(id, (self.get(id) ?? 0) + Math.min(times[i + 1], to) - Math.max(times[i], from));
       }
-      if (self.size > 0) selfOf.set(valueOfSet[set], self);
+      if (self.size > 0) selfOf.set(valueIn(of, set), self);
     });
   }
   return selfOf;

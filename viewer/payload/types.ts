@@ -101,8 +101,10 @@ export interface LabelKey {
   values: (string | null)[];
   /** How often each value was entered, where that was counted. */
   counts: (number | null)[];
-  /** For each label set, the index of its value, or -1. */
-  valueOfSet: number[];
+  /** For each label set that has the key, the index of its value. */
+  valueOfSet: Record<number, number>;
+  /** The index of the value of all other sets, or -1. */
+  valueOfOthers: number;
 }
 
 /** In the order of loading, and in units. */
@@ -162,6 +164,7 @@ export interface Change {
   name: string;
   file: string | null;
   line: number | null;
+  column: number | null;
   base: number;
   head: number;
   delta: number;

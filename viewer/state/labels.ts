@@ -61,7 +61,7 @@ export function labelRows(report: Report, of: LabelKey): LabelRow[] {
   const isWhole = !isByOtherKey && range.value === null && (thread.value === null || allThreads.length === 1);
   const source = isByOtherKey ? labelled.value : allThreads;
   const threads = thread.value === null ? source : [source[thread.value]];
-  const selfOf = timeLabels(tree, threads, of.valueOfSet, range.value);
+  const selfOf = timeLabels(tree, threads, of, range.value);
   const rows = of.values.map((_, key) => {
     let [busy, most, hottest] = [0, 0, null as number | null];
     for (const [fn, self] of selfOf.get(key) ?? []) {

@@ -1,5 +1,5 @@
 import { computed, signal } from '@preact/signals';
-import { keepLabelled } from '../kernel/labels';
+import { keepLabelled, valueIn } from '../kernel/labels';
 import { timeGroups, timeNodes } from '../kernel/timings';
 import type { Span } from '../kernel/track';
 import { indexTree } from '../kernel/tree';
@@ -33,7 +33,7 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
   const labelled = computed(() => {
     const chosen = label.value;
     if (!chosen) return allThreads;
-    return allThreads.map((samples) => keepLabelled(samples, (set) => chosen.of.valueOfSet[set] === chosen.index));
+    return allThreads.map((samples) => keepLabelled(samples, (set) => valueIn(chosen.of, set) === chosen.index));
   });
   const threads = computed(() => (thread.value === null ? labelled.value : [labelled.value[thread.value]]));
   /** In ticks, or null for the whole profile. */

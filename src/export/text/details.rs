@@ -4,7 +4,7 @@ use super::names::function_label;
 use super::page::{Cell, Page};
 use super::shell::shell_word;
 use super::value::{format_value, percent};
-use crate::analysis::{Analysis, FunctionRow, LONG_TASK, Runs};
+use crate::analysis::{Analysis, LONG_TASK, Runs};
 use crate::error::Result;
 use crate::model::{FunctionId, Unit};
 use crate::symbols::relative_to;
@@ -55,8 +55,8 @@ pub fn add_run_threads(page: &mut Page, runs: &Runs, unit: Unit, place: u32) {
 pub fn add_waits(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()> {
     let profile = &analysis.profile;
     let (has_threads, value) = (profile.threads.len() > 1, |value| format_value(value, profile.unit()));
-    let name = |row: &Option<FunctionRow>| {
-        Cell::Name(row.as_ref().map_or("-".into(), |it| function_label(&profile.functions, it.id, it.alias)))
+    let name = |id: Option<FunctionId>| {
+        Cell::Name(id.map_or("-".into(), |id| function_label(&profile.functions, id, analysis.alias(id))))
     };
     let rows = analysis.notable_waits(WAITS)?.into_iter().map(|explained| {
         let wait = &explained.wait;
@@ -65,7 +65,7 @@ pub fn add_waits(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()>
         let figures =
             [value(wait.duration), value(wait.start)].into_iter().chain(has_threads.then(|| wait.thread.to_string()));
         let meanwhile = has_threads.then(|| Cell::Detail(meanwhile.unwrap_or_default()));
-        figures.map(Cell::Figure).chain([name(&wait.before), name(&wait.after)]).chain(meanwhile).collect()
+        figures.map(Cell::Figure).chain(wait.names.map(name)).chain(meanwhile).collect()
     });
     let rows: Vec<_> = rows.collect();
     let mut columns = vec!["lasts", "at", "thread", "ran before", "ran after", "busy meanwhile"];

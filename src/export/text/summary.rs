@@ -161,7 +161,7 @@ impl Text<'_, '_> {
         let title = if are_blocks { "Longest blocks of the event loop" } else { "Longest busy stretches" };
         let has_labels = tasks.iter().any(|task| !shown_labels(&task.labels).is_empty());
         let rows = tasks.into_iter().map(|task| {
-            let path = &task.path[..task.path.len().min(3)];
+            let path = &task.path;
             let names: Vec<_> =
                 path.iter().map(|&id| function_label(&profile.functions, id, self.analysis.alias(id))).collect();
             let first =

@@ -1,7 +1,7 @@
 import { effect, useComputed } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { binActivity } from '../../kernel/activity';
-import { groupByLabel } from '../../kernel/labels';
+import { groupByLabel, valueIn } from '../../kernel/labels';
 import type { Span } from '../../kernel/track';
 import type { LabelKey } from '../../payload/types';
 import { bandedKey, toggleLabel, valueName } from '../../state/labels';
@@ -20,13 +20,14 @@ function binLabels(report: Report, of: LabelKey, axis: Span, bins: number) {
   const { tree, allThreads, thread, label, isIdle } = report;
   const isOwn = (index: number) => index < LABEL_COLORS || (label.value?.of === of && label.value.index === index);
   const values = [-1, ...[...of.values.keys()].filter(isOwn), -1];
-  const groupOfSet = of.valueOfSet.map((index) =>
-    index >= 0 && isOwn(index) ? values.indexOf(index) : values.length - 1,
-  );
+  const groupOfSet = (set: number) => {
+    const index = valueIn(of, set);
+    return index >= 0 && isOwn(index) ? values.indexOf(index) : values.length - 1;
+  };
   const isBusy = (node: number) => node !== 0 && !isIdle(tree.fn[node]);
   const threads = allThreads
     .filter(({ timeline }, index) => timeline && (thread.value ?? index) === index)
-    .map((samples) => groupByLabel(samples, (set) => groupOfSet[set], isBusy));
+    .map((samples) => groupByLabel(samples, groupOfSet, isBusy));
   const groups = [...values.keys()];
   return { values, ticks: binActivity({ fn: Uint32Array.from(groups) }, threads, axis, bins, groups.length, groups) };
 }
