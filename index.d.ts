@@ -72,6 +72,7 @@ export interface Change {
   /** Where it is in the head, or in the base if it is gone. */
   file: string | null;
   line: number | null;
+  column: number | null;
   /** The mean over the runs: 0 for a new function. */
   base: number;
   /** The mean over the runs: 0 for a function that is gone. */
@@ -342,7 +343,7 @@ export interface LongTask {
   thread: number;
   start: number;
   duration: number;
-  /** The outermost app function that holds most of it, or `null` if no app code ran. */
+  /** The outermost app function that holds most of it, or `null` if none holds even a fifth. */
   entry: FunctionRow | null;
   /** The ten with the most self time. */
   functions: FunctionRow[];
@@ -521,25 +522,31 @@ export interface AttachOptions extends CaptureOptions {
   signal?: AbortSignal;
 }
 
-/** V8's `.cpuprofile` format. Times are microseconds on the profile's own clock. */
+/** V8's `.cpuprofile` format, as Node's `Profiler.Profile`. Times are microseconds on the profile's own clock. */
 export interface RawProfile {
   nodes: {
     id: number;
     callFrame: { functionName: string; scriptId: string; url: string; lineNumber: number; columnNumber: number };
-    hitCount?: number;
-    children?: number[];
-    deoptReason?: string;
-    positionTicks?: { line: number; ticks: number }[];
+    hitCount?: number | undefined;
+    children?: number[] | undefined;
+    deoptReason?: string | undefined;
+    positionTicks?: { line: number; ticks: number }[] | undefined;
   }[];
   startTime: number;
   endTime: number;
-  samples: number[];
-  timeDeltas: number[];
+  samples?: number[] | undefined;
+  timeDeltas?: number[] | undefined;
   title?: string;
   x_marks?: { name: string; timestamp: number }[];
   x_threadName?: string;
   x_pid?: number;
   x_tid?: number;
+}
+
+/** As V8's sampler writes it. */
+export interface SampledProfile extends RawProfile {
+  samples: number[];
+  timeDeltas: number[];
 }
 
 /** Each method gives the absolute path of the HTML file. */
@@ -552,7 +559,7 @@ export interface Report {
 
 /** A finished capture. Each writer gives the absolute path of its file. */
 export interface Recording {
-  readonly data: RawProfile & Required<Pick<RawProfile, 'x_marks'>>;
+  readonly data: SampledProfile & Required<Pick<RawProfile, 'x_marks'>>;
   /** Analysed on first access. */
   readonly profile: Profile;
   /** With the option `allocations`: all that was allocated, collected or not, in bytes. */

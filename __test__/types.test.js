@@ -12,7 +12,7 @@ const namesIn = (text, pattern) => [...new Set(Array.from(text.matchAll(pattern)
 test('a strict consumer compiles against index.d.ts', () => {
   const tsc = join(dirname(require.resolve('typescript/package.json')), 'bin', 'tsc');
   const flags =
-    '--ignoreConfig --noEmit --strict --module nodenext --target es2023 --lib es2024,esnext.disposable --types node';
+    '--ignoreConfig --noEmit --strict --exactOptionalPropertyTypes --module nodenext --target es2023 --lib es2024,esnext.disposable --types node';
   const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, ...flags.split(' '), 'fixtures/consumer.ts'], {
     cwd: __dirname,
     encoding: 'utf8',

@@ -8,7 +8,7 @@ const { BUNDLE_URL, bundle } = require('./bundle.js');
 const { findLongLoops } = require('./long-loops.js');
 
 /**
- * @import { RawProfile } from '../../index.js'
+ * @import { RawProfile, SampledProfile } from '../../index.js'
  * @import { Session } from './session.js'
  * @typedef {(method: keyof ReturnType<typeof import('./agent.js').createAgent>, ...args: unknown[]) => Promise<any>} Agent
  */
@@ -80,7 +80,7 @@ async function startThread(session, agent, { interval = 1, requests, allocations
   ]);
 
   return async () => {
-    /** @type {{ profile: RawProfile }} */
+    /** @type {{ profile: SampledProfile }} */
     const { profile } = await session.post('Profiler.stop');
     const { startTime, members } = (await agent?.('finish', profile.startTime)) ?? {};
     dropDeoptSamples(profile, interval);

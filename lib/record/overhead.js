@@ -2,17 +2,17 @@
 
 const { withAddon } = require('./optional-addon.js');
 
-/** @import { RawProfile } from '../../index.js' */
+/** @import { SampledProfile } from '../../index.js' */
 
 const PROFILER = { functionName: '(profiler)', scriptId: '0', url: '', lineNumber: -1, columnNumber: -1 };
 
-/** @param {RawProfile} data */
+/** @param {SampledProfile} data */
 const highestId = ({ nodes }) => nodes.reduce((highest, node) => Math.max(highest, node.id), 0);
 
 /**
  * V8 counts a tick from just before a profile began as a hit, but as no sample. Where there is no sample at all, such
  * hits would be read as a profile without a timeline.
- * @param {RawProfile} data
+ * @param {SampledProfile} data
  */
 function forgetStrayHits({ nodes, samples }) {
   if (samples.length > 0) return;
@@ -24,7 +24,7 @@ function forgetStrayHits({ nodes, samples }) {
 
 /**
  * Points the samples taken during our own work at a top-level `(profiler)` node.
- * @param {RawProfile} data
+ * @param {SampledProfile} data
  * @param {number[]} bounds Starts and ends by turns, ascending, on the profile's clock.
  * @returns {number | undefined} The id of that node, if there were any.
  */
@@ -62,7 +62,7 @@ function chargeToProfiler(data, bounds) {
 
 /**
  * Those that stay keep their times.
- * @param {RawProfile} data
+ * @param {SampledProfile} data
  * @param {(index: number) => boolean} isKept
  * @param {number} startTime The new one.
  */
@@ -77,7 +77,7 @@ function keepSamples(data, isKept, startTime) {
 
 /**
  * Drops the samples before a time, and the nodes that only they reached.
- * @param {RawProfile} data
+ * @param {SampledProfile} data
  * @param {number} startTime
  */
 function cutStart(data, startTime) {
@@ -91,7 +91,7 @@ function cutStart(data, startTime) {
 /**
  * Where ticks are far apart, a few deoptimisations would outweigh the real work. At Node's own interval, or a shorter one,
  * the samples stay as `node --cpu-prof` has them. So do those that `chargeToProfiler` has taken.
- * @param {RawProfile} data
+ * @param {SampledProfile} data
  * @param {number} interval In milliseconds.
  */
 function dropDeoptSamples(data, interval) {

@@ -10,7 +10,7 @@ const { ownWork } = require('./own-work.js');
 const { perThread } = require('./thread-state.js');
 
 /**
- * @import { RawProfile } from '../../index.js'
+ * @import { SampledProfile } from '../../index.js'
  *
  * @typedef {object} Sampler
  * @property {import('node:inspector').Session} session
@@ -18,7 +18,7 @@ const { perThread } = require('./thread-state.js');
  * @property {number} users The recordings that it serves.
  * @property {boolean} isStarted Whether one of them has taken `Profiler.start`, of which a session has one.
  * @property {number} consoleProfiles Those that it runs, for anyone.
- * @property {Map<string, RawProfile | undefined>} wanted The console profiles that are ours, by title.
+ * @property {Map<string, SampledProfile | undefined>} wanted The console profiles that are ours, by title.
  * @property {boolean} isLate Whether the program was running before it was.
  */
 
@@ -69,7 +69,7 @@ function startConsoleProfile(source) {
   console.profile(title);
   return () => {
     console.profileEnd(title);
-    const profile = /** @type {RawProfile} */ (source?.wanted.get(title));
+    const profile = /** @type {SampledProfile} */ (source?.wanted.get(title));
     source?.wanted.delete(title);
     return profile;
   };
@@ -147,7 +147,7 @@ function startProfile(milliseconds, isLate, isRotated) {
     isLate: sampler.isLate,
     /**
      * @param {boolean} isLast Whether it is known that no recording follows.
-     * @returns {RawProfile}
+     * @returns {SampledProfile}
      */
     stop(isLast) {
       if (!isLast && canUseConsole() && (sampler.users === 1 || pool.samplers.length > 1)) keepWarm();

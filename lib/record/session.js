@@ -6,7 +6,7 @@ const { chargeToProfiler, dropDeoptSamples, forgetStrayHits } = require('./overh
 const { logOwnWork, ownWork } = require('./own-work.js');
 const { startProfile } = require('./samplers.js');
 
-/** @import { RawProfile } from '../../index.js' */
+/** @import { SampledProfile } from '../../index.js' */
 
 /** @param {{ interval?: number, isPreload?: boolean, isRotated?: boolean }} options */
 function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
@@ -17,7 +17,7 @@ function startSampling({ interval = 1, isPreload = false, isRotated = false }) {
   const after = clock();
   const endLog = logOwnWork();
   let offset = assumedOffset;
-  /** @type {RawProfile | undefined} */
+  /** @type {SampledProfile | undefined} */
   let stopped;
 
   /** @param {boolean} isLast */
