@@ -41,6 +41,8 @@ test('switches between time, allocated and retained', { skip: skipWithoutBrowser
     const { self } = read.functions().find(({ name }) => name === 'hoard');
     assert.deepEqual(await texts(page.locator('.function-panel h2')), ['hoard'], 'the selection carries over');
     assert.equal((await texts(page.locator('.function-panel dd b')))[0], formatValue(self, read.unit));
+    const [subtitle] = await texts(page.locator('.totals .title p'));
+    assert.equal(subtitle.includes('allocated while recording'), metric === 'retained');
   };
   await page.getByRole('searchbox').fill('hoard');
   await page.locator('.tables td.name').getByText('hoard', { exact: true }).click();

@@ -146,6 +146,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
     });
     Ok(json!({
         "name": analysis.profile.title(),
+        "metric": profile.metric.name.as_str(),
         "unit": unit,
         "scale": unit.ticks(),
         "interval": analysis.interval()?,

@@ -55,6 +55,7 @@ export interface Criteria {
 
 export interface Header {
   name: string;
+  metric: string;
   unit: Unit;
   /** Ticks per unit. Everything below the views counts in ticks. In a comparison it also divides by the head's runs. */
   scale: number;

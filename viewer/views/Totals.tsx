@@ -75,6 +75,7 @@ export function Totals({ title, report, ready, children }: Props) {
         <p>
           {header.comparison && `${plural(header.comparison.headRuns, 'run')} against ${header.comparison.baseRuns} · `}
           {plural(samples, 'sample')}
+          {header.metric === 'retained' && ' · retained of what was allocated while recording'}
           {isTime &&
             !header.comparison &&
             !header.tests &&

@@ -15,7 +15,7 @@ const NOTABLE_GC: f64 = 0.1;
 pub fn heap_totals(page: &Page, profile: &Profile, total: f64) -> Option<String> {
     let what = match profile.metric.name.as_str() {
         Metric::ALLOCATED => "allocated in V8's heap, collected or not",
-        Metric::RETAINED => "retained in V8's heap at the end",
+        Metric::RETAINED => "retained in V8's heap at the end, of what was allocated while recording",
         _ => return None,
     };
     let total = page.strong(&format_value(total, profile.unit()));
