@@ -112,9 +112,9 @@ describe('a running process', { skip }, () => {
   test('is found though a server of its own begins to listen just before its inspector', async (t) => {
     const source = `${BUSY}
       const server = require('http').createServer((_, response) => response.end('hello'));
-      const open = () => setTimeout(() => require('inspector').open(0), 100);
-      process.on('SIGUSR1', () => server.listen(0, '127.0.0.1', open));`;
+      const open = () => setTimeout(() => require('inspector').open(0), 100);`;
     const target = await startTarget(t, source);
+    t.mock.method(process, 'kill', (_, signal) => signal && target.tell(`void server.listen(0, '127.0.0.1', open)`));
     assert.ok(names(await attach(target.pid, BRIEF)).includes('work'));
   });
 

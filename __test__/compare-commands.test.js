@@ -50,10 +50,7 @@ test('runs the commands in balanced order, and keeps the runs until a later comp
 
   const failed = await cpuprof(folder, [...both('A', 'B 1'), '-o', 'out']);
   assert.deepEqual([failed.status, failed.stdout, orderIn(folder)], [2, '', 'ABBABAAB']);
-  assert.match(
-    failed.stderr,
-    /out of B\nerror of B\n.*run 1 of the head command \(node app.js B 1\) failed with status 1/,
-  );
+  assert.match(failed.stderr, /out of B\nerror of B\n.*run 1 of the head command failed with status 1/);
   assert.deepEqual(kept(), ['run-1,run-2,run-3', 'run-1,run-2,run-3']);
 
   await cpuprof(folder, [...both('A', 'B'), '--runs', '1', '-o', 'out']);

@@ -37,13 +37,13 @@ const RECORDERS = {
 /** The agent leaves when a whole period has passed without a word from `cpuprof`, which must have been killed. */
 const LEASE_MS = 15_000;
 
-/** Agents that overlap share the port, and the last to leave closes it. */
+/** The agent of a killed `cpuprof` may overlap with the next. They share the port, and the last to leave closes it. */
 const VISIT = Symbol.for('cpuprof-native.attach');
 
 /** @param {boolean} openedPort */
 function createAgent(openedPort) {
   const host = /** @type {any} */ (process);
-  if (!host[VISIT]) Object.defineProperty(host, VISIT, { value: { agents: 0 }, configurable: true });
+  if (!host[VISIT]) Object.defineProperty(host, VISIT, { value: { agents: 0, renewals: 0 }, configurable: true });
   const visit = host[VISIT];
   visit.agents++;
   visit.closesPort ||= openedPort;
@@ -89,6 +89,7 @@ function createAgent(openedPort) {
     recompile,
     renew() {
       isRenewed = true;
+      visit.renewals++;
     },
     /** Call it just before V8's profiler starts, and `start` once all is set up. */
     prepare() {

@@ -41,7 +41,10 @@ async function connect(url, name) {
     }
   });
   await once(socket, 'open').catch((error) => {
-    throw attachError(`cannot connect to ${url} (${error.code ?? error.message}): check it, or give host:port`, error);
+    throw attachError(
+      `cannot connect to ${url.host} (${error.code ?? error.message}): check the URL, or give host:port`,
+      error,
+    );
   });
 
   // Node's inspector hangs up on a WebSocket ping, so a request stands in for it.

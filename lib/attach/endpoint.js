@@ -4,6 +4,7 @@ const { once } = require('node:events');
 const { json } = require('node:stream/consumers');
 const { messageOf } = require('../errors.js');
 const { attachError } = require('./error.js');
+const { publicUrl } = require('./script-urls.js');
 
 const ANSWERS_WITHIN_MS = 4000;
 
@@ -54,10 +55,20 @@ async function socketUrlAt(address) {
   const found = programs.length > 0 ? programs : all;
   const urls = found.map((it) => new URL(`${base.origin}${new URL(it.webSocketDebuggerUrl).pathname}`));
   if (urls.length === 1) return urls[0];
-  if (urls.length === 0)
-    throw attachError(`the port ${address} is taken by something that is no inspector: name the port of --inspect`);
-  const choices = urls.map((url, index) => `${url} (${found[index].url})`);
+  if (urls.length === 0) {
+    throw attachError(
+      `the port ${address} is taken by something that is no inspector, or by one that keeps its URL to itself: ` +
+        'name the port of --inspect, or under --inspect-publish-uid=stderr the ws:// URL that it printed',
+    );
+  }
+  const choices = urls.map((url, index) => `${url} (${publicUrl(String(found[index].url))})`);
   throw attachError(`${address} has ${urls.length} targets; name one of ${choices.join(', ')}`);
 }
 
-module.exports = { ANSWERS_WITHIN_MS, headersFor, isReachable, socketUrlAt };
+/**
+ * The rest of a WebSocket's URL is the key to the inspector, so only its address is stored or printed.
+ * @param {number | string} target
+ */
+const nameOfTarget = (target) => (/^wss?:\/\//.test(String(target)) ? new URL(target.toString()).host : String(target));
+
+module.exports = { ANSWERS_WITHIN_MS, headersFor, isReachable, nameOfTarget, socketUrlAt };

@@ -6,4 +6,10 @@ const { codedError } = require('../errors.js');
  */
 const attachError = (message, cause) => codedError('CPUPROF_ATTACH', message, cause);
 
-module.exports = { attachError };
+/** @param {string} name */
+const coverageError = (name) =>
+  attachError(
+    `${name} measures its coverage, as under c8, and a recording would falsify that: start it without NODE_V8_COVERAGE`,
+  );
+
+module.exports = { attachError, coverageError };

@@ -1,11 +1,14 @@
 // Opens the inspector of a process on this machine. Its port is read from the process's own sockets, so no other
 // process is ever spoken to.
 
+const { constants } = require('node:os');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { messageOf } = require('../errors.js');
+const { howToClose } = require('./close-inspector.js');
 const { socketUrlAt } = require('./endpoint.js');
-const { attachError } = require('./error.js');
+const { attachError, coverageError } = require('./error.js');
 const { describe, listeners, nodeDescendants } = require('./processes.js');
+const { listensTo } = require('./signal-handlers.js');
 
 /** @import { Address, Description } from './processes.js' */
 
@@ -62,17 +65,48 @@ function inspectorFlags(args) {
 }
 
 /**
+ * @param {string[]} args
+ * @param {string} flag
+ * @returns {string[]} Its values, the one that counts last.
+ */
+const valuesOf = (args, flag) =>
+  args.flatMap((arg, index) => {
+    const [name, inline] = arg.split('=');
+    return name.replaceAll('_', '-') === flag ? (inline ?? args[index + 1] ?? '') : [];
+  });
+
+/**
+ * Without its URL an inspector can be neither used nor closed.
+ * @param {number} pid
+ * @param {string[]} args
+ */
+function checkPublishesUrl(pid, args) {
+  if (valuesOf(args, '--inspect-publish-uid').at(-1)?.includes('http') !== false) return;
+  throw attachError(
+    `process ${pid} keeps its inspector's URL from us with --inspect-publish-uid, and was left alone: open the ` +
+      `inspector with "kill -USR1 ${pid}", then run "cpuprof attach <the ws:// URL on its stderr> --close"`,
+  );
+}
+
+/**
  * SIGUSR1 ends a process that does not handle it.
  * @param {number} pid
  * @param {Description} description
  */
 async function checkHandlesSignal(pid, { args, catchesSigusr1 }) {
-  const remedy = `restart it without --disable-sigusr1, or ${BY_ADDRESS}`;
+  const remedy = `restart it without --disable-sigusr1 or --permission, or ${BY_ADDRESS}`;
   if (args.includes('--disable-sigusr1')) throw attachError(`process ${pid} runs with --disable-sigusr1: ${remedy}`);
   for (let waited = 0; catchesSigusr1 === false; waited += 50) {
     if (waited >= STARTS_WITHIN_MS) throw attachError(`Node process ${pid} does not handle SIGUSR1: ${remedy}`);
     await sleep(50);
     ({ catchesSigusr1 } = describeOrRefuse(pid));
+  }
+  const isInFlags = () => valuesOf(args, '--heapsnapshot-signal').includes('SIGUSR1');
+  if (listensTo(pid, constants.signals.SIGUSR1) ?? isInFlags()) {
+    throw attachError(
+      `process ${pid} handles SIGUSR1 itself, so that cannot open its inspector, and it was left alone: have it ` +
+        `call inspector.open(), or ${BY_ADDRESS}`,
+    );
   }
 }
 
@@ -86,6 +120,8 @@ async function signalAndWait(pid, port, before) {
   const known = new Set(before.own.map(nameOf));
   // Even so it is signalled, since a program can choose another port while it runs.
   const deadline = performance.now() + OPENS_WITHIN_MS[isTaken ? 'ifPortIsTaken' : 'usually'];
+  /** @type {string[]} The ports that have opened since, and gave no URL. */
+  const mute = [];
   process.kill(pid, 'SIGUSR1');
   for (let pause = 5, isLast = false; !isLast; pause = Math.min(pause * 2, 200)) {
     await sleep(pause);
@@ -96,10 +132,19 @@ async function signalAndWait(pid, port, before) {
     // A port that the flags do not name may be a server that has just started, so the named one is waited for first.
     const opened = chosen[0] ?? (pause === 200 ? fresh.find(isLoopback) : undefined);
     if (!opened) continue;
-    const asked = socketUrlAt(nameOf(opened));
-    const url = await (opened.port === port ? asked : asked.catch(() => undefined));
+    const ask = () => socketUrlAt(nameOf(opened));
+    // Only its URL can close the port again, so it is asked for twice.
+    const url = await ask().catch(() => ask().catch(() => undefined));
     if (url) return url;
     known.add(nameOf(opened));
+    mute.push(nameOf(opened));
+    if (opened.port === port) break;
+  }
+  if (mute.length > 0) {
+    throw attachError(
+      `process ${pid} opened ${mute.join(', ')} on SIGUSR1, but gives no inspector's URL there, as under ` +
+        `--inspect-publish-uid=stderr. That port is still open. ${howToClose(pid)}`,
+    );
   }
   if (isTaken) {
     throw attachError(
@@ -111,7 +156,7 @@ async function signalAndWait(pid, port, before) {
   throw attachError(
     `process ${pid} did not open its inspector on SIGUSR1. If it is blocked in native code, such as execSync, the ` +
       'port opens when that returns, and stays open. If it handles SIGUSR1 itself or has called inspector.open(), ' +
-      `attach to the inspector's host:port.${ports}`,
+      `attach to the inspector's host:port.${ports} ${howToClose(pid)}`,
   );
 }
 
@@ -129,6 +174,7 @@ async function openInspector(pid) {
     throw attachError(`process ${pid} is ${program}, not Node, and was left alone. ${remedy}`);
   }
   if (/^t/i.test(state)) throw attachError(`process ${pid} is stopped: continue it with "kill -CONT ${pid}"`);
+  if (description.measuresCoverage) throw coverageError(`process ${pid}`);
   if (!sharesNetwork) {
     throw attachError(
       `process ${pid} has a network of its own, as in a container: run cpuprof in there, or attach to a forwarded port`,
@@ -140,6 +186,7 @@ async function openInspector(pid) {
   // Under --inspect=0 the inspector listens before the program runs, so it has the first socket.
   const open = port === 0 && isOpened ? before.own[0] : before.own.find((it) => it.port === port);
   if (open) return { url: await socketUrlAt(nameOf(open)), ownPid, wasOpen: true, children };
+  checkPublishesUrl(pid, args);
   await checkHandlesSignal(pid, description);
   return { url: await signalAndWait(pid, port, before), ownPid, wasOpen: false, children };
 }

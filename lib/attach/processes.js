@@ -4,13 +4,15 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { constants } = require('node:os');
 const { basename } = require('node:path');
+const { commandName } = require('../output/command-name.js');
 
 /**
  * @typedef {object} Description
  * @property {string} program The name of its executable.
  * @property {boolean} isNode
  * @property {string[]} args Those of NODE_OPTIONS, then those of its command line, unless it has set its title.
- * @property {string} command
+ * @property {string} command Its program and its script.
+ * @property {boolean} measuresCoverage
  * @property {string} state As `ps` gives it.
  * @property {number} ownPid Its pid as it sees it, which differs in a container.
  * @property {boolean} sharesNetwork Whether its loopback is ours.
@@ -46,13 +48,15 @@ const linux = {
     const field = (/** @type {string} */ name) => new RegExp(`^${name}:\\s*(.*)$`, 'm').exec(status)?.[1] ?? '';
     const path = fs.readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, '');
     const args = proc(pid, 'cmdline').split('\0').filter(Boolean);
-    const options = /(?:^|\0)NODE_OPTIONS=([^\0]*)/.exec(proc(pid, 'environ'))?.[1].split(/\s+/) ?? [];
+    const environment = proc(pid, 'environ');
+    const options = /(?:^|\0)NODE_OPTIONS=([^\0]*)/.exec(environment)?.[1].replaceAll('"', '').split(/\s+/) ?? [];
     const network = (/** @type {number | string} */ of) => ifStillThere(() => fs.readlinkSync(`/proc/${of}/ns/net`));
     return {
       program: basename(path),
       isNode: NODE.test(basename(path)) || path === process.execPath,
       args: [...options, ...args],
-      command: args.join(' '),
+      command: commandName(args, `/proc/${pid}/cwd`),
+      measuresCoverage: /(^|\0)NODE_V8_COVERAGE=[^\0]/.test(environment),
       state: field('State'),
       ownPid: Number((field('NStgid') || field('Tgid')).split(/\s+/).at(-1)),
       sharesNetwork: network(pid) === network('self'),
@@ -103,7 +107,8 @@ const posix = {
       program,
       isNode: NODE.test(program),
       args: command.split(/\s+/),
-      command,
+      command: commandName(command.split(/\s+/)),
+      measuresCoverage: false,
       state: column('state'),
       ownPid: pid,
       sharesNetwork: true,

@@ -2,10 +2,15 @@
 
 const { basename } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { messageOf } = require('../errors.js');
+const { entryScript } = require('../record/entry-script.js');
+const { closePort, ensureClosed } = require('./close-inspector.js');
 const { connect } = require('./connection.js');
-const { socketUrlAt } = require('./endpoint.js');
-const { attachError } = require('./error.js');
+const { nameOfTarget, socketUrlAt } = require('./endpoint.js');
+const { attachError, coverageError } = require('./error.js');
+const { claim, refuseIfRecorded } = require('./one-at-a-time.js');
 const { openInspector } = require('./open-inspector.js');
+const { dropQueries, publicUrl } = require('./script-urls.js');
 const { fetchSources } = require('./sources.js');
 const { sendAgent, startThread } = require('./thread.js');
 const { watchWorkers } = require('./workers.js');
@@ -21,6 +26,7 @@ const { watchWorkers } = require('./workers.js');
  * @property {number} [interval]
  * @property {boolean} [requests]
  * @property {boolean} [imports]
+ * @property {boolean} [close] Whether to close a port that was open before.
  * @property {AbortSignal} [signal]
  * @property {(warnings: Warning[]) => void} [onStart]
  *
@@ -62,7 +68,8 @@ function identify() {
   return {
     isNode: !Deno && typeof process?._debugEnd === 'function',
     pid: Number(Deno?.pid ?? process?.pid ?? 0),
-    script: String(Deno?.mainModule ?? process?.argv?.[1] ?? location?.host ?? ''),
+    origin: String(Deno?.mainModule ?? location?.host ?? '').replace(/[?#].*/s, ''),
+    measuresCoverage: !Deno && Boolean(process?.env?.NODE_V8_COVERAGE),
   };
 }
 
@@ -88,6 +95,7 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
     const { sampled, ...data } = await (await started)();
     const { heap, nodes = [] } = sampled ?? {};
     const fetched = await fetchSources(session, [...data.nodes, ...nodes], { root: options.root, sharesDisk });
+    dropQueries([...data.nodes, ...nodes], [fetched.sources, fetched.scripts?.maps]);
     const identity = { x_threadName: name, x_pid: pid || undefined, x_tid: id };
     const heaps = heap && [{ ...heap, x_cpuprof: { ...heap.x_cpuprof, scripts: fetched.scripts } }];
     return { ...data, ...identity, x_cpuprof: { ...data.x_cpuprof, ...fetched, heaps } };
@@ -99,7 +107,7 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
         if (isOver) return;
         // A new worker is still loading Node's own modules, which the agent needs.
         const agent = isNew ? undefined : sendAgent(session, false).catch(() => undefined);
-        threads.push(begin(id, `worker ${id} ${basename(url).slice(0, 100)}`.trimEnd(), session, agent));
+        threads.push(begin(id, `worker ${id} ${basename(publicUrl(url)).slice(0, 100)}`.trimEnd(), session, agent));
       });
     }
     await Promise.all(threads.map(({ started }, index) => (index ? within(WORKER_WAIT_MS.start, started) : started)));
@@ -118,26 +126,35 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
   }
 }
 
-/** @param {number | string} target */
-async function locate(target) {
-  if (typeof target === 'string') {
-    return { url: /^wss?:/.test(target) ? new URL(target) : await socketUrlAt(target) };
-  }
-  const local = await openInspector(target);
-  return { url: local.url, local };
+/**
+ * @param {Session} session
+ * @param {string} name
+ */
+async function refuseIfWaiting(session, name) {
+  let isWaiting = false;
+  session.on('NodeRuntime.waitingForDebugger', () => {
+    isWaiting = true;
+  });
+  // Only Node knows this domain.
+  await session.post('NodeRuntime.enable').catch(() => {});
+  if (!isWaiting) return;
+  throw attachError(
+    `${name} waits for a debugger, as under --inspect-brk or --inspect-wait, so nothing runs in it: ` +
+      'let it go on from a debugger, or record it from its start with "cpuprof run"',
+  );
 }
 
+const itself = () => attachError('a process cannot attach to itself: use profile() or measure()');
+
 /**
- * @param {number | string} target A pid, `host:port` or the URL of a WebSocket.
+ * @param {URL} url
+ * @param {string} name What errors call the target.
+ * @param {Awaited<ReturnType<typeof openInspector>> | undefined} local
  * @param {Options} options
  */
-async function recordTarget(target, options) {
-  const itself = () => attachError('a process cannot attach to itself: use profile() or measure()');
-  if (target === process.pid) throw itself();
-  const name = typeof target === 'number' ? `process ${target}` : target;
-  const { url, local } = await locate(target);
+async function recordAt(url, name, local, options) {
   if (url.pathname.length > 1 && require('node:inspector').url()?.endsWith(url.pathname)) throw itself();
-  const openedPort = local?.wasOpen === false;
+  const closesPort = local?.wasOpen === false || Boolean(options.close);
   /** @type {Warning[]} */
   const warnings = [];
   if (local?.children) {
@@ -161,21 +178,58 @@ async function recordTarget(target, options) {
   try {
     session.on('NodeRuntime.waitingForDisconnect', onExit).on('Inspector.targetCrashed', onExit);
     session.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
-    const { isNode, pid, script } = await session.call(identify);
+    await refuseIfWaiting(session, name);
+    const { isNode, pid, origin, measuresCoverage } = await session.call(identify);
     isOther = local !== undefined && pid !== local.ownPid;
     if (isOther) throw attachError(`the port ${url.host} is taken by the inspector of process ${pid}, not of ${name}`);
-    if (isNode) agent = await sendAgent(session, openedPort);
+    if (isNode) {
+      if (measuresCoverage) throw coverageError(name);
+      await refuseIfRecorded(session, name);
+      agent = await sendAgent(session, closesPort);
+    } else if (options.close) throw attachError(`${name} is not Node, so --close cannot close its port`);
     else if (pid) session.on('Runtime.executionContextDestroyed', onExit).post('Runtime.enable');
+    const script = isNode ? await session.call(entryScript) : origin;
     const threads = await recordThreads(session, { agent, pid, script, sharesDisk: Boolean(local), warnings }, options);
     return { threads, warnings };
   } finally {
-    // The target closes the port, and with it this connection. If we hang up at the same moment, Node can crash.
     if (!hasExited && !isOther) {
-      const closePort = () => session.call(() => /** @type {any} */ (process)._debugEnd());
-      await (agent ? agent('leave') : openedPort ? closePort() : undefined)?.catch(() => {});
+      await agent?.('leave').catch(() => {});
+      // The agent has closed the port, unless that of a killed attach is still there.
+      if (closesPort) await closePort(session);
     }
     await close();
   }
+}
+
+/**
+ * @param {number} pid
+ * @param {Options} options
+ */
+async function recordProcess(pid, options) {
+  const local = await openInspector(pid);
+  const stillOpen = async () => (local.wasOpen ? undefined : ensureClosed(pid, local.url));
+  const recorded = await recordAt(local.url, `process ${pid}`, local, options).catch(async (error) => {
+    const message = await stillOpen();
+    throw message ? attachError(`${messageOf(error)}. ${message}`, error) : error;
+  });
+  const message = await stillOpen();
+  // This is no warning of the profile's, since those are stored and it holds the inspector's URL.
+  if (message) require('../output/notice.js').notice(message);
+  return recorded;
+}
+
+/**
+ * @param {number | string} target A pid, `host:port` or the URL of a WebSocket.
+ * @param {Options} options
+ */
+async function recordTarget(target, options) {
+  if (target === process.pid) throw itself();
+  if (typeof target === 'string') {
+    const url = /^wss?:/.test(target) ? new URL(target) : await socketUrlAt(target);
+    return recordAt(url, nameOfTarget(target), undefined, options);
+  }
+  const release = await claim(target);
+  return recordProcess(target, options).finally(release);
 }
 
 module.exports = { recordTarget };

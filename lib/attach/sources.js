@@ -111,7 +111,7 @@ async function withDebugger(session, post) {
  * @param {Session} session
  * @param {Pick<RawProfile['nodes'][0], 'callFrame'>[]} nodes
  * @param {{ root: string, sharesDisk: boolean }} where
- * @returns {Promise<{ sources?: object, scripts?: object }>} Members of `x_cpuprof`.
+ * @returns {Promise<{ sources?: Record<string, string>, scripts?: { maps: Record<string, string> } }>} Members of `x_cpuprof`.
  */
 async function fetchSources(session, nodes, { root, sharesDisk }) {
   const scripts = [...new Map(nodes.map(({ callFrame }) => [callFrame.scriptId, callFrame.url]))]

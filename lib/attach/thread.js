@@ -95,4 +95,4 @@ async function startThread(session, agent, { interval = 1, requests, allocations
   };
 }
 
-module.exports = { sendAgent, startThread };
+module.exports = { RENEW_MS, sendAgent, startThread };

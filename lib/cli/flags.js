@@ -37,6 +37,7 @@ const FLAGS = {
   allocations: { records: true, help: 'Also record what is allocated, and what of it is retained' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
+  close: { help: "Close the inspector's port afterwards, even if it was open before" },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
   'base-command': { value: 'COMMAND', help: 'A shell command to record as the base, in turn with the head' },

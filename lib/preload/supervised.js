@@ -8,6 +8,7 @@ const { writeOutput } = require('../output/files.js');
 const { jsonPieces } = require('../output/json.js');
 const { recordChildren } = require('../record/children.js');
 const { isHooksThread, saveAtEndings } = require('../record/endings.js');
+const { entryScript } = require('../record/entry-script.js');
 const { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, setOpen } = require('../record/inbox.js');
 const { watchTestRunners } = require('../record/inline-maps.js');
 const { assertNode } = require('../record/node-only.js');
@@ -15,8 +16,7 @@ const { ownWork } = require('../record/own-work.js');
 const { startThreadRecorder } = require('../record/thread-recorder.js');
 
 function threadName() {
-  const evaluates = isMainThread && process.execArgv.some((arg) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(arg));
-  const script = evaluates ? '' : basename(process.argv[1] ?? '');
+  const script = basename(entryScript());
   const name = isMainThread ? script || 'node' : `worker ${threadId} ${script}`.trimEnd();
   return `${name} (pid ${process.pid})`;
 }

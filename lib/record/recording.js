@@ -1,6 +1,7 @@
 // What a finished capture offers. Methods are closures, so that they can be passed around as callbacks.
 
 const { basename } = require('node:path');
+const { entryScript } = require('./entry-script.js');
 const { ownWork } = require('./own-work.js');
 const { startThreadRecorder } = require('./thread-recorder.js');
 
@@ -125,7 +126,7 @@ function startRecording(name, options) {
      * @param {{ isLast?: boolean, extra?: Extra }} [options]
      */
     end({ isLast, extra } = {}) {
-      const title = name || basename(process.argv[1] ?? '') || 'node';
+      const title = name || basename(entryScript()) || 'node';
       return recordingOf({ ...recorder.end(isLast), title }, root, extra);
     },
   };

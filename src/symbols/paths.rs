@@ -4,8 +4,12 @@ use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::path::Path;
 
-/// A `file:` URL becomes a decoded path, and a Windows path gets forward slashes. Other URLs stay.
+/// A `file:` URL becomes a decoded path, and a Windows path gets forward slashes.
+/// Other URLs stay, but for what must not be passed on: a password, or the code that a `data:` URL consists of.
 pub fn file_of_url(url: &str) -> Cow<'_, str> {
+    if let Some(file) = without_code(url).or_else(|| without_login(url)) {
+        return file.into();
+    }
     let Some(rest) = url.strip_prefix("file://") else {
         let path = url.strip_prefix(r"\\?\").filter(|path| has_drive(path)).unwrap_or(url);
         let is_windows = has_drive(path) || path.starts_with(r"\\");
@@ -23,6 +27,21 @@ pub fn file_of_url(url: &str) -> Cow<'_, str> {
     } else {
         format!("//{path}").into()
     }
+}
+
+/// A checksum keeps two such scripts apart. The result has no comma, so it stays as it is when it is read again.
+fn without_code(url: &str) -> Option<String> {
+    let (_, code) = url.strip_prefix("data:")?.split_once(',')?;
+    let mut checksum = flate2::Crc::new();
+    checksum.update(code.as_bytes());
+    Some(format!("data:{:08x}", checksum.sum()))
+}
+
+fn without_login(url: &str) -> Option<String> {
+    let scheme = ["https://", "http://"].into_iter().find(|scheme| url.starts_with(scheme))?;
+    let rest = &url[scheme.len()..];
+    let at = rest.split(['/', '?', '#']).next()?.rfind('@')?;
+    Some(format!("{scheme}{}", &rest[at + 1..]))
 }
 
 pub fn file_of_path(path: &Path) -> String {
@@ -74,6 +93,10 @@ mod tests {
             (r"\\?\D:\a\b.js", "D:/a/b.js"),
             (r"/odd\name%20.js", r"/odd\name%20.js"),
             ("https://example.test/a%20b.js?v=1", "https://example.test/a%20b.js?v=1"),
+            ("https://ann:p@ss@example.test/@shop/a.js", "https://example.test/@shop/a.js"),
+            ("https://example.test/@shop/a.js", "https://example.test/@shop/a.js"),
+            ("data:text/javascript,123456789", "data:cbf43926"),
+            ("data:cbf43926", "data:cbf43926"),
         ] {
             assert_eq!(file_of_url(url), file);
         }

@@ -1,4 +1,5 @@
 const { resolve } = require('node:path');
+const { nameOfTarget } = require('../../attach/endpoint.js');
 const { writeOutput } = require('../../output/files.js');
 const { jsonPieces } = require('../../output/json.js');
 const { announce } = require('../../record/inbox.js');
@@ -44,7 +45,7 @@ async function recordInto(target, options, inbox) {
   /** @param {import('../../../index.js').Warning[]} warnings */
   function onStart(warnings) {
     noteWarnings({ warnings });
-    endProgress = showProgress(target, options.duration);
+    endProgress = showProgress(nameOfTarget(target), options.duration);
   }
   const { recordTarget } = require('../../attach/record.js');
   const { threads } = await recordTarget(target, { ...options, onStart }).finally(() => endProgress());
@@ -59,7 +60,7 @@ module.exports = {
   name: 'attach',
   usage: 'cpuprof attach <pid | host:port | ws://...>',
   about: 'Record a process that is already running',
-  flags: ['duration', ...JOB_FLAGS],
+  flags: ['duration', 'close', ...JOB_FLAGS],
   examples: ['cpuprof attach 4121', 'cpuprof attach localhost:9229 --duration 30s -o slow'],
   async main(operands, options) {
     if (operands.length !== 1) throw usageError('name one process to record, as in: cpuprof attach 4121');
@@ -75,11 +76,12 @@ module.exports = {
       ...captureOptionsOf(options),
       metric: options.metric,
       duration,
+      close: options.close,
       root: resolve(options.root ?? '.'),
       signal: interrupt.signal,
     };
     await runJob(
-      { title: `attach ${target}`, record: (inbox) => recordInto(target, settings, inbox), inputs: [] },
+      { title: `attach ${nameOfTarget(target)}`, record: (inbox) => recordInto(target, settings, inbox), inputs: [] },
       options,
       // Ctrl-C is the usual way to end a recording, and so no failure.
       (signal) => {

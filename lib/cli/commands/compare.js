@@ -93,8 +93,8 @@ module.exports = {
   async main(operands, options) {
     const hasCommands = options['base-command'] || options['head-command'];
     if (operands.length > 0) {
-      const advice = hasCommands ? 'put each command in quotes' : 'put it after --base or --head';
-      throw usageError(`"${operands[0]}" is on neither side: ${advice}`);
+      if (hasCommands) throw usageError('a word is on neither side: put each command in quotes');
+      throw usageError(`"${operands[0]}" is on neither side: put it after --base or --head`);
     }
     const comparison = await (hasCommands ? ofCommands : ofRecordings)(options, thresholdOf(options.threshold));
     if (!comparison) return;

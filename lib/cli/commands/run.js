@@ -1,4 +1,4 @@
-const { shellQuote } = require('../../output/quoting.js');
+const { commandName } = require('../../output/command-name.js');
 const { captureOptionsOf } = require('../flags.js');
 const { usageError } = require('../parse.js');
 const { JOB_FLAGS, runJob } = require('../supervisor/job.js');
@@ -17,7 +17,7 @@ module.exports = {
   wrapsCommand: true,
   async main(command, options) {
     if (!command[0]) throw usageError('name a command to record, as in: cpuprof run -- node app.js');
-    const title = command.map(shellQuote).join(' ').slice(0, TITLE_LENGTH);
+    const title = commandName(command).slice(0, TITLE_LENGTH);
     const settings = { stdoutToStderr: Boolean(options.json), capture: captureOptionsOf(options) };
     /** @param {string} inbox */
     const record = async (inbox) => passOn(await supervise(command, inbox, settings));

@@ -59,7 +59,7 @@ async function recordSide(side, number, { scratch, staging }, options, interrupt
   /** @type {(code: string, what: string) => Error} */
   const failure = (code, what) => {
     showOutput(output);
-    return codedError(code, `run ${number} of the ${side} command (${command}) ${what}`);
+    return codedError(code, `run ${number} of the ${side} command ${what}`);
   };
   try {
     const { code, signal } = await supervise([command], inbox, { shell: true, stdio: ['ignore', output, output] });

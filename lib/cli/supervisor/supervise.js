@@ -3,6 +3,7 @@
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
+const { commandName } = require('../../output/command-name.js');
 const { note } = require('../terminal.js');
 const { recordingVariables } = require('../../record/children.js');
 const { runningPids, signalAll } = require('./processes.js');
@@ -61,7 +62,7 @@ async function supervise([program, ...args], inbox, { stdoutToStderr, capture = 
     const [code, signal] = await once(child, 'exit').catch((error) => {
       throw codedError(
         error.code,
-        `cannot run ${program}: ${error.code === 'ENOENT' ? 'command not found' : error.code}`,
+        `cannot run ${/[\s=]/.test(program) ? commandName([program]) : program}: ${error.code === 'ENOENT' ? 'command not found' : error.code}`,
       );
     });
 

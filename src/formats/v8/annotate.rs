@@ -34,7 +34,9 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     thread.spans = Arc::new(stored.spans_from(start));
     thread.turns = stored.turns_from(start)?.map(Arc::new);
     let (has_v8_positions, has_own_sources) = (!stored.repaired && !is_from_bun, stored.sources.is_some());
-    thread.scripts = Arc::new(Scripts { has_v8_positions, has_own_sources, ..stored.scripts });
+    // A stall file keeps these maps, and must not keep their scripts' queries.
+    let maps = stored.scripts.maps.into_iter().map(|(url, map)| (file_of_url(&url).into(), map)).collect();
+    thread.scripts = Arc::new(Scripts { has_v8_positions, has_own_sources, maps, ..stored.scripts });
     for (url, text) in stored.sources.into_iter().flatten() {
         Arc::make_mut(&mut profile.sources).embedded.insert(file_of_url(&url).into(), Some(text.into()));
     }
