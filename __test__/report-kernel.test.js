@@ -6,6 +6,7 @@ const { gunzipSync } = require('node:zlib');
 const { buildSync } = require('esbuild');
 const { analyze, formatValue } = require('..');
 const { folder, recording, write } = require('./support/report');
+const { fromText } = require('./support/profiles');
 
 const modules = [
   'payload/decode',
@@ -16,6 +17,8 @@ const modules = [
   'kernel/flame',
   'kernel/reshape',
   'kernel/activity',
+  'kernel/labels',
+  'kernel/cpuprofile',
   'views/format',
 ];
 const outfile = join(folder, 'kernel.js');
@@ -37,9 +40,13 @@ function randomCase(seed) {
     return [pause ? [pause] : [...stack], 1 + below(8)];
   });
   const profile = analyze(recording(runs, () => 1 + below(2000)));
+  return { below, profile, ...decoded(profile) };
+}
+
+function decoded(profile) {
   const blocks = fs.readFileSync(write(profile), 'utf8').matchAll(/<script type="application\/gzip">([^<]*)/g);
   const payload = kernel.decode(gunzipSync(Buffer.concat([...blocks].map(([, text]) => Buffer.from(text, 'base64')))));
-  return { below, profile, ...payload, tree: kernel.indexTree(payload.parent, payload.fn) };
+  return { ...payload, tree: kernel.indexTree(payload.parent, payload.fn) };
 }
 
 const seeds = Array.from({ length: 10 }, (_, i) => 1 + i * 7919);
@@ -149,5 +156,20 @@ test("bins the timeline as the addon's slices do", () => {
       const expected = categories.map((name) => ticks(rows.find((row) => row.name === name)?.self ?? 0));
       assert.deepEqual([...bins.subarray(bin * categories.length, (bin + 1) * categories.length)], expected);
     }
+  }
+});
+
+test('sums and saves labels as the addon has them', () => {
+  const sets = [{}, { job: 'resize' }, { job: 'mail', tenant: 'b' }];
+  const labels = { sets, runs: [3, 1, 1, 0, 2, 2] };
+  const profile = analyze({ ...fromText('a\na\na\nb\nc\nc'), x_cpuprof: { version: 2, labels } });
+  const { header, tree, threads } = decoded(profile);
+  const saved = analyze([...kernel.writeCpuprofile(header, tree, threads[0], null, header.threads[0].saved)].join(''));
+  const totals = (it, key) => it.labels(key).map(({ value, total }) => [value, ticks(total)]);
+  assert.equal(header.labels.length, 2);
+  for (const of of header.labels) {
+    const selfOf = kernel.timeLabels(tree, threads, of, null);
+    const summed = of.values.map((value, index) => [value, [...selfOf.get(index).values()].reduce((a, b) => a + b)]);
+    assert.deepEqual([summed, totals(saved, of.key)], [totals(profile, of.key), totals(profile, of.key)]);
   }
 });
