@@ -90,6 +90,91 @@ test('sourceRoot and webpack:// sources', () => {
     assert.deepEqual(outcome(app({ ...MAP, ...members })), [ORIGINAL], JSON.stringify(members));
 });
 
+test("Turbopack's sources are files of the project, and its own code is a dependency", () => {
+  for (const [source, file] of [
+    ['turbopack:///[project]/src/tax.ts', 'src/tax.ts'],
+    ['turbopack://[project]/src/tax.ts', 'src/tax.ts'],
+    ['turbopack:///%5Bproject%5D/app/%5Bid%5D/page.ts', 'app/[id]/page.ts'],
+    ['turbopack:///[turbopack]/runtime.ts', 'node_modules/turbopack/runtime.ts'],
+  ])
+    assert.deepEqual(outcome(app({ ...MAP, sources: [source] })), [`addTax ${file}:3`]);
+});
+
+test('a source is not taken for the bundle of the same path, as Next.js lays them out', () => {
+  const output = {
+    'package.json': '{"private":true}',
+    '.next/package.json': '{"type":"commonjs"}',
+    '.next/server/app/page.js': `${built.code}//# sourceMappingURL=page.js.map`,
+    '.next/server/app/page.js.map': JSON.stringify({ ...MAP, sources: ['webpack://shop/./app/page.js'] }),
+  };
+  for (const sources of [{ 'app/page.js': SOURCE }, {}]) {
+    const root = project({ ...output, ...sources });
+    const raw = recording(join(root, '.next/server/app/page.js'));
+    assert.deepEqual(outcome({ root, raw }), ['addTax app/page.js:3']);
+  }
+});
+
+test("Next.js's own sources are not taken for the app's", () => {
+  const map = { ...MAP, sources: ['webpack://shop/../../src/shared/tax.ts'] };
+  const installed = app(map, { 'node_modules/next/dist/shared/tax.js': '' });
+  assert.deepEqual(outcome(installed), ['addTax node_modules/next/src/shared/tax.ts:3']);
+});
+
+test('the sources in an ignore list are dependencies, also once stored', () => {
+  const listed = { ...MAP, ignoreList: [0, 7] };
+  const before = { offset: { line: 0, column: 0 }, map: { version: 3, sources: ['a.ts'], mappings: '' } };
+  for (const [map, category] of [
+    [listed, 'dependency'],
+    [{ ...MAP, x_google_ignoreList: [0] }, 'dependency'],
+    [{ version: 3, sections: [before, { ...before, map: listed }] }, 'dependency'],
+    [{ ...MAP, ignoreList: [], x_google_ignoreList: [0] }, 'app'],
+    [{ ...MAP, ignoreList: 'all' }, 'app'],
+  ]) {
+    const { root, raw } = app(map);
+    const profile = analyze(raw, { root });
+    for (const it of [profile, analyze(profile.export('cpuprofile'))])
+      assert.deepEqual([hot(it)[0].name, hot(it)[0].category], ['addTax', category]);
+  }
+});
+
+test('segments in any order, and a source with a text and no name', () => {
+  // Column 12 of the script comes first, and then column 10, which is the function's parenthesis.
+  assert.deepEqual(outcome(app({ ...MAP, mappings: 'YAGE,FADoB' })), [ORIGINAL]);
+  assert.deepEqual(outcome(app({ ...MAP, sources: [null] })), ['addTax dist/app.js (source 1):3']);
+  assert.deepEqual(outcome(app({ ...MAP, sources: [null], sourcesContent: [] })), [RECORDED, 'source-map-broken']);
+});
+
+test('comments may follow the link to a map, but code may not', () => {
+  const ending = (text) => outcome(app(MAP, { 'dist/app.js': built.code + text }));
+  const link = '//# sourceMappingURL=app.js.map';
+  for (const text of [
+    `${link}\n/* built today */`,
+    `${link} /* built today */\n`,
+    `${link}\r\n/*!\r\n * src/*.ts\r\n */ // end\r\n`,
+    `${link}\n/*\n${' * licence\n'.repeat(900)} */\n`,
+    '/*# sourceMappingURL=app.js.map */ /* built today */',
+  ])
+    assert.deepEqual(ending(text), [ORIGINAL], text.slice(0, 60));
+  assert.deepEqual(ending(`${link}\n/* a */ run(); /* b */`), [RECORDED]);
+});
+
+test("the maps of Vite's bundled dependencies apply by themselves", () => {
+  const bundle = 'node_modules/.vite/deps/tax.js';
+  const map = JSON.stringify({ ...MAP, sources: ['../../tax/index.ts'] });
+  const root = project({ [bundle]: `\n${built.code}`, [`${bundle}.map`]: map.replace('"mappings":"', '$&;') });
+  const server = 'http://localhost:5173';
+  for (const url of [`${server}/${bundle}?v=1f`, `${server}/shop/${bundle}`, `${server}/@fs${root}/${bundle}`])
+    assert.deepEqual(outcome({ root, raw: recording({ url, line: 1 }) }), ['addTax node_modules/tax/index.ts:3']);
+  const other = analyze(recording({ url: `${server}/${bundle}`, line: 7 }), { root });
+  assert.deepEqual([hot(other)[0].name, codes(other)], [SHORT_NAME, ['source-map-stale']]);
+});
+
+test('a dependency that leaves out its map is no cause for a warning', () => {
+  const root = project({ 'node_modules/tax/app.js': LINKED });
+  const raw = recording(join(root, 'node_modules/tax/app.js'));
+  assert.deepEqual(outcome({ root, raw }), [`${SHORT_NAME} node_modules/tax/app.js:1`]);
+});
+
 test('a source takes the package of its nearest package.json', () => {
   const files = { 'package.json': '{"name":"shop"}', 'packages/tax/package.json': '{"name":"@shop/tax"}' };
   for (const [source, expected] of [

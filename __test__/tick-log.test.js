@@ -205,3 +205,17 @@ test('the quotes of Node 8 are no part of a name, but those of a later pattern a
 test('a log without ticks is refused, with what to do', () => {
   assert.throws(() => read(logOf(code('0x100', 'a /a.js:1:1'))), { code: 'CPUPROF_NO_PROFILE', message: /--prof/ });
 });
+
+test('a log that several threads wrote over is read with a warning', () => {
+  const isWarned = (profile) => profile.warnings.some(({ code }) => code === 'overwritten-log');
+  const start = [code('0x100', 'main /app/a.js:1:14'), tick(1, '0x101')];
+  for (const lines of [
+    [`code-creation,JS,1${tick(2, '0x101')}`],
+    [`tick,0x1${code('0x200', 'work /app/a.js:5:14')}`],
+    ['profiler,end', tick(2, '0x101')],
+    ['profiler,end', 'ion,JS', 'profiler,end'],
+    ['\0'.repeat(40)],
+  ])
+    assert.ok(isWarned(read(logOf(...start, ...lines))), lines.join());
+  assert.ok(!isWarned(read(logOf(...start, code('0x200', 'tick'), 'profiler,end', 'delete,CodeRange,0x1'))));
+});

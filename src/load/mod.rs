@@ -12,7 +12,7 @@ pub use metrics::of_one_metric;
 use crate::error::Result;
 use crate::formats::{self, Options, Source, v8};
 use crate::model::{Profile, Unit};
-use crate::source_maps::{SourceMaps, apply_source_maps};
+use crate::source_maps::{SourceMaps, apply_ignore_lists, apply_source_maps};
 use crate::sources::{Project, hide_changed_files, name_app_packages, name_imported_app_packages};
 use crate::transform::{cut_long_samples, limit_label_values};
 use hidden_loops::warn_of_hidden_loops;
@@ -37,6 +37,9 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     if let Some(root) = &options.root {
         apply_source_maps(&mut profile, &options.source_maps, root)?;
+    }
+    apply_ignore_lists(&mut profile);
+    if let Some(root) = &options.root {
         hide_changed_files(&mut profile, root);
         if !matches!(options.source_maps, SourceMaps::Later) {
             warn_of_hidden_loops(&mut profile);

@@ -107,7 +107,7 @@ fn follows_no_map_out_of_the_root() {
 #[test]
 fn reads_only_the_end_of_a_script_whose_map_is_missing() {
     let script = "/shop/node_modules/tax/lost.js";
-    assert!(load(script, SourceMaps::Find(true)).warnings.iter().any(|warning| warning.message.contains("missing")));
+    assert_eq!(load(script, SourceMaps::Find(true)).threads[0].scripts.faults[script], crate::model::MapFault::Missing);
     assert_eq!(READS.take().iter().filter(|path| *path == Path::new(script)).count(), 1);
 }
 

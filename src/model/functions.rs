@@ -185,11 +185,15 @@ impl Functions {
         self.list[id].package = package;
     }
 
+    pub fn set_category(&mut self, id: FunctionId, category: Category) {
+        self.list[id].package = self.add_package(category.package());
+        self.list[id].category = category;
+    }
+
     /// For a function that has no file and no position.
     pub fn set_idle(&mut self, name: &str) {
         if let Some(id) = self.find(name, None, Position::default()).filter(|&id| id != FunctionId::ROOT) {
-            self.list[id].package = self.add_package(Category::Idle.package());
-            self.list[id].category = Category::Idle;
+            self.set_category(id, Category::Idle);
         }
     }
 

@@ -38,6 +38,9 @@ pub struct Scripts {
     pub maps: BTreeMap<String, String>,
     /// The scripts that were mapped and the files that they gave. A frame must not be mapped twice.
     pub mapped: BTreeSet<String>,
+    /// The files that a map calls a third party's, though their paths do not say so.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub ignored: BTreeSet<String>,
     pub faults: BTreeMap<String, MapFault>,
     /// V8 gave the positions, so they can be checked against the text on disk.
     #[serde(skip)]
@@ -56,6 +59,7 @@ impl Scripts {
     pub fn add_all(&mut self, other: &Self) {
         self.maps.extend(other.maps.clone());
         self.mapped.extend(other.mapped.clone());
+        self.ignored.extend(other.ignored.clone());
         self.faults.extend(other.faults.clone());
     }
 

@@ -1,5 +1,7 @@
 //! Chooses each script's map, and finds its functions' originals there.
 
+use super::fit::fits_text;
+use super::locations::vite_bundle_file;
 use super::open_scripts::RecordedScript;
 use super::pairing::Pairing;
 use super::reading::{Link, MapFiles, decode, reference_in};
@@ -8,7 +10,7 @@ use super::script::{Original, Script};
 use super::text::Text;
 use crate::model::{Category, FunctionId, MapFault, Position, Profile};
 use crate::parallel::both;
-use crate::sources::Project;
+use crate::sources::{Project, local_path};
 use crate::symbols::origin_of_file;
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -49,6 +51,11 @@ impl Finder<'_> {
         self.given(file).is_some() || self.pairings.contains_key(file)
     }
 
+    /// Whether it is worth asking the host for the script's own map.
+    pub fn may_have_own_map(&self, file: &str) -> bool {
+        self.project.seems_to_hold(file) || self.vite_map(file).is_some()
+    }
+
     /// `None` for a script that has no map and refers to none.
     pub fn find(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
         let file = recorded.file;
@@ -59,7 +66,26 @@ impl Finder<'_> {
         if let Some(map) = supplied {
             return Some(map.map(|map| self.map_functions(recorded, Script::new(map, None), None)));
         }
-        self.find_linked(recorded).or_else(|| self.pairings.get(file).map(|_| Err(MapFault::Ambiguous)))
+        let own = self.find_for_vite(recorded).or_else(|| self.find_linked(recorded));
+        own.or_else(|| self.pairings.get(file).map(|_| Err(MapFault::Ambiguous)))
+    }
+
+    fn vite_map(&self, file: &str) -> Option<PathBuf> {
+        let map = PathBuf::from(vite_bundle_file(file, &self.root)? + ".map");
+        self.project.admit(local_path(map.to_str()?)?).map(|_| map)
+    }
+
+    /// Vite keeps a map beside each bundle of dependencies, and may link to it only as it serves the bundle.
+    fn find_for_vite(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
+        let path = self.vite_map(recorded.file)?;
+        self.profile.threads.iter().find(|thread| thread.scripts.is_open(recorded.file, false))?;
+        let generated = self.project.read_text(&path.with_extension("")).and_then(|text| Text::new(text).ok());
+        // A URL does not say whose server it was, so the bundle may be of another version.
+        if generated.as_ref().is_some_and(|text| !fits_text(self.profile, recorded, text, true)) {
+            return Some(Err(MapFault::Stale));
+        }
+        let changed = self.project.host.modified(&path);
+        Some(self.files.read(&path).map(|map| self.map_functions(recorded, Script::new(map, generated), changed)))
     }
 
     fn find_linked(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {

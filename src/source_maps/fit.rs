@@ -47,8 +47,7 @@ fn is_javascript(file: &str) -> bool {
 /// Whether the recorded positions fit the file, or `None` if that cannot be told. A file that changed after the
 /// recording is not checked, since its text is hidden anyway.
 fn fits_file(profile: &Profile, script: &RecordedScript, project: &Project) -> Option<bool> {
-    let functions = || script.functions.iter().map(|&id| &profile.functions[id]).filter(|it| has_own_position(it));
-    if functions().next().is_none() || !project.seems_to_hold(script.file) {
+    if placed_functions(profile, script).next().is_none() || !project.seems_to_hold(script.file) {
         return None;
     }
     let path = project.admit_script(script.file)?;
@@ -58,7 +57,15 @@ fn fits_file(profile: &Profile, script: &RecordedScript, project: &Project) -> O
         return None;
     }
     let text = Text::new(project.host.read_text(&path)?).ok()?;
-    Some(functions().all(|function| can_start_at(&text, function.position, is_javascript(script.file))))
+    Some(fits_text(profile, script, &text, is_javascript(script.file)))
+}
+
+pub fn fits_text(profile: &Profile, script: &RecordedScript, text: &Text, is_javascript: bool) -> bool {
+    placed_functions(profile, script).all(|function| can_start_at(text, function.position, is_javascript))
+}
+
+fn placed_functions<'a>(profile: &'a Profile, script: &'a RecordedScript) -> impl Iterator<Item = &'a Function> {
+    script.functions.iter().map(|&id| &profile.functions[id]).filter(|it| has_own_position(it))
 }
 
 /// Top-level code and the initializers that V8 makes for a class have no head.

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ struct Source {
     name: Range<usize>,
     text: Option<Range<usize>>,
     root: usize,
+    is_ignored: bool,
 }
 
 /// A map's members. The ranges are in its JSON.
@@ -38,6 +40,7 @@ struct Written<'a> {
     sources: Option<Vec<Range<usize>>>,
     sources_content: Option<Vec<Range<usize>>>,
     names: Option<Vec<Range<usize>>>,
+    ignore_list: Option<Vec<usize>>,
     sections: Option<Vec<(Offset, Written<'a>)>>,
 }
 
@@ -63,6 +66,13 @@ impl<'a> Written<'a> {
                 "sources" => written.sources = list(cursor, Cursor::raw_value)?,
                 "sourcesContent" => written.sources_content = list(cursor, Cursor::unchecked_value)?,
                 "names" => written.names = list(cursor, Cursor::raw_value)?,
+                // The second is its name from before the standard. A list that is damaged is no reason to lose the map.
+                "ignoreList" | "x_google_ignoreList" => {
+                    let list = serde_json::from_str(cursor.value::<&RawValue>()?.get()).ok();
+                    if key.starts_with('i') || written.ignore_list.is_none() {
+                        written.ignore_list = list;
+                    }
+                }
                 "sections" => written.sections = list(cursor, |cursor| Self::read_section(cursor, depth + 1))?,
                 _ => cursor.skip()?,
             }
@@ -100,7 +110,10 @@ impl Map {
         let mut written = Written::read(&mut cursor, 0).ok().filter(|_| cursor.finish().is_ok())?;
         let mut map = Self { base: base.into(), file: written.file.take(), ..Self::default() };
         map.add(written, Offset::default())?;
-        Some(Self { json, ..map })
+        let map = Self { json, ..map };
+        let is_known =
+            |it: &Source| map.is_string(&it.name) || it.text.as_ref().is_some_and(|text| map.is_string(text));
+        (map.sources.is_empty() || map.sources.iter().any(is_known)).then_some(map)
     }
 
     fn add(&mut self, written: Written, offset: Offset) -> Option<()> {
@@ -114,8 +127,14 @@ impl Map {
         }
         let (first_source, first_name, root) = (self.sources.len() as u32, self.names.len() as u32, self.roots.len());
         let texts = written.sources_content.unwrap_or_default();
-        let source = |(index, name): (usize, _)| Source { name, text: texts.get(index).cloned(), root };
+        let source =
+            |(index, name): (usize, _)| Source { name, text: texts.get(index).cloned(), root, is_ignored: false };
         self.sources.try_extend(written.sources?.into_iter().enumerate().map(source)).ok()?;
+        for index in written.ignore_list.into_iter().flatten() {
+            if let Some(source) = self.sources[first_source as usize..].get_mut(index) {
+                source.is_ignored = true;
+            }
+        }
         self.names.try_extend(written.names.unwrap_or_default().into_iter()).ok()?;
         self.roots.try_push(written.source_root.unwrap_or_default()).ok()?;
         self.mappings.add(Section {
@@ -127,9 +146,17 @@ impl Map {
         })
     }
 
+    fn is_string(&self, range: &Range<usize>) -> bool {
+        self.json[range.clone()].starts_with('"')
+    }
+
     fn string_at(&self, range: &Range<usize>) -> Option<String> {
-        let value = &self.json[range.clone()];
-        value.starts_with('"').then(|| serde_json::from_str(value).ok().map(Text::into_string))?
+        self.is_string(range).then(|| serde_json::from_str(&self.json[range.clone()]).ok().map(Text::into_string))?
+    }
+
+    /// Whether the map says that a source is a third party's.
+    pub fn is_ignored(&self, id: u32) -> bool {
+        self.sources.get(id as usize).is_some_and(|source| source.is_ignored)
     }
 
     pub fn source_count(&self) -> usize {

@@ -46,6 +46,7 @@ struct Decoder {
     line: u32,
     /// The generated column, the source, its line and column, and the name.
     fields: [i64; 5],
+    has_gone_back: bool,
 }
 
 #[derive(Default)]
@@ -57,11 +58,13 @@ pub struct Mappings {
 
 struct Damaged;
 
+const ALPHABET: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 /// The value of each digit of Base64, and 255 for any other byte.
 const DIGITS: [u8; 256] = {
     let (mut values, mut value) = ([u8::MAX; 256], 0);
     while value < 64 {
-        values[b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[value] as usize] = value as u8;
+        values[ALPHABET[value] as usize] = value as u8;
         value += 1;
     }
     values
@@ -69,17 +72,27 @@ const DIGITS: [u8; 256] = {
 
 impl Mappings {
     /// Sections are added in the order of the generated file. It gives `None` for a damaged one.
-    pub fn add(&mut self, section: Section) -> Option<()> {
-        let mut decoder = Decoder::at_start_of(&section, self.sections.len() as u32);
-        loop {
-            let before = decoder;
-            let Some(first) = decoder.next(&section).ok()? else { break };
-            self.checkpoints.try_push(((first.line, first.column), before)).ok()?;
-            for _ in 1..STRIDE {
-                decoder.next(&section).ok()?;
-            }
+    pub fn add(&mut self, mut section: Section) -> Option<()> {
+        let earlier = self.checkpoints.len();
+        if !self.note_checkpoints(&section)? {
+            self.checkpoints.truncate(earlier);
+            section.text = sorted(&section)?;
+            self.note_checkpoints(&section)?;
         }
         self.sections.try_push(section).ok()
+    }
+
+    /// Returns whether the mappings of each line are in the order of their columns, as queries need them.
+    fn note_checkpoints(&mut self, section: &Section) -> Option<bool> {
+        let mut decoder = Decoder::at_start_of(section, self.sections.len() as u32);
+        loop {
+            let before = decoder;
+            let Some(first) = decoder.next(section).ok()? else { return Some(!decoder.has_gone_back) };
+            self.checkpoints.try_push(((first.line, first.column), before)).ok()?;
+            for _ in 1..STRIDE {
+                decoder.next(section).ok()?;
+            }
+        }
     }
 
     /// The mappings from somewhere before this place on, with at least a stride of them before it if there are so many.
@@ -113,9 +126,39 @@ impl Mappings {
     }
 }
 
+/// The text of a section with each line's mappings in order. The standard allows any order, though few tools use that.
+fn sorted(section: &Section) -> Option<String> {
+    let (mut decoder, mut tokens) = (Decoder::at_start_of(section, 0), Vec::new());
+    while let Some(token) = decoder.next(section).ok()? {
+        tokens.try_push(token).ok()?;
+    }
+    tokens.sort_by_key(|token| (token.line, token.column));
+    let (Decoder { mut line, mut fields, .. }, mut text) = (Decoder::at_start_of(section, 0), Vec::new());
+    for token in tokens {
+        if token.line > line {
+            text.try_extend(std::iter::repeat_n(b';', (token.line - line) as usize)).ok()?;
+            (line, fields[0]) = (token.line, 0);
+        }
+        let place = token.source.map(|it| [it - section.sources.start, token.source_line, token.source_column]);
+        let name = token.name.map(|name| name - section.names.start);
+        let values = [token.column].into_iter().chain(place.into_iter().flatten()).chain(name).map(i64::from);
+        for (field, value) in fields.iter_mut().zip(values) {
+            let change = value - std::mem::replace(field, value);
+            let mut rest = (change.unsigned_abs() << 1) | u64::from(change < 0);
+            while rest >= 32 {
+                text.try_push(ALPHABET[(rest & 31) as usize + 32]).ok()?;
+                rest >>= 5;
+            }
+            text.try_push(ALPHABET[rest as usize]).ok()?;
+        }
+        text.try_push(b',').ok()?;
+    }
+    String::from_utf8(text).ok()
+}
+
 impl Decoder {
     fn at_start_of(section: &Section, index: u32) -> Self {
-        Self { section: index, line: section.line, fields: [section.column.into(), 0, 0, 0, 0], at: 0 }
+        Self { section: index, line: section.line, fields: [section.column.into(), 0, 0, 0, 0], ..Self::default() }
     }
 
     #[inline(always)]
@@ -130,12 +173,13 @@ impl Decoder {
             }
             self.at += 1;
         }
-        let mut count = 0;
+        let (mut count, column) = (0, self.fields[0]);
         while !matches!(bytes.get(self.at), None | Some(b',' | b';')) {
             let change = self.number(bytes)?;
             *self.fields.get_mut(count).ok_or(Damaged)? += change;
             count += 1;
         }
+        self.has_gone_back |= self.fields[0] < column;
         let index = |field: usize, among: &Range<u32>| {
             let index = self.fields[field] as u32;
             if (index as usize) < among.len() { Ok(among.start + index) } else { Err(Damaged) }
@@ -187,7 +231,7 @@ mod tests {
 
         #[test]
         fn answers_as_a_whole_decoding_by_another_library_does(
-            segments in prop::collection::vec(prop::sample::select(&["E,", "CACE,", "gBAgBAC,", "CCAA,CDAA,", "CAAA;", ";;"][..]), 0..300),
+            segments in prop::collection::vec(prop::sample::select(&["E,", "CACE,", "gBAgBAC,", "CCAA,CDAA,", "CAAA;", ";;", "oBACA,TAAEC,"][..]), 0..300),
         ) {
             let text = segments.concat().replace(",;", ";").trim_end_matches(',').to_string();
             let json = serde_json::json!({ "version": 3, "sources": ["a", "b"], "names": vec!["n"; 301], "mappings": text }).to_string();
@@ -199,7 +243,8 @@ mod tests {
                 let theirs = whole.get_tokens().filter(|it| it.get_dst_line() + 1 == line).map(|it| {
                     (it.get_dst_col(), it.get_source_id().map(|id| (id, it.get_src_line(), it.get_src_col())), it.get_name_id())
                 });
-                let theirs: Vec<_> = theirs.collect();
+                let mut theirs: Vec<_> = theirs.collect();
+                theirs.sort_by_key(|it| it.0);
                 prop_assert_eq!(&mappings.on_line(line).map(ours).collect::<Vec<_>>(), &theirs);
                 for column in [0, 1, 3, 20, 70] {
                     let before: Vec<_> = theirs.iter().copied().filter(|it| it.0 < column).rev().take(3).collect();

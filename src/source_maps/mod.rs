@@ -22,11 +22,11 @@ pub use text::Text;
 
 use crate::error::Result;
 use crate::host::Root;
-use crate::model::{MapFault, MapSearch, Profile, Thread};
+use crate::model::{Category, MapFault, MapSearch, Profile, Thread};
 use crate::sources::Project;
-use crate::symbols::{file_of_path, file_of_url};
+use crate::symbols::{file_of_path, file_of_url, origin_of_file};
 use finder::Finder;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use open_scripts::{RecordedScript, open_scripts};
 use pairing::pair;
 use rayon::prelude::*;
@@ -67,6 +67,20 @@ pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Root
     Ok(())
 }
 
+/// Makes dependencies of the files in the maps' ignore lists, whether the maps were applied now or before it was stored.
+pub fn apply_ignore_lists(profile: &mut Profile) {
+    let files: HashSet<_> = profile.threads.iter().flat_map(|it| &it.scripts.ignored).map(String::as_str).collect();
+    if files.is_empty() {
+        return;
+    }
+    let functions = Arc::make_mut(&mut profile.functions);
+    for id in functions.ids() {
+        if functions[id].category == Category::App && functions.file_of(id).is_some_and(|file| files.contains(file)) {
+            functions.set_category(id, Category::Dependency);
+        }
+    }
+}
+
 #[derive(PartialEq)]
 enum Outcome {
     /// No script is in the project or has a supplied map, so another root or machine may still find maps.
@@ -88,7 +102,7 @@ fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Root, follows_
     let (project, root) = (Project::new(root), file_of_path(root));
     let finder = Finder { profile: &recorded, option, project, root, files, pairings };
     scripts.retain(|script| {
-        finder.has_supplied_map(script.file) || (follows_links && finder.project.seems_to_hold(script.file))
+        finder.has_supplied_map(script.file) || (follows_links && finder.may_have_own_map(script.file))
     });
     let found: Vec<_> = match &scripts[..] {
         [] => return Ok(Outcome::NoScripts),
@@ -135,7 +149,10 @@ fn note_fault(thread: &mut Thread, script: &RecordedScript, found: &std::result:
 fn note_mapped(profile: &mut Profile, script: &str, own: Mapped) {
     for &thread in &own.threads {
         let files = own.script.sources.values().map(|source| source.file.as_str()).chain([script]);
-        Arc::make_mut(&mut profile.threads[thread].scripts).mapped.extend(files.map(String::from));
+        let scripts = Arc::make_mut(&mut profile.threads[thread].scripts);
+        scripts.mapped.extend(files.map(String::from));
+        let ignored = own.script.sources.values().filter(|source| source.is_ignored).map(|source| &source.file);
+        scripts.ignored.extend(ignored.filter(|file| origin_of_file(file).0 == Category::App).cloned());
     }
     for source in own.script.sources.into_values() {
         if let Some(text) = source.text.filter(|_| source.is_embedded) {

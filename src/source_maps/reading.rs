@@ -81,22 +81,31 @@ pub fn reference_in(host: &dyn Host, script: &Path) -> Option<(String, Option<St
         return Some((url.into(), None));
     }
     let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
-    let text = (is_within_url || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+    let may_be_within_comment = tail.len() as u64 == TAIL && tail.trim_ascii_end().ends_with(b"*/");
+    let text = (is_within_url || may_be_within_comment || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
         .then(|| host.read_text(script))??;
     Some((reference(&text)?.into(), Some(text)))
 }
 
 /// The URL in the comments that end a script.
 fn reference(script: &str) -> Option<&str> {
-    for line in script.lines().rev().map(str::trim) {
-        if let Some((before, url)) = line.rsplit_once(MARKER) {
-            let url = url.trim_end_matches("*/").trim();
-            let opens_comment = ["//#", "//@", "/*#"].iter().any(|opening| before.trim_end().ends_with(opening));
-            return Some(url).filter(|url| opens_comment && !url.is_empty() && !url.contains(['"', '\'', '`']));
-        }
-        if !line.is_empty() && !line.starts_with("//") {
-            break;
-        }
+    let (is_block, rest) = memchr::memmem::rfind_iter(script.as_bytes(), MARKER).find_map(|at| {
+        let opening = ["//#", "//@", "/*#", "/*@"].into_iter().find(|it| script[..at].trim_end().ends_with(it))?;
+        Some((opening.starts_with("/*"), &script[at + MARKER.len()..]))
+    })?;
+    let (url, after) = if is_block { rest.split_once("*/")? } else { rest.split_once('\n').unwrap_or((rest, "")) };
+    // A line comment may stand inside a block comment, or have one after it.
+    let url = url.split_once(" /*").map_or(url, |(url, _)| url).trim().trim_end_matches("*/").trim();
+    (!url.is_empty() && !url.contains(['"', '\'', '`']) && is_only_comments(after)).then_some(url)
+}
+
+fn is_only_comments(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start();
+        text = match (text.strip_prefix("//"), text.strip_prefix("/*").and_then(|rest| rest.split_once("*/"))) {
+            (Some(line), _) => line.split_once('\n').map_or("", |(_, rest)| rest),
+            (_, Some((_, rest))) => rest,
+            _ => return text.is_empty(),
+        };
     }
-    None
 }

@@ -1,7 +1,7 @@
 //! Takes places in one script back to the original source.
 
 use super::heads::{declared_head, head_at};
-use super::locations::source_file;
+use super::locations::{nameless_file, source_file};
 use super::map::Map;
 use super::mappings::Token;
 use super::text::Text;
@@ -22,6 +22,7 @@ pub struct Source {
     pub file: String,
     pub text: Option<Text>,
     pub is_embedded: bool,
+    pub is_ignored: bool,
 }
 
 pub struct Script {
@@ -70,12 +71,15 @@ impl Script {
     /// Finds a source's file and text, the first time.
     pub fn open(&mut self, id: u32, project: &Project, sources: &Sources, root: &str) -> Option<&Source> {
         if !self.sources.contains_key(&id) {
-            let file = source_file(&self.map.base, &self.map.source_name(id)?, project, root);
-            let embedded = self.map.source_text(id);
+            let (base, embedded) = (&self.map.base, self.map.source_text(id));
+            let file = match self.map.source_name(id) {
+                Some(name) => source_file(base, &name, project, root),
+                None => embedded.as_ref().map(|_| nameless_file(base, id))?,
+            };
             let is_embedded = embedded.is_some();
             let text = embedded.or_else(|| Some(source_text(sources, &file)?.to_string()));
             let text = text.and_then(|text| Text::new(text).ok());
-            self.sources.insert(id, Source { file, text, is_embedded });
+            self.sources.insert(id, Source { file, text, is_embedded, is_ignored: self.map.is_ignored(id) });
         }
         self.sources.get(&id)
     }

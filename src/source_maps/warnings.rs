@@ -23,6 +23,10 @@ pub fn warn_of_faults(profile: &mut Profile, root: &str) {
     for file in profile.functions.files() {
         let Some(&fault) = faults.get(file) else { continue };
         let subject = if origin_of_file(file).0 == Category::Dependency {
+            // Many packages leave out the maps that they link to, and their users can do nothing about it.
+            if fault == MapFault::Missing {
+                continue;
+            }
             "Scripts of dependencies"
         } else {
             named += 1;

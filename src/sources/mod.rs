@@ -7,7 +7,7 @@ mod tokens;
 mod workspace;
 
 pub use callbacks::Script;
-pub use project::{Project, local_path};
+pub use project::{Project, is_script, local_path};
 pub use text::{hide_changed_files, recorded_text, source_lines, source_text};
 pub use tokens::function_length;
 pub use workspace::{name_app_packages, name_imported_app_packages};

@@ -50,7 +50,7 @@ pub fn local_path(file: &str) -> Option<&Path> {
     Some(Path::new(file)).filter(|path| path.is_absolute() && !is_remote && file.len() < 4096)
 }
 
-fn is_script(path: &Path) -> bool {
+pub fn is_script(path: &Path) -> bool {
     let extensions = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "coffee"];
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
 }

@@ -10,7 +10,7 @@ const WASM_TIERS: [&str; 2] = ["-liftoff", "-turbofan"];
 
 /// The function's name, URL and position, the same for all its tiers. `None` for any other symbol.
 pub fn split_jit_symbol(symbol: &str) -> Option<(Cow<'_, str>, &str, Position)> {
-    if let Some(pattern) = symbol.strip_prefix("RegExp:").filter(|pattern| !pattern.starts_with([' ', ':'])) {
+    if let Some(pattern) = regexp_pattern(symbol) {
         return Some((format!("RegExp: {pattern}").into(), "", Position::default()));
     }
     let untagged = TAGS.iter().find_map(|tag| symbol.strip_prefix(tag)).filter(|rest| !rest.starts_with(':'));
@@ -31,6 +31,16 @@ pub fn split_jit_symbol(symbol: &str) -> Option<(Cow<'_, str>, &str, Position)> 
     }
     let (name, url) = split_url(text, position.line > 0);
     Some((name.into(), url, position))
+}
+
+/// Up to Node 22 it is `RegExp:a+`. Later ones write `RegExp.> src: 'a+' flags: 'g'`, and differ in the mark.
+fn regexp_pattern(symbol: &str) -> Option<&str> {
+    if let Some(pattern) = symbol.strip_prefix("RegExp:") {
+        return (!pattern.starts_with([' ', ':'])).then_some(pattern);
+    }
+    let quoted = symbol.strip_prefix("RegExp.")?.strip_prefix(['>', '<', '‹', '›'])?.strip_prefix(" src: '")?;
+    // V8 cuts a long symbol short.
+    Some(quoted.rsplit_once("' flags: '").map_or(quoted, |(pattern, _)| pattern))
 }
 
 fn last_number(text: &str, separator: char) -> Option<(&str, u32)> {

@@ -16,6 +16,6 @@ pub use names::{
     split_last_number, unbind_number,
 };
 pub use origin::{category_without_file, origin_of_file};
-pub use packages::installed_part;
+pub use packages::{installed_part, is_vite_bundle};
 pub use paths::{base_name, file_of_path, file_of_url, path_from, place, relative_to, without_query};
 pub use table::SymbolTable;

@@ -40,7 +40,8 @@ pub fn category_without_file(name: &str) -> Category {
     match name {
         IDLE | NO_SAMPLES => Category::Idle,
         PROGRAM => Category::Program,
-        GARBAGE_COLLECTOR => Category::Gc,
+        // The second is the name that Datadog and Pyroscope give it.
+        GARBAGE_COLLECTOR | "Garbage Collection" => Category::Gc,
         _ if name.starts_with("RegExp: ") => Category::Regexp,
         _ => Category::Native,
     }

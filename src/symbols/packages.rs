@@ -63,6 +63,10 @@ fn yarn_package(path: &str) -> Option<&str> {
     .filter(|name| !name.is_empty())
 }
 
+pub fn is_vite_bundle(file: &str) -> bool {
+    vite_bundle(file, installed_part(file).map(|path| &path[INSTALLED.len()..])).is_some()
+}
+
 /// The name of a file that Vite has bundled from dependencies. Frameworks move its cache to folders of their own.
 fn vite_bundle<'a>(file: &'a str, installed: Option<&str>) -> Option<&'a str> {
     let (folder, name) = without_query(file).rsplit_once('/')?;

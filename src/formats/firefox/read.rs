@@ -3,11 +3,12 @@
 use super::frames::{Frames, missing};
 use super::tables::{Column, Process, Table, Thread};
 use crate::error::{Error, Result};
-use crate::formats::Options;
 use crate::formats::builder::{Builder, Stack};
 use crate::formats::tracks::{Track, warn_of_no_timeline};
+use crate::formats::{GcPlacement, Options};
 use crate::memory::{TryGrow, filled};
-use crate::model::{FunctionId, Metric, Profile, Unit};
+use crate::model::{FunctionId, Metric, Position, Profile, Unit};
+use crate::symbols::GARBAGE_COLLECTOR;
 use foldhash::HashMap;
 
 pub fn read(text: &str, options: &Options) -> Result<Profile> {
@@ -26,8 +27,12 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     let no_samples = || Error::new(crate::error::Code::NoProfile, "this file of the Firefox Profiler has no samples");
     let metric = metric.ok_or_else(no_samples)?.clone();
 
-    let mut reader =
-        Reader { builder: Builder::new(&options.limits)?, unit: metric.unit, idle_lead: HashMap::default() };
+    let mut reader = Reader {
+        builder: Builder::new(&options.limits)?,
+        unit: metric.unit,
+        gc: options.gc,
+        idle_lead: HashMap::default(),
+    };
     for process in processes {
         // Each process of a Gecko profile counts from its own start.
         let zero = process.meta.start_time.zip(top.meta.start_time).map_or(0.0, |(own, top)| own - top);
@@ -64,6 +69,7 @@ fn metric_of(samples: &Table) -> Metric {
 struct Reader {
     builder: Builder,
     unit: Unit,
+    gc: GcPlacement,
     /// By how much a function's own time as a waiting thread exceeds that as a working one.
     idle_lead: HashMap<FunctionId, f64>,
 }
@@ -97,11 +103,18 @@ impl Reader {
             if let Some(row) = rows.index(index) {
                 let node = stacks.node(row, &mut self.builder)?;
                 stack = node.stack;
-                if stack == Stack::EMPTY && !node.is_idle {
+                let is_collecting = node.activity == Activity::Collecting && self.unit == Unit::Milliseconds;
+                if is_collecting {
+                    // The frames cannot carry the category: a library or `memset` also runs outside collections.
+                    let collector = self.builder.function(GARBAGE_COLLECTOR, "", Position::default())?;
+                    let caller = if self.gc == GcPlacement::Caller { stack } else { Stack::EMPTY };
+                    stack = self.builder.call(caller, collector)?;
+                } else if stack == Stack::EMPTY && node.activity != Activity::Idle {
                     stack = self.builder.unknown().and_then(|unknown| self.builder.call(stack, unknown))?;
                 }
-                if let Some(function) = node.function.filter(|_| self.unit == Unit::Milliseconds) {
-                    let is_idle = node.is_idle || (has_cpu && index > 0 && cpu.number(index) == Some(0.0));
+                if let Some(function) = node.function.filter(|_| self.unit == Unit::Milliseconds && !is_collecting) {
+                    let is_idle =
+                        node.activity == Activity::Idle || (has_cpu && index > 0 && cpu.number(index) == Some(0.0));
                     *self.idle_lead.entry(function).or_default() += if is_idle { ticks } else { -ticks };
                 }
             }
@@ -116,8 +129,15 @@ impl Reader {
 struct Node {
     stack: Stack,
     function: Option<FunctionId>,
-    /// Its category, or else that of its nearest caller with one, is "Idle".
-    is_idle: bool,
+    /// By its category, or else that of its nearest caller with one.
+    activity: Activity,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Activity {
+    Working,
+    Idle,
+    Collecting,
 }
 
 /// A table of stacks. Only the rows that samples use are built, since markers have stacks in it too.
@@ -154,7 +174,8 @@ impl<'a> Stacks<'a> {
     }
 
     fn node(&mut self, row: usize, builder: &mut Builder) -> Result<Node> {
-        let (mut node, mut next) = (Node { stack: Stack::EMPTY, function: None, is_idle: false }, Some(row));
+        let (mut node, mut next) =
+            (Node { stack: Stack::EMPTY, function: None, activity: Activity::Working }, Some(row));
         while let Some(row) = next {
             if let Some(known) = *self.nodes.get(row).ok_or_else(|| missing("stack", Some(row)))? {
                 node = known;
@@ -182,7 +203,12 @@ impl<'a> Stacks<'a> {
             if let Some(function) = function {
                 (node.stack, node.function) = (builder.call(node.stack, function)?, Some(function));
             }
-            node.is_idle = self.category_of(frame).map_or(node.is_idle, |name| name == "Idle");
+            node.activity = match self.category_of(frame) {
+                None => node.activity,
+                Some("Idle") => Activity::Idle,
+                Some("GC / CC") => Activity::Collecting,
+                Some(_) => Activity::Working,
+            };
             self.nodes[row] = Some(node);
         }
         Ok(node)

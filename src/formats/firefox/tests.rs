@@ -79,3 +79,24 @@ fn damage_and_limits_are_errors() {
         assert_eq!(load_bytes(PROCESSED.as_bytes(), &from_json(limits)).unwrap_err().code, Code::Limit);
     }
 }
+
+#[test]
+fn a_sample_in_the_category_of_collections_is_the_collector() {
+    let text = r#"{"meta":{"interval":1,"preprocessedProfileVersion":49,"categories":[{"name":"JavaScript"},{"name":"GC / CC"}]},
+        "threads":[{"stringArray":["main","Minor GC","memset"],"samples":{"stack":[1,2,3,4],"time":[0,1,2,3]},
+        "stackTable":{"frame":[0,1,2,2,0],"prefix":[null,0,1,0,1]},
+        "frameTable":{"func":[0,1,2],"category":[0,1,null]},"funcTable":{"name":[0,1,2]}}]}"#;
+    let profile = load(text);
+    assert_eq!(
+        samples(&profile),
+        [
+            "@0 main;Minor GC;(garbage collector) 1",
+            "@1 main;Minor GC;memset;(garbage collector) 1",
+            "@2 main;memset 1",
+            "@3 main;Minor GC;main 1"
+        ]
+    );
+    assert_eq!(function(&profile, "(garbage collector)").1, Category::Gc);
+    let at_root = load_bytes(text.as_bytes(), &from_json(r#"{"gc":"root"}"#)).unwrap();
+    assert_eq!(samples(&at_root)[0], "@0 (garbage collector) 1");
+}

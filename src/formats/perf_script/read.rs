@@ -34,6 +34,7 @@ pub fn read(mut stream: Stream, options: &Options) -> Result<Profile> {
         samples: Samples::new(options)?,
         state: State::BeforeSamples,
         has_libraries: false,
+        is_in_chain: false,
     };
     let mut number = 0_u64;
     loop {
@@ -83,6 +84,8 @@ struct Reader<'a> {
     samples: Samples,
     state: State,
     has_libraries: bool,
+    /// Between a heading that has a call chain and the blank line that ends it.
+    is_in_chain: bool,
 }
 
 /// What is gathered of the chosen event.
@@ -100,6 +103,7 @@ struct Samples {
 impl Reader<'_> {
     fn add_line(&mut self, line: &str) -> Result<()> {
         let text = line.trim_ascii();
+        self.is_in_chain &= !text.is_empty();
         if text.is_empty() || line.starts_with('#') {
             return Ok(());
         }
@@ -108,6 +112,7 @@ impl Reader<'_> {
         // Without call chains, perf aligns the commands to the right, and one such as `dd` looks like an address.
         let could_be_frame = is_indented && frame.is_some();
         if !has_tab && let Some(heading) = Heading::parse(text).filter(|it| it.time.is_some() || !could_be_frame) {
+            self.is_in_chain = !is_indented;
             return self.open(&heading);
         }
         match (&self.state, frame.or(has_tab.then_some(text.as_bytes()))) {
@@ -126,8 +131,16 @@ impl Reader<'_> {
 
     /// Takes a last line that has no line end. An editor may have removed that from a whole frame.
     fn drop_if_cut(&mut self, line: &str) -> bool {
-        let (text, is_frame) = (line.trim_ascii(), line.starts_with('\t'));
-        let is_cut = !text.is_empty() && !text.ends_with(')') && (self.has_libraries || !is_frame);
+        let text = line.trim_ascii();
+        let is_frame =
+            line.starts_with(['\t', ' ']) && (self.is_in_chain || line.starts_with('\t') && !text.is_empty());
+        let is_cut = match (text.is_empty(), is_frame) {
+            (true, _) => is_frame,
+            (false, true) => self.has_libraries && split_frame(text).1.is_empty(),
+            (false, false) => !text.ends_with(')'),
+        };
+        // A frame that stops within its address has no symbol yet.
+        let is_cut = is_cut || (is_frame && after_address(text.as_bytes()).is_some_and(<[u8]>::is_empty));
         if is_cut && is_frame {
             self.state = State::Skipping;
         }

@@ -62,6 +62,10 @@ fn takes_the_names_of_v8_apart() {
         ("Eval:~ /a.js:1:1", "(anonymous)|/a.js|1"),
         ("JS:add-3-turbofan", "add|wasm://wasm|0"),
         ("RegExp:a+ (b)", "RegExp: a+ (b)||0"),
+        ("RegExp.> src: 'a+ (b)' flags: 'g'", "RegExp: a+ (b)||0"),
+        ("RegExp.< src: ''c'' flags: ''", "RegExp: 'c'||0"),
+        ("RegExp.‹ src: 'cut sho", "RegExp: cut sho||0"),
+        ("RegExp.prototype.exec", "RegExp.prototype.exec||0"),
         ("Script::Run", "Script::Run||0"),
     ] {
         let profile = load(format!("node 1 2.5: 1 cycles:\n\t1 {symbol}+0x1 (/tmp/perf-1.map)\n"));
@@ -111,5 +115,22 @@ fn damage_and_limits_are_told() {
     assert!(error.code == Code::Malformed && error.message.contains("line 12"), "{error:?}");
     for limits in [r#"{"limits":{"nodes":1}}"#, r#"{"limits":{"samples":1}}"#, r#"{"limits":{"bytes":99}}"#] {
         assert_eq!(load_bytes(EXAMPLE.as_bytes(), &from_json(limits)).unwrap_err().code, Code::Limit);
+    }
+}
+
+#[test]
+fn a_cut_anywhere_in_a_frame_drops_its_sample() {
+    for indent in ["\t   ", "    "] {
+        let whole = format!("a 1 2.5: 1000 cpu-clock:\n{indent}1f main (/a)\n\n");
+        let frame = format!("{indent}2f f(int) (/a)");
+        for before in [String::new(), format!("{frame}\n")] {
+            for length in 1..frame.len() {
+                let cut = load(format!("{whole}a 1 2.6: 1000 cpu-clock:\n{before}{}", &frame[..length]));
+                assert_eq!(samples(&cut), ["@0 main 0.001"], "{:?}", &frame[..length]);
+                assert_eq!(cut.warnings.iter().next().unwrap().code, "truncated-log");
+            }
+        }
+        let padded = load(format!("{whole}{indent}"));
+        assert_eq!((samples(&padded).len(), padded.warnings.iter().len()), (1, 0));
     }
 }

@@ -3,6 +3,7 @@
 mod fields;
 mod frames;
 mod messages;
+mod node_agents;
 mod read;
 #[cfg(test)]
 mod tests;

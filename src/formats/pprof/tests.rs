@@ -92,3 +92,75 @@ fn damage_and_limits_are_errors() {
         assert_eq!(load_bytes(&whole, &from_json(limits)).unwrap_err().code, Code::Limit, "{limits}");
     }
 }
+
+/// As Node's profilers write it. A function is its name, system name and file; a location is a function and a line.
+fn from_node(functions: &[[&str; 3]], locations: &[(u8, u8)], stacks: &[&[u8]]) -> Profile {
+    let mut parts = vec![nested(1, &[&numbers(&[(1, 1), (2, 2)])])];
+    parts.extend(stacks.iter().map(|stack| nested(2, &[&nested(1, &[stack]), &nested(2, &[&[1]])])));
+    for (id, &(function, line)) in (1..).zip(locations) {
+        parts.push(nested(4, &[&numbers(&[(1, id)]), &nested(4, &[&numbers(&[(1, function), (2, line)])])]));
+    }
+    for id in 1..=functions.len() as u8 {
+        parts.push(nested(5, &[&numbers(&[(1, id), (2, id * 3), (3, id * 3 + 1), (4, id * 3 + 2)])]));
+    }
+    let strings = ["", "wall", "milliseconds"].iter().chain(functions.iter().flatten());
+    parts.extend(strings.map(|text| nested(6, &[text.as_bytes()])));
+    load(parts.concat())
+}
+
+fn places(profile: &Profile) -> Vec<String> {
+    let place = |id| {
+        let (it, file) = (&profile.functions[id], profile.functions.file_of(id).unwrap_or_default());
+        format!("{} {file}:{} {}", it.name, it.position.line, it.category.name())
+    };
+    profile.functions.ids().skip(1).map(place).collect()
+}
+
+#[test]
+fn pyroscope_keeps_the_name_in_the_system_name() {
+    let functions = [
+        [":Garbage Collection:0", "Garbage Collection", ""],
+        ["./a.js:run:4", "run", "/app/a.js"],
+        ["./b.js:(anonymous:L#7:C#2):7", "(anonymous:L#7:C#2)", ""],
+        ["Cart::add", "_ZN4Cart3addEv", ""],
+    ];
+    let read = from_node(&functions, &[(1, 0), (2, 4), (3, 7), (4, 0)], &[&[1], &[4, 3, 2]]);
+    assert_eq!(
+        places(&read),
+        ["Garbage Collection :0 gc", "run /app/a.js:4 app", "(anonymous) ./b.js:7 app", "Cart::add :0 native"]
+    );
+}
+
+#[test]
+fn namesakes_in_a_script_stay_apart_but_sampled_lines_do_not() {
+    let (script, python) = ([["run", "run", "/a.js"]], [["run", "run", "/a.py"]]);
+    let (two, stacks): (_, [&[u8]; 2]) = ([(1, 2), (1, 9)], [&[1], &[2, 1]]);
+    assert_eq!(places(&from_node(&script, &two, &stacks)), ["run /a.js:2 app", "run /a.js:9 app"]);
+    assert_eq!(places(&from_node(&python, &two, &stacks)), ["run /a.py:2 app"]);
+    // With `lineNumbers`, line 2 has one location for its ticks and another for its call.
+    assert_eq!(places(&from_node(&script, &[(1, 2), (1, 9), (1, 2)], &[&[1], &[2, 3]])), ["run /a.js:2 app"]);
+}
+
+#[test]
+fn our_export_has_a_date_and_a_period() {
+    #[derive(prost::Message)]
+    struct Head {
+        #[prost(int64, tag = "9")]
+        time_nanos: i64,
+        #[prost(int64, tag = "12")]
+        period: i64,
+    }
+    let head = |profile: &Profile| {
+        let mut bytes = Vec::new();
+        let written = write(profile, "pprof").unwrap();
+        std::io::copy(&mut flate2::read::MultiGzDecoder::new(&written[..]), &mut bytes).unwrap();
+        let Head { time_nanos, period } = prost::Message::decode(&bytes[..]).unwrap();
+        (time_nanos, period)
+    };
+    let mut recorded = profile("a 2 \n b 2 \n a 996");
+    assert!(head(&recorded).0 > 1_700_000_000_000_000_000);
+    recorded.threads[0].written = Some(std::time::UNIX_EPOCH + std::time::Duration::from_secs(100));
+    assert_eq!(head(&recorded), (99_000_000_000, 2_000_000));
+    recorded.clock = Some(1.8e15);
+    assert_eq!(head(&recorded).0, 1_800_000_000_000_000_000);
+}

@@ -6,6 +6,7 @@ use super::messages::{
 use crate::error::{Error, Result};
 use crate::formats::json_members::idle_functions;
 use crate::formats::stacks::{checked_size, sampled_functions};
+use crate::formats::v8::EPOCH_TIMES;
 use crate::memory::{Output, TryGrow, with_room};
 use crate::model::{FunctionId, Functions, LabelSetId, Metric, NodeId, Profile, Thread, Unit};
 use crate::symbols::{ANONYMOUS, place};
@@ -15,6 +16,7 @@ use indexmap::IndexSet;
 use prost::Message;
 use std::borrow::Cow;
 use std::io::Write;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Messages in a row read as one, so the profile is written in parts and never held whole.
 #[derive(Message)]
@@ -31,10 +33,14 @@ struct Part {
     function: Option<Function>,
     #[prost(string, optional, tag = "6")]
     string: Option<String>,
+    #[prost(int64, tag = "9")]
+    time_nanos: i64,
     #[prost(int64, tag = "10")]
     duration_nanos: i64,
     #[prost(message, optional, tag = "11")]
     period_type: Option<ValueType>,
+    #[prost(int64, tag = "12")]
+    period: i64,
     #[prost(int64, repeated, tag = "13")]
     comments: Vec<i64>,
 }
@@ -107,6 +113,8 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
         sample_types: vec![count, weight.clone()],
         period_type: Some(weight),
         mapping: Some(Mapping { id: MAPPING, file: 0, has_functions: true }),
+        period: whole(usual_interval(profile) * scale)?.max(1),
+        time_nanos: (date_of_start(profile, start, end) as i64).saturating_mul(1000),
         duration_nanos: whole((end - start) * scale)?,
         ..Part::default()
     })?;
@@ -141,6 +149,28 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
         }
     }
     crate::gzip::compress(&writer.out.0)
+}
+
+/// The median length of a sample in ticks, judged by about a thousand of each thread. It is 0 for other units than time.
+fn usual_interval(profile: &Profile) -> f64 {
+    let mut lengths = Vec::new();
+    for Thread { samples, .. } in profile.threads.iter().filter(|_| profile.unit() == Unit::Milliseconds) {
+        let kept = (0..samples.count()).filter(|&index| samples.nodes[index] != NodeId::ROOT);
+        let length = |index| samples.weights.get(index) / f64::from(samples.repeat(index).max(1));
+        lengths.extend(kept.step_by(samples.count() / 1000 + 1).map(length));
+    }
+    lengths.sort_by(f64::total_cmp);
+    lengths.get(lengths.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// In microseconds since 1970. V8's clock has no date, so a recording counts as ending when its file was written, or now.
+fn date_of_start(profile: &Profile, start: f64, end: f64) -> f64 {
+    if let Some(clock) = profile.clock.filter(|&clock| clock > EPOCH_TIMES) {
+        return clock + start;
+    }
+    let ended = profile.threads.iter().filter_map(|thread| thread.written).max().unwrap_or_else(SystemTime::now);
+    let seconds = ended.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
+    (seconds as f64 * 1e6 - (end - start)).max(0.0)
 }
 
 /// `go tool pprof` adds up the functions of one name, so an anonymous one is named by its place.

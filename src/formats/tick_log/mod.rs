@@ -4,13 +4,14 @@ mod code_map;
 mod deopts;
 mod fields;
 mod names;
+mod overwrites;
 pub mod preprocessed;
 mod ticks;
 mod waits;
 
 use super::Options;
 use super::table::{Format, Reader, Signature};
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::memory::TryGrow;
 use crate::model::Profile;
 use code_map::CodeMap;
@@ -39,13 +40,18 @@ fn read(text: &str, options: &Options) -> Result<Profile> {
     let (header, rest) = text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()));
     let line_end = if rest.trim_start_matches(BLANKS).starts_with('\n') { b'\n' } else { b'\r' };
     let is_padded = header.ends_with(BLANKS);
+    let is_overwritten = overwrites::is_overwritten(text);
     let mut start = 0;
     for (index, end) in memchr::memchr_iter(line_end, text.as_bytes()).enumerate() {
         let line = text[start..end].trim_end_matches('\r');
         // A regular expression can end in a space of its own.
         let keeps_spaces = !is_padded && line.starts_with("code-creation,RegExp,");
         let line = if keeps_spaces { line } else { line.trim_end_matches(BLANKS) };
-        log.read_line(Fields::new(line)).map_err(|error| error.within(format_args!("line {}", index + 1)))?;
+        match log.read_line(Fields::new(line)) {
+            // Where two writers meet, a line is half of each.
+            Err(error) if is_overwritten && error.code == error::Code::Malformed => {}
+            read => read.map_err(|error| error.within(format_args!("line {}", index + 1)))?,
+        }
         start = end + 1;
     }
     let mut profile = log.ticks.finish()?;
@@ -53,6 +59,7 @@ fn read(text: &str, options: &Options) -> Result<Profile> {
     let is_cut = !matches!(text[start..].trim(), "" | "profiler,end" | "profiler,\"end\"");
     let thread = &mut profile.threads[0];
     thread.warnings.add("truncated-log", "The log stops within its last line, which is left out.", is_cut.into());
+    thread.warnings.add("overwritten-log", overwrites::WARNING, is_overwritten.into());
     // Up to Node 8.2, the same marks stood for other compilers.
     if log.version < (5, 9) {
         thread.samples.tiers = None;

@@ -31,6 +31,7 @@ mod unescaped;
 mod wrapped_deltas;
 mod write;
 
+pub use bun::EPOCH_TIMES;
 pub(super) use heap::HEAPPROFILE;
 pub use packed::Packed;
 pub use raw::RawProfile;

@@ -34,6 +34,7 @@ fn members(profile: &Profile, thread: &Thread, name: &str, idle: &[String]) -> R
         scripts: if thread.scripts.is_untouched() { Scripts::default() } else { Scripts::closed() },
         ..Stored::default()
     };
+    stored.scripts.ignored.clone_from(&thread.scripts.ignored);
     stored.set_spans(&thread.spans, samples.time(kept.start));
     if let Some(turns) = &thread.turns {
         stored.set_turns(turns, samples.time(kept.start), samples.time(kept.end))?;
