@@ -210,3 +210,16 @@ test("a report's size follows the labels, and not their keys times their sets", 
   const [, payload] = /<script type="application\/gzip">([^<]*)/.exec(page);
   assert.ok(gunzipSync(Buffer.from(payload, 'base64')).length < 200 * sets.length);
 });
+
+test("a stored recording hides our frames, and keeps the program's files of the same names", () => {
+  const own = 'runIn@file:///opt/tool/lib/record/labels.js';
+  const stacks = `main > ${own} > list@file:///app/lib/record/routes.js > init@file:///app/lib/record/labels.js`;
+  const profile = analyze({ ...fromText(stacks), x_cpuprof: { version: 2, labels: { sets: [{}] } } });
+  assert.deepEqual(
+    profile
+      .sample(0)
+      .stack.map(({ name }) => name)
+      .sort(),
+    ['init', 'list', 'main'],
+  );
+});

@@ -2,6 +2,7 @@
 
 use super::bun::{EPOCH_TIMES, fill_idle_gaps};
 use super::imports::imports_of;
+use super::label_carriers::without_label_carriers;
 use super::members::Members;
 use super::stored_heaps::with_heaps;
 use crate::error::{Error, Result};
@@ -11,7 +12,7 @@ use crate::model::{Mark, Profile, Scripts};
 use crate::source_maps::apply_recorded_maps;
 use crate::store::StoredWarning;
 use crate::symbols::file_of_url;
-use crate::transform::{hide_files, join};
+use crate::transform::join;
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     }
     thread.started_late = stored.started_late;
     let hides_carriers = is_as_recorded && stored.labels.is_some();
-    let without_carriers = |it| if hides_carriers { hide_files(it, is_label_carrier) } else { Ok(it) };
+    let without_carriers = |it| if hides_carriers { without_label_carriers(it) } else { Ok(it) };
     if let Some(labels) = stored.labels {
         profile.label_sets = Arc::new(labels.apply(thread, start)?);
     }
@@ -78,13 +79,6 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     }
     let heaps = stored.heaps.iter().map(|text| without_carriers(super::heap::read(text.get(), options)?));
     Ok(with_heaps(profile, heaps.collect::<Result<_>>()?, options))
-}
-
-/// The recorder's own frames that carry labels stand in the middle of the program's stacks.
-fn is_label_carrier(file: &str) -> bool {
-    let name = file.rsplit_once("/lib/record/").map(|(_, name)| name);
-    matches!(name, Some("labels.js" | "label-log.js" | "requests.js" | "routes.js" | "clock.js"))
-        || name.is_some_and(|name| name.starts_with("routes/"))
 }
 
 fn read_part(part: &RawValue, options: &Options) -> Result<Profile> {

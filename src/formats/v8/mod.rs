@@ -11,6 +11,7 @@ mod frames;
 mod head;
 mod heap;
 mod imports;
+mod label_carriers;
 mod links;
 mod members;
 pub mod own_work;
