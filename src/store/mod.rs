@@ -3,11 +3,13 @@
 //! Users keep these files, so every version must go on opening. A change that an earlier release would misread takes
 //! the next version, a step in [`Stored::read`], and fixtures in `__test__/fixtures/stored`.
 
+mod clocks;
 mod imports;
 mod labels;
 #[cfg(test)]
 mod tests;
 
+pub use clocks::StoredClocks;
 pub use imports::ImportNotes;
 pub use labels::StoredLabels;
 
@@ -55,6 +57,8 @@ pub struct Stored {
     pub spans: Vec<(String, f64, f64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<StoredLabels>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clocks: Option<StoredClocks>,
     /// What each module cost. A fresh recording has `import_notes` in its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub imports: Vec<Import>,
