@@ -222,7 +222,18 @@ export interface ImportRow {
   total: number;
 }
 
-export interface Summary {
+/** What time was spent on. Each is `null` where the input does not say. The metric `cpu` has only `cpu`. */
+export interface TimeSpent {
+  /** On a core. */
+  cpu: number | null;
+  /** Neither of the others: in a synchronous call, or waiting for a lock or a disk. */
+  blocked: number | null;
+  /** Waiting for a core. Where the platform cannot tell, that counts as `blocked`. */
+  starved: number | null;
+}
+
+/** `cpu`, `blocked` and `starved` add up to `busy`. */
+export interface Summary extends TimeSpent {
   name: string;
   unit: Unit;
   /** From the first sample to the end of the last. */
@@ -339,11 +350,11 @@ export interface LineRow {
  * A block of the event loop. In a file recorded without the loop's turns it is a busy stretch, which may hold several.
  * Its rows have the times of this stretch alone.
  */
-export interface LongTask {
+export interface LongTask extends TimeSpent {
   thread: number;
   start: number;
   duration: number;
-  /** The outermost app function that holds most of it, or `null` if none holds even a fifth. */
+  /** The outermost app function that holds most of it, or `null` if none holds even a fifth. `starved` does not count. */
   entry: FunctionRow | null;
   /** The ten with the most self time. */
   functions: FunctionRow[];
@@ -419,7 +430,7 @@ export type ExportFormat = 'cpuprofile' | 'speedscope' | 'folded' | 'pprof' | 'j
 export interface Profile extends Disposable {
   readonly name: string;
   readonly unit: Unit;
-  /** What its figures measure, such as `'time'`. */
+  /** What its figures measure, such as `'time'` or `'cpu'`. */
   readonly metric: string;
   /** All that its input holds. */
   readonly metrics: readonly string[];
@@ -514,8 +525,8 @@ export interface CaptureOptions {
 }
 
 export interface AttachOptions extends CaptureOptions {
-  /** That of the result. Default `time`. The other two turn `allocations` on. */
-  metric?: 'time' | 'allocated' | 'retained';
+  /** That of the result. Default `time`. `allocated` and `retained` turn `allocations` on. */
+  metric?: 'time' | 'cpu' | 'allocated' | 'retained';
   /** Milliseconds to record. Default 10,000. */
   duration?: number;
   /** Ends the recording early. The promise still gives what was recorded. */

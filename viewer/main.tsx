@@ -1,5 +1,4 @@
 import { render } from 'preact';
-import { decode } from './payload/decode';
 import { readEmbedded, reloadForOtherMetrics } from './payload/embedded';
 import { keepInAddress } from './state/address';
 import { createReport } from './state/report';
@@ -8,8 +7,8 @@ import { keepFocus } from './views/focus';
 
 reloadForOtherMetrics();
 readEmbedded()
-  .then((bytes) => {
-    const report = createReport(decode(bytes));
+  .then((payload) => {
+    const report = createReport(payload);
     keepInAddress(report);
     keepFocus();
     render(<App title={document.title} report={report} />, document.body);

@@ -14,7 +14,7 @@ const IS_TARGET = rule('a pid, host:port or a ws:// URL', (target) => {
 });
 const RULES = {
   ...CAPTURE_RULES,
-  metric: is.oneOf('time', 'allocated', 'retained'),
+  metric: is.oneOf('time', 'cpu', 'allocated', 'retained'),
   duration: is.positive,
   signal: rule('an AbortSignal', (signal) => signal instanceof AbortSignal),
 };
@@ -27,7 +27,7 @@ const targetOf = (given) =>
 async function attach(given, options) {
   const target = targetOf(given);
   const { duration = DEFAULT_DURATION, ...rest } = checkOptions(options, RULES);
-  if (rest.metric && rest.metric !== 'time') rest.allocations ||= true;
+  if (rest.metric === 'allocated' || rest.metric === 'retained') rest.allocations ||= true;
   rest.signal?.throwIfAborted();
   const root = process.cwd();
   const { threads, warnings } = await recordTarget(target, { ...rest, duration, root });

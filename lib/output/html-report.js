@@ -15,7 +15,8 @@ const escapeHtml = (text) => text.replace(/[&<>"]/g, (character) => `&#${charact
  * Returns the report's HTML in pieces to be written one after another.
  *
  * @param {string} title
- * @param {{ metric: string, payload: Buffer }[]} payloads Gzipped, as `viewer/payload/decode.ts` reads them.
+ * @param {{ metric: string, payload: Buffer, base?: string }[]} payloads Gzipped, as `viewer/payload/decode.ts` reads them.
+ * One with a `base` holds only what differs from that metric's.
  * @returns {(string | Buffer)[]}
  */
 function renderPage(title, payloads) {
@@ -34,11 +35,11 @@ function renderPage(title, payloads) {
 <script type="module">${script}</script>
 `,
   ];
-  for (const { metric, payload } of payloads) {
+  for (const { metric, payload, base } of payloads) {
     const named = payloads.length > 1 ? ` data-metric="${escapeHtml(metric)}"` : '';
     for (let start = 0; start < payload.length; start += BLOCK_BYTES) {
       const block = payload.toString('base64', start, start + BLOCK_BYTES);
-      pieces.push(`<script type="application/gzip"${named}>${block}</script>\n`);
+      pieces.push(`<script type="application/gzip"${named}${base ? ` data-base="${base}"` : ''}>${block}</script>\n`);
     }
   }
   return pieces;
@@ -62,14 +63,32 @@ function payloadOf({ handle, origin }, options) {
 const pageOf = (title, parts, options) => renderPage(title, [{ metric: '', payload: payloadOf(parts, options) }]);
 
 /**
+ * Whether a page can make the metric `cpu` from this profile.
+ * @param {api.Profile} profile
+ */
+const givesCpu = (profile) =>
+  profile.metric === 'time' && profile.metrics.includes('cpu') && profile.summary({ top: 0 }).cpu !== null;
+
+/**
  * A page that switches between the metrics of one input. It opens on the first.
  * @param {api.Profile[]} profiles
  * @param {api.ReportOptions} [options]
  */
 function pageOfMetrics(profiles, options) {
   const { partsOf } = require('../profile/profile.js');
-  const payloads = profiles.map((it) => ({ metric: it.metric, payload: payloadOf(partsOf(it), options) }));
+  const timed = profiles.find(givesCpu);
+  const whole = profiles.filter((it) => !timed || it.metric !== 'cpu');
+  /** @type {Parameters<typeof renderPage>[1]} */
+  const payloads = whole.map((it) => ({ metric: it.metric, payload: payloadOf(partsOf(it), options) }));
+  if (timed) {
+    const payload = native(() => partsOf(timed).handle.cpuPayload());
+    payloads.splice(profiles[0].metric === 'cpu' ? 0 : whole.indexOf(timed) + 1, 0, {
+      metric: 'cpu',
+      payload,
+      base: 'time',
+    });
+  }
   return renderPage(profiles[0].name, payloads);
 }
 
-module.exports = { pageOf, pageOfMetrics };
+module.exports = { givesCpu, pageOf, pageOfMetrics };

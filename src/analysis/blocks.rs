@@ -62,9 +62,10 @@ impl<'a> Blocks<'a> {
     /// Calls `found` with the samples and the ticks of each piece.
     pub fn each_in(&self, thread: &Thread, found: impl FnMut(Range<usize>, f64) -> Result<()>) -> Result<()> {
         let mut piece = Piece { found, samples: 0..0, ticks: 0.0, trailing: 0.0 };
+        let samples = thread.samples.on_the_wall()?;
         match &thread.turns {
-            Some(turns) => self.cut_at_turns(&thread.samples, turns, &mut piece)?,
-            None => self.cut_by_stacks(&thread.samples, &mut piece)?,
+            Some(turns) => self.cut_at_turns(&samples, turns, &mut piece)?,
+            None => self.cut_by_stacks(&samples, &mut piece)?,
         }
         piece.end()
     }

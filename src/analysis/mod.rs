@@ -19,6 +19,7 @@ mod runs;
 mod sample;
 mod search;
 mod shortcuts;
+mod split;
 mod stall_causes;
 mod stalls;
 mod summary;
@@ -37,6 +38,7 @@ pub use lines::LineRow;
 pub use long_tasks::LONG_TASK;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use runs::Runs;
+pub use split::{Split, Tabled};
 pub use stalls::{Stall, cut_out_stalls};
 pub use summary::Summary;
 pub use timings::{Cost, Timings};
@@ -53,6 +55,8 @@ pub struct Analysis {
     timings: OnceLock<Timings>,
     node_own: OnceLock<Vec<f64>>,
     sample_ends: OnceLock<sample::SampleEnds>,
+    unstarved: OnceLock<Box<Analysis>>,
+    on_core: OnceLock<Option<Box<Analysis>>>,
 }
 
 impl Analysis {
@@ -63,6 +67,8 @@ impl Analysis {
             timings: OnceLock::new(),
             node_own: OnceLock::new(),
             sample_ends: OnceLock::new(),
+            unstarved: OnceLock::new(),
+            on_core: OnceLock::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::range_costs::RangeCosts;
 use super::stalls::{FINISHED, RUNNING};
-use super::{Analysis, FunctionRow};
+use super::{Analysis, FunctionRow, Split};
 use crate::error::Result;
 use crate::model::FunctionId;
 use foldhash::fast::RandomState;
@@ -15,6 +15,9 @@ pub struct StallCause<'a> {
     /// How many of them had not ended when their file was written.
     pub unfinished: usize,
     pub total: f64,
+    /// Of the total.
+    #[serde(flatten)]
+    pub split: Split,
     pub longest: f64,
     /// The thread of the longest.
     pub thread: usize,
@@ -43,9 +46,18 @@ impl Analysis {
                     continue;
                 }
                 let path = task.path.iter().map(|&id| self.function_row(id)).collect::<Result<_>>()?;
-                let new =
-                    StallCause { count: 0, unfinished: 0, total: 0.0, longest: 0.0, thread: index, start: 0.0, path };
+                let new = StallCause {
+                    count: 0,
+                    unfinished: 0,
+                    total: 0.0,
+                    split: task.split,
+                    longest: 0.0,
+                    thread: index,
+                    start: 0.0,
+                    path,
+                };
                 let cause = causes.entry(task.path).or_insert(new);
+                cause.split = if cause.count == 0 { task.split } else { cause.split.plus(task.split) };
                 cause.count += 1;
                 cause.unfinished += usize::from(span.name == RUNNING);
                 cause.total += task.duration;

@@ -1,6 +1,6 @@
 //! A profile at a glance.
 
-use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort};
+use super::{Analysis, FunctionRow, GroupRow, Grouping, RowSort, Split};
 use crate::error::Result;
 use crate::model::{Category, Unit, Warnings, median_weight};
 use serde::Serialize;
@@ -13,6 +13,8 @@ pub struct Summary<'a> {
     pub duration: f64,
     pub total: f64,
     pub busy: f64,
+    #[serde(flatten)]
+    pub split: Split,
     pub idle: f64,
     pub gc: f64,
     pub program: f64,
@@ -69,6 +71,7 @@ impl Analysis {
             duration: profile.value(end - start),
             total: profile.value(timings.total()),
             busy: profile.value(timings.busy()),
+            split: self.split()?,
             idle: own(Category::Idle),
             gc: own(Category::Gc),
             program: own(Category::Program),
@@ -84,6 +87,9 @@ impl Analysis {
 
     /// The median sample duration, in the profile's unit.
     pub fn interval(&self) -> Result<f64> {
+        if let Some(interval) = self.profile.clocked_interval()? {
+            return Ok(self.profile.value(interval));
+        }
         let samples: Vec<_> = self.profile.threads.iter().map(|thread| &thread.samples).collect();
         Ok(self.profile.value(median_weight(&samples)?))
     }

@@ -4,7 +4,7 @@ use super::blocks::Blocks;
 use super::range_costs::RangeCosts;
 use super::{Analysis, FunctionRow};
 use crate::error::Result;
-use crate::memory::TryGrow;
+use crate::memory::{TryGrow, filled};
 use crate::model::{Category, FunctionId, NodeId, Samples, Thread, Unit};
 use crate::symbols::serves_requests;
 use serde::Serialize;
@@ -16,6 +16,10 @@ const LONG_WAIT: f64 = 100.0;
 const MOSTLY_WAITING: f64 = 0.2;
 /// Of a wait. A thread that was busy for less than this is not what was waited for.
 const NOTABLE_OVERLAP: f64 = 0.1;
+/// In microseconds. A block up to this long without the program's code is a stray, and the wait goes on around it.
+const LONGEST_STRAY: f64 = 20e3;
+/// Of the time between two other blocks.
+const MOST_STRAY_SHARE: f64 = 0.1;
 
 #[derive(Serialize)]
 pub struct Wait<'a> {
@@ -52,6 +56,12 @@ struct Found {
     after: Range<usize>,
 }
 
+/// How long the samples last, without their wait for a core.
+fn awake_ticks(samples: &Samples, range: &Range<usize>) -> f64 {
+    let starved = samples.clocks.iter().flat_map(|clocks| &clocks.spent[range.clone()]).map(|spent| spent.starved);
+    samples.time(range.end) - samples.time(range.start) - starved.sum::<f64>()
+}
+
 impl Analysis {
     /// Those that last `threshold` or more, longest first.
     pub fn waits(&self, threshold: f64) -> Result<Vec<Wait<'_>>> {
@@ -85,7 +95,13 @@ impl Analysis {
     fn find_waits(&self, threshold: f64, is_wanted: impl Fn(usize) -> bool) -> Result<Vec<Found>> {
         let (profile, mut found) = (&self.profile, Vec::new());
         let blocks = Blocks::of(profile)?;
-        let is_timed = |thread: &Thread| thread.samples.is_end_to_end() && profile.unit() == Unit::Milliseconds;
+        let mut runs_code = filled(profile.tree.count(), false)?;
+        for node in profile.tree.nodes() {
+            let is_code =
+                matches!(profile.function_at(node).category, Category::App | Category::Dependency | Category::Wasm);
+            runs_code[node] = is_code || runs_code[profile.tree.parent[node]];
+        }
+        let is_timed = |thread: &Thread| thread.samples.is_unbroken() && profile.unit() == Unit::Milliseconds;
         for (index, thread) in profile.threads.iter().enumerate().filter(|&(at, it)| is_timed(it) && is_wanted(at)) {
             let (samples, mut before) = (&thread.samples, 0..0);
             let mut add_before = |after: Range<usize>| {
@@ -96,11 +112,32 @@ impl Analysis {
                     if profile.value(ticks) >= threshold { found.try_push(it) } else { Ok(()) }
                 })
             };
+            let (mut strays, mut since) = (Vec::<Range<usize>>::new(), 0);
+            let mut add_after_strays = |block: Range<usize>, strays: &mut Vec<_>| {
+                // So many of them that they fill the time are work, such as a stream that Node pipes by itself.
+                let stray_ticks: f64 = strays.iter().map(|stray| awake_ticks(samples, stray)).sum();
+                if stray_ticks <= MOST_STRAY_SHARE * (samples.time(block.start) - samples.time(since)) {
+                    strays.clear();
+                }
+                since = block.end;
+                strays.drain(..).chain([block]).try_for_each(&mut add_before)
+            };
             blocks.each_in(thread, |block, _| {
-                let is_ours = samples.nodes[block.clone()].iter().all(|&node| self.is_profiler(node));
-                if is_ours && block.end == samples.count() { Ok(()) } else { add_before(block) }
+                let nodes = &samples.nodes[block.clone()];
+                // A program that ends by itself does something last, if only in Node's code.
+                let is_last = block.end == samples.count();
+                if is_last && nodes.iter().all(|&node| self.is_profiler(node)) {
+                    Ok(())
+                } else if is_last
+                    || nodes.iter().any(|&node| runs_code[node])
+                    || awake_ticks(samples, &block) > LONGEST_STRAY
+                {
+                    add_after_strays(block, &mut strays)
+                } else {
+                    strays.try_push(block)
+                }
             })?;
-            add_before(samples.count()..samples.count())?;
+            add_after_strays(samples.count()..samples.count(), &mut strays)?;
         }
         found.sort_by(|a, b| b.ticks.total_cmp(&a.ticks));
         Ok(found)

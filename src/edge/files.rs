@@ -14,7 +14,7 @@ pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
         in_parallel(paths, |path| if path.is_dir() { read_folder(path, options) } else { read_file(path, options) });
     let profiles = profiles.into_iter().collect::<Result<Vec<_>>>()?;
     // Every path was named, so none is left out unless the caller has chosen a metric.
-    let profiles = if options.metric.is_some() { of_one_metric(profiles, options) } else { profiles };
+    let profiles = if options.metric.is_some() { of_one_metric(profiles, options)? } else { profiles };
     let are_runs = paths.len() > 1 && paths.iter().all(|path| is_run_folder(path));
     let profiles = if are_runs { as_runs(&profiles)? } else { profiles };
     finish(side_by_side(&profiles, &options.limits)?, options)
@@ -77,7 +77,7 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
             format_args!("{}: the folder holds no CPU profile. {advice}", folder.display()),
         ));
     }
-    let mut profile = side_by_side(&of_one_metric(profiles, options), &options.limits)?;
+    let mut profile = side_by_side(&of_one_metric(profiles, options)?, &options.limits)?;
     for thread in &mut profile.threads {
         thread.name = thread.name.take().or_else(|| profile.name.clone());
     }

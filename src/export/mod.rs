@@ -8,4 +8,4 @@ mod payload_views;
 mod tests;
 pub mod text;
 
-pub use payload::{comparison_payload, report_payload, suite_payload};
+pub use payload::{comparison_payload, cpu_payload, report_payload, suite_payload};

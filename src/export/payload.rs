@@ -6,10 +6,10 @@
 use super::listings::listings;
 use super::{findings, payload_views};
 use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, Function, Mark, Profile, Samples, Thread, TimeAxis, Tree};
+use crate::model::{Category, Function, Mark, Metric, Profile, Samples, Thread, TimeAxis, Tree};
 use crate::suite::{Suite, TestResult};
 use crate::symbols::loader_nodes;
 use crate::varint::push_varint;
@@ -30,12 +30,40 @@ pub struct ReportOptions {
 
 pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
     let relaid = end_to_end(&analysis.profile)?;
-    let analysis = relaid.as_ref().unwrap_or(analysis);
+    let (given, analysis) = (analysis, relaid.as_ref().unwrap_or(analysis));
     let mut header = header(analysis, options)?;
+    if relaid.is_some() && given.profile.has_clocks() {
+        // The gaps that stand for time off the core would cut its blocks.
+        header["longTasks"] = long_tasks(given)?;
+    }
     header["labels"] = payload_views::labels(analysis)?;
     header["imports"] = payload_views::imports(analysis);
     header["stalls"] = payload_views::stalls(analysis)?;
     payload(&analysis.profile, &header)
+}
+
+/// The metric `cpu`, as what differs from the payload of `timed`, which must have clocks. The page adds the rest.
+pub fn cpu_payload(timed: &Analysis) -> Result<Vec<u8>> {
+    let cpu = timed.on_core()?.filter(|_| timed.profile.has_clocks());
+    let cpu = cpu.ok_or_else(|| Error::invalid_argument("the profile has no CPU time"))?;
+    let relaid = end_to_end(&cpu.profile)?;
+    let relaid = &relaid.as_ref().unwrap_or(cpu).profile;
+    let mut out = start_with(&json!({
+        "metric": Metric::CPU,
+        "threads": thread_headers(relaid)?,
+        "longTasks": long_tasks(cpu)?,
+        "listings": listings(cpu, false)?,
+        "stalls": payload_views::stalls(cpu)?,
+    }))?;
+    // For each sample: 0 without CPU, else one more than its time off the core. The lowest bit says that a gap comes first.
+    for Thread { samples, .. } in &cpu.profile.threads {
+        for (index, ((_, ticks), has_gap)) in samples.entries().zip(samples.gaps_before()).enumerate() {
+            let off_core = (samples.length(index).round() - ticks.round()).max(0.0) as u32;
+            push_varint(&mut out, if ticks > 0.0 { (u64::from(off_core) + 1) * 2 } else { 0 } + u64::from(has_gap))?;
+        }
+    }
+    relaid.threads.iter().try_for_each(|thread| write_label_runs(&mut out, &thread.samples))?;
+    crate::gzip::compress(&out)
 }
 
 pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> Result<Vec<u8>> {
@@ -95,11 +123,16 @@ fn end_to_end(profile: &Profile) -> Result<Option<Analysis>> {
     Ok(Some(Analysis::new(Profile { threads, ..profile.clone() })))
 }
 
-fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
+fn start_with(header: &Value) -> Result<Vec<u8>> {
     let header = header.to_string();
     let mut out = Vec::new();
     push_varint(&mut out, header.len() as u64)?;
     out.try_extend(header.bytes())?;
+    Ok(out)
+}
+
+fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
+    let mut out = start_with(header)?;
     write_tree(&mut out, &profile.tree, profile.functions.count())?;
     for thread in &profile.threads {
         write_samples(&mut out, &thread.samples)?;
@@ -111,31 +144,9 @@ fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
 }
 
 fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
-    let profile @ Profile { functions, threads, tree, .. } = &analysis.profile;
+    let profile @ Profile { functions, tree, .. } = &analysis.profile;
     let (unit, warnings) = (profile.unit(), profile.all_warnings());
     let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
-    let name_of = |thread: &Thread| {
-        let name = thread.title();
-        profile.run_of(thread).map_or_else(|| name.into(), |run| format!("run {run}: {name}"))
-    };
-    let threads = threads.iter().zip(saved_by_page(profile, name_of)?).map(|(thread, saved)| {
-        json!({
-            "name": name_of(thread),
-            "pid": thread.pid,
-            "tid": thread.tid,
-            "start": thread.offset + thread.samples.time(0),
-            "count": thread.samples.count(),
-            "timeline": thread.has_timeline(),
-            "saved": saved,
-            "warnings": thread.warnings,
-            "turns": thread.turns.is_some(),
-            "wholeDurations": count_whole_durations(&thread.samples),
-            "repeats": thread.samples.repeats.is_some(),
-        })
-    });
-    let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
-        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first(), "labels": task.labels })
-    });
     let marks = profile.threads.iter().enumerate().flat_map(|(index, thread)| {
         let row = move |mark: Mark| json!({ "name": mark.name, "time": profile.value(mark.time), "thread": index });
         thread.moments().map(row)
@@ -164,18 +175,48 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
             "deoptReason": column(|function| json!(function.deopt_reason)),
         },
         "nodeCount": tree.count(),
-        "threads": threads.collect::<Value>(),
+        "threads": thread_headers(profile)?,
         "marks": marks.collect::<Value>(),
         "warnings": warnings,
         "sharedWarnings": profile.warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
         "findings": findings::criteria(functions),
-        "longTasks": long_tasks.collect::<Value>(),
+        "longTasks": long_tasks(analysis)?,
         "tiers": tiers,
         "deopts": deopts.collect::<Value>(),
         "listings": listings(analysis, options.sources)?,
         "aliases": aliases(analysis, options.sources)?,
     }))
+}
+
+fn thread_headers(profile: &Profile) -> Result<Value> {
+    let name_of = |thread: &Thread| {
+        let name = thread.title();
+        profile.run_of(thread).map_or_else(|| name.into(), |run| format!("run {run}: {name}"))
+    };
+    let threads = profile.threads.iter().zip(saved_by_page(profile, name_of)?).map(|(thread, saved)| {
+        json!({
+            "name": name_of(thread),
+            "pid": thread.pid,
+            "tid": thread.tid,
+            "start": thread.offset + thread.samples.time(0),
+            "count": thread.samples.count(),
+            "timeline": thread.has_timeline(),
+            "saved": saved,
+            "warnings": thread.warnings,
+            "turns": thread.turns.is_some(),
+            "wholeDurations": count_whole_durations(&thread.samples),
+            "repeats": thread.samples.repeats.is_some(),
+        })
+    });
+    Ok(threads.collect())
+}
+
+fn long_tasks(analysis: &Analysis) -> Result<Value> {
+    let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
+        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first(), "labels": task.labels })
+    });
+    Ok(long_tasks.collect())
 }
 
 /// By function id. An alias quotes the source, so a report without source has none.

@@ -80,15 +80,20 @@ fn long_gaps(profile: &Profile, busy: f64) -> Result<usize> {
     if !samples.is_end_to_end() {
         return Ok(0);
     }
+    if let Some((clocks, interval)) = samples.clocks.as_ref().zip(profile.clocked_interval()?) {
+        // The clocks explain a gap in which the thread did not run.
+        let gaps = clocks.spent.iter().map(|spent| spent.cpu).filter(|&cpu| cpu > 3.0 * interval);
+        return Ok(if gaps.clone().sum::<f64>() > busy / 4.0 { gaps.count() } else { 0 });
+    }
     let (distribution, median) = samples.distribution()?;
-    let is_busy = |node: NodeId| node != NodeId::ROOT && profile.function_at(node).category != Category::Idle;
     let long = distribution.runs().iter().filter(|run| run.weight > 3.0 * median);
     if long.map(|run| run.weight * f64::from(run.count)).sum::<f64>() <= busy / 4.0 {
         return Ok(0);
     }
     // Only now is it worth telling the busy gaps from the idle ones.
     let parts = map_parts(samples.count(), |range| {
-        let gaps = range.filter(|&index| samples.weights.get(index) > 3.0 * median && is_busy(samples.nodes[index]));
+        let gaps = range
+            .filter(|&index| samples.weights.get(index) > 3.0 * median && profile.is_busy_at(samples.nodes[index]));
         gaps.fold((0.0, 0), |(ticks, count), index| (ticks + samples.weights.get(index), count + 1))
     });
     let (ticks, count) = parts.iter().fold((0.0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));

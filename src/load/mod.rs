@@ -28,12 +28,12 @@ pub fn load_packed(packed: v8::Packed, options: &Options) -> Result<Profile> {
 
 /// Applies the options that do not depend on the format.
 pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
-    metrics::check_metric(&profile, options)?;
     profile = limit_label_values(profile)?;
     if let Some(longest) = options.max_sample_duration.filter(|_| profile.unit() == Unit::Milliseconds) {
         let ticks = profile.unit().ticks_of(longest);
         profile = cut_long_samples(profile, ticks, ticks)?.0;
     }
+    profile = metrics::in_wanted_metric(profile, options)?;
     Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
     if let Some(root) = &options.root {
         apply_source_maps(&mut profile, &options.source_maps, root)?;

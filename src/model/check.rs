@@ -1,6 +1,6 @@
 //! The invariants of a profile, in one place. Every reader and every transform must give a profile that has them.
 
-use super::{FunctionId, NodeId, Profile, Samples, Thread, TimeAxis, Unit};
+use super::{FunctionId, NodeId, Profile, Samples, Spent, Thread, TimeAxis, Unit};
 use crate::error::{Error, Result};
 use foldhash::HashSet;
 
@@ -71,12 +71,18 @@ fn check_columns(samples: &Samples) -> Result<()> {
         samples.labels.as_ref().map(|labels| labels.sample_count()),
         samples.positions.as_ref().map(|positions| positions.len()),
         samples.tiers.as_ref().map(|tiers| tiers.len()),
+        samples.clocks.as_ref().map(|clocks| clocks.spent.len()),
         samples.repeats.as_ref().map(|repeats| repeats.len()),
         if let Some(TimeAxis::Starts(starts)) = &samples.time_axis { Some(starts.len().wrapping_sub(1)) } else { None },
     ];
     require(lengths.into_iter().flatten().all(|length| length == samples.count()), "each column has every sample")?;
     require(samples.entries().all(|(_, weight)| weight.is_finite() && weight >= 0.0), "no weight is negative")?;
     require((0..samples.count()).all(|index| samples.repeat(index) > 0), "an entry stands for at least one sample")?;
+    let mut spent = samples.clocks.iter().flat_map(|clocks| clocks.spent.iter().enumerate());
+    let fits = |(index, it): (usize, &Spent)| {
+        it.cpu.min(it.starved) >= 0.0 && it.cpu + it.starved <= samples.length(index) + 1.0
+    };
+    require(spent.all(fits), "a sample's clocks lie within its length")?;
     let times = (0..=samples.count()).map(|index| samples.time(index));
     require(times.clone().all(f64::is_finite) && times.is_sorted(), "times are finite, and never decrease")
 }

@@ -11,6 +11,7 @@ pub struct Metric {
 
 impl Metric {
     pub const TIME: &str = "time";
+    pub const CPU: &str = "cpu";
     pub const ALLOCATED: &str = "allocated";
     pub const RETAINED: &str = "retained";
 

@@ -2,6 +2,7 @@
 
 mod chains;
 mod check;
+mod clocks;
 mod distribution;
 mod functions;
 mod index;
@@ -20,6 +21,7 @@ mod tree;
 mod warning;
 mod weights;
 
+pub use clocks::{Clocks, Spent};
 pub use distribution::{Distribution, Histogram, Run, median_weight};
 pub use functions::{Category, Function, Functions, Position};
 pub use index::{FileId, FunctionId, LabelSetId, NodeId, PackageId};

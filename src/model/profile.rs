@@ -116,6 +116,10 @@ impl Profile {
     /// Roughly the bytes that it holds.
     pub fn size(&self) -> usize {
         let samples: usize = self.threads.iter().map(|thread| thread.samples.count()).sum();
-        samples * 10 + self.tree.count() * 16 + self.functions.count() * 128
+        let clocks = self.threads.iter().flat_map(|thread| &thread.samples.clocks);
+        clocks.map(|it| size_of_val(&it.spent[..])).sum::<usize>()
+            + samples * 10
+            + self.tree.count() * 16
+            + self.functions.count() * 128
     }
 }

@@ -1,10 +1,13 @@
 //! One thread's samples: a table whose columns are shared by the profiles that are narrowed from it.
 
-use super::{LabelRuns, LabelSetId, NodeId, NodeSum, Position, Run, Tier, Weights};
+use super::{Clocks, LabelRuns, LabelSetId, NodeId, NodeSum, Position, Run, Tier, Weights};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+/// In microseconds. Shorter times off the core are gathered up to this, since each gap cuts a call in two.
+const TIME_SLICES: f64 = 20e3;
 
 /// Every column has one entry for each sample. A column that is absent costs nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +24,8 @@ pub struct Samples {
     pub tiers: Option<Arc<Vec<Option<Tier>>>>,
     /// How many equal samples each entry stands for, in formats that only count them.
     pub repeats: Option<Arc<Vec<u32>>>,
+    /// What each sample's time was spent on, if the recorder says.
+    pub clocks: Option<Arc<Clocks>>,
     pub cache: Arc<Cache>,
 }
 
@@ -61,6 +66,7 @@ impl Samples {
             positions: None,
             tiers: None,
             repeats: None,
+            clocks: None,
             cache: Arc::default(),
         }
     }
@@ -142,7 +148,14 @@ impl Samples {
             collected(indexes.map(|index| column[index])).map(Arc::new)
         }
         let labels = self.labels.as_ref().map(|labels| LabelRuns::of(indexes.clone().map(|index| labels.at(index))));
+        let clocks = self.clocks.as_ref().filter(|_| !self.is_reweighed()).map(|clocks| {
+            let spent = |(at, index): (usize, usize)| {
+                clocks.spent[index].rescaled(self.length(index), totals[at + 1] - totals[at])
+            };
+            collected(indexes.clone().enumerate().map(spent)).map(|spent| Arc::new(Clocks { spent, ..**clocks }))
+        });
         Ok(Self {
+            clocks: clocks.transpose()?,
             nodes: pick(&self.nodes, indexes.clone())?,
             weights: Arc::new(Weights::Listed(totals)),
             time_axis: self.time_axis.as_ref().map(|_| TimeAxis::EndToEnd),
@@ -159,9 +172,9 @@ impl Samples {
     pub fn end_to_end(&self) -> Result<Self> {
         let Some(TimeAxis::Starts(starts)) = &self.time_axis else { return Ok(self.clone()) };
         let (mut indexes, mut nodes, mut totals) = (Vec::new(), Vec::new(), vec![starts[0]]);
-        for (index, (node, weight)) in self.entries().enumerate() {
+        for (index, ((node, weight), has_gap)) in self.entries().zip(self.gaps_before()).enumerate() {
             let end = totals[totals.len() - 1];
-            let gap = (starts[index] - end > weight).then_some((NodeId::ROOT, starts[index]));
+            let gap = has_gap.then_some((NodeId::ROOT, starts[index]));
             for (node, end) in gap.into_iter().chain([(node, gap.map_or(end, |gap| gap.1) + weight)]) {
                 indexes.try_push(index)?;
                 nodes.try_push(node)?;
@@ -169,5 +182,15 @@ impl Samples {
             }
         }
         Ok(self.select(indexes.into_iter(), totals)?.with_nodes(nodes))
+    }
+
+    /// For each sample, whether [`Self::end_to_end`] puts a gap before it. That gap ends at the sample's own time.
+    pub fn gaps_before(&self) -> impl Iterator<Item = bool> {
+        let (jitter, mut end) = (if self.is_reweighed() { TIME_SLICES } else { 0.0 }, self.time(0));
+        self.entries().enumerate().map(move |(index, (_, weight))| {
+            let has_gap = self.time(index) - end > weight.max(jitter);
+            end = if has_gap { self.time(index) } else { end } + weight;
+            has_gap
+        })
     }
 }

@@ -73,7 +73,7 @@ pub struct Stored {
     /// What the thread allocated meanwhile: a whole `.heapprofile` for each metric.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heaps: Vec<Box<RawValue>>,
-    /// In a `.heapprofile`: what its sizes are.
+    /// What the sizes of a `.heapprofile` are, or the durations of a profile where they are not time on the wall.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metric: Option<String>,
     pub scripts: Scripts,

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::TryGrow;
-use crate::model::{Category, Draft, NodeId, Position, Profile};
+use crate::model::{Category, Draft, NodeId, Position, Profile, Spent};
 use crate::symbols::NO_SAMPLES;
 use std::sync::Arc;
 
@@ -39,6 +39,9 @@ pub fn cut_long_samples(mut profile: Profile, longest: f64, kept: f64) -> Result
         thread.samples = thread.samples.select(sources.into_iter(), times)?;
         for index in fillers {
             Arc::make_mut(&mut thread.samples.nodes)[index] = node_of[filler as usize];
+            if let Some(clocks) = &mut thread.samples.clocks {
+                Arc::make_mut(clocks).spent[index] = Spent::default();
+            }
             if let Some(positions) = &mut thread.samples.positions {
                 Arc::make_mut(positions)[index] = Position::default();
             }

@@ -2,8 +2,8 @@
 
 use super::merge;
 use crate::error::{Error, Result};
-use crate::memory::TryGrow;
-use crate::model::{LabelRuns, Mark, Profile, Samples, Span, Thread, Turn, Weights};
+use crate::memory::{TryGrow, collected};
+use crate::model::{Clocks, LabelRuns, Mark, Metric, Profile, Samples, Span, Spent, Thread, Turn, Weights};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -28,6 +28,9 @@ pub fn join(parts: &[Profile]) -> Result<Profile> {
         Arc::make_mut(&mut joined.scripts).add_all(&earlier.scripts);
     }
     joined.started_late = profile.threads[0].started_late;
+    if joined.samples.clocks.is_none() && profile.metric.name != Metric::CPU {
+        profile.metrics.retain(|name| name != Metric::CPU);
+    }
     profile.threads = vec![joined];
     Ok(profile)
 }
@@ -53,17 +56,29 @@ fn joined_samples(parts: &[Thread]) -> Result<Samples> {
     }
     let (mut nodes, mut totals, mut labels) =
         (Vec::new(), vec![starts.first().copied().unwrap_or(0.0)], LabelRuns::default());
+    let mut spent = Vec::new();
     for (place, part) in sampled.iter().enumerate() {
         let (samples, until) = (&part.samples, starts.get(place + 1).copied().unwrap_or(f64::INFINITY));
         for index in 0..samples.first_from(until - part.offset) {
             nodes.try_push(samples.nodes[index])?;
             totals.try_push(until.min(part.offset + samples.time(index + 1)))?;
             labels.push(samples.label_set(index), 1)?;
+            if let Some(clocks) = &samples.clocks {
+                spent.try_push((clocks.spent[index], samples.length(index)))?;
+            }
         }
         if let Some(end) = totals.last_mut().filter(|_| until.is_finite()) {
             *end = until;
         }
     }
     let labels = sampled.iter().any(|part| part.samples.labels.is_some()).then(|| Arc::new(labels));
-    Ok(Samples { labels, ..Samples::new(nodes, Weights::Listed(totals)) })
+    let tells_starved = sampled.iter().flat_map(|part| &part.samples.clocks).all(|clocks| clocks.tells_starved);
+    let fitted = spent.iter().zip(totals.windows(2)).map(|((spent, length), ends)| {
+        Spent { starved: if tells_starved { spent.starved } else { 0.0 }, ..*spent }
+            .rescaled(*length, ends[1] - ends[0])
+    });
+    let has_clocks = spent.len() == nodes.len() && parts.iter().any(|part| part.samples.clocks.is_some());
+    let clocks =
+        has_clocks.then(|| collected(fitted)).transpose()?.map(|spent| Arc::new(Clocks { spent, tells_starved }));
+    Ok(Samples { labels, clocks, ..Samples::new(nodes, Weights::Listed(totals)) })
 }

@@ -1,5 +1,6 @@
 //! Profiles made from profiles. None changes its input, and narrowing keeps the functions' ids.
 
+mod clocks;
 mod cut;
 mod filter;
 mod join;
@@ -12,6 +13,7 @@ mod slice;
 mod tests;
 mod thread;
 
+pub use clocks::{on_core, without_starved};
 pub use cut::cut_long_samples;
 pub use filter::{filter, hide_files};
 pub use join::join;

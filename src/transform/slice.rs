@@ -57,6 +57,10 @@ fn ticks_at(profile: &Profile, moment: &Moment, after: f64) -> Result<f64> {
 
 /// Keeps the samples that start in `from..to`, and the one that `from` falls inside.
 fn clip(samples: &Samples, from: f64, to: f64) -> Result<Samples> {
+    if samples.is_reweighed() {
+        // Of the reweighed samples, only those of the metric `cpu` reach a caller.
+        return clip(&*samples.on_the_wall()?, from, to)?.weighed_by_cpu();
+    }
     let (mut first, end) = (samples.first_from(from), samples.first_from(to));
     match &samples.time_axis {
         None => return samples.select(0..0, vec![0.0]),

@@ -82,6 +82,40 @@ export function decode(bytes: Uint8Array): Payload {
   const header: Header = JSON.parse(reader.text());
   const tree = readTree(reader, header);
   const threads = header.threads.map((thread) => readThread(reader, thread));
+  return { header, ...tree, threads: withLabelRuns(reader, header, threads) };
+}
+
+function withLabelRuns(reader: Reader, header: Header, threads: Omit<Thread, 'labelRuns'>[]): Thread[] {
   const readRuns = () => new Uint32Array(header.labels?.length ? 2 * reader.varint() : 0).map(() => reader.varint());
-  return { header, ...tree, threads: threads.map((thread) => ({ ...thread, labelRuns: readRuns() })) };
+  return threads.map((thread) => ({ ...thread, labelRuns: readRuns() }));
+}
+
+/** The same samples without their time off the core, which gathers into gaps. */
+function readOnCore(reader: Reader, timed: Thread, { start, count }: ThreadHeader): Thread {
+  const nodes = new Uint32Array(count);
+  const times = new Float64Array(count + 1);
+  times[0] = start;
+  for (let i = 0, at = 0; i < timed.nodes.length; i++, at++) {
+    const code = reader.varint();
+    if (code % 2 === 1) times[++at] = timed.times[i];
+    const offCore = Math.floor(code / 2) - 1;
+    nodes[at] = timed.nodes[i];
+    times[at + 1] =
+      times[at] + (offCore < 0 ? 0 : Math.max(0, Math.round(timed.times[i + 1] - timed.times[i]) - offCore));
+  }
+  return { ...timed, nodes, times };
+}
+
+/** The payload of the metric `cpu` holds only what differs from that of time. */
+export function decodeCpu(bytes: Uint8Array, timed: Payload): Payload {
+  const reader = new Reader(bytes);
+  const header: Header = { ...timed.header, ...JSON.parse(reader.text()) };
+  for (const [key, rows = []] of Object.entries(header.listings)) {
+    const id = Number(key);
+    const selfOf = new Map(rows.map((row) => [row.line, row.self]));
+    const withSource = timed.header.listings[id]?.map((row) => ({ ...row, self: selfOf.get(row.line) ?? 0 }));
+    if (withSource) header.listings[id] = withSource;
+  }
+  const threads = timed.threads.map((thread, index) => readOnCore(reader, thread, header.threads[index]));
+  return { ...timed, header, threads: withLabelRuns(reader, header, threads) };
 }

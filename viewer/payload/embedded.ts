@@ -1,3 +1,6 @@
+import { decode, decodeCpu } from './decode';
+import type { Payload } from './types';
+
 function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
@@ -28,16 +31,27 @@ export function reloadForOtherMetrics(): void {
 }
 
 /** An unzipped payload, from the data blocks that lib/output/html-report.js puts in the page. */
-export async function readEmbedded(metric = SHOWN_METRIC): Promise<Uint8Array> {
-  const blocks = allBlocks().filter((block) => metricOf(block) === metric);
+async function unzip(blocks: HTMLElement[]): Promise<Uint8Array> {
   const zipped = new ReadableStream<BufferSource>({
     start(controller) {
       for (const block of blocks) {
         controller.enqueue(fromBase64(block.textContent));
-        if (metric === SHOWN_METRIC) block.remove();
+        if (metricOf(block) === SHOWN_METRIC) block.remove();
       }
       controller.close();
     },
   });
   return new Uint8Array(await new Response(zipped.pipeThrough(new DecompressionStream('gzip'))).arrayBuffer());
+}
+
+const blocksOf = (metric: string) => allBlocks().filter((block) => metricOf(block) === metric);
+const BASES = new Map(allBlocks().map((block) => [metricOf(block), block.dataset.base]));
+
+/** Whether the two metrics number their functions alike. */
+export const shareFunctions = (a: string, b: string) => BASES.get(a) === b || BASES.get(b) === a;
+
+export async function readEmbedded(metric = SHOWN_METRIC): Promise<Payload> {
+  const base = BASES.get(metric);
+  const bytes = await unzip(blocksOf(metric));
+  return base ? decodeCpu(bytes, await readEmbedded(base)) : decode(bytes);
 }

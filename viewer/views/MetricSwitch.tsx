@@ -1,5 +1,4 @@
-import { decode } from '../payload/decode';
-import { METRICS, readEmbedded, SHOWN_METRIC } from '../payload/embedded';
+import { METRICS, readEmbedded, SHOWN_METRIC, shareFunctions } from '../payload/embedded';
 import type { Header } from '../payload/types';
 import type { Report } from '../state/report';
 
@@ -7,9 +6,10 @@ function identityOf({ functions: { name, file, line, column }, files }: Header, 
   return JSON.stringify([name[id], files[file[id]], line[id], column[id]]);
 }
 
-/** Each metric numbers its functions afresh. This is -1 if the other has no such function. */
+/** A heap metric numbers its functions afresh. This is -1 if the other has no such function. */
 async function sameFunctionIn(metric: string, header: Header, id: number): Promise<number> {
-  const other = decode(await readEmbedded(metric)).header;
+  if (shareFunctions(metric, SHOWN_METRIC)) return id;
+  const other = (await readEmbedded(metric)).header;
   const wanted = identityOf(header, id);
   const { name } = header.functions;
   return other.functions.name.findIndex((text, at) => text === name[id] && identityOf(other, at) === wanted);
@@ -33,6 +33,7 @@ export function MetricSwitch({ report }: { report: Report }) {
       {METRICS.map((metric) => (
         <button
           key={metric}
+          value={metric}
           type="button"
           aria-pressed={metric === SHOWN_METRIC}
           onClick={() => metric !== SHOWN_METRIC && switchTo(metric, report)}

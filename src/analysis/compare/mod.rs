@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{Distribution, Functions, NodeId, Profile, Unit};
 use crate::parallel::sort;
-use crate::transform::{as_runs, check_units, merge};
+use crate::transform::{as_runs, check_units, merge, without_starved};
 use judge::{FEW_SAMPLES, Finding, Judge};
 use matching::Matching;
 use serde::Serialize;
@@ -78,6 +78,9 @@ pub struct Comparison {
     /// A change of this size or less never matters.
     #[serde(skip)]
     pub few_samples: f64,
+    /// Every run tells its wait for a core, so no figure has it.
+    #[serde(skip)]
+    pub leaves_out_starved: bool,
 }
 
 impl Comparison {
@@ -85,6 +88,12 @@ impl Comparison {
         check_sides(base, head, design)?;
         let mut runs = Vec::new();
         base.iter().chain(head).try_for_each(|run| runs.try_push(Analysis::new(run.clone())))?;
+        let leaves_out_starved = runs.iter().all(Analysis::tells_starved);
+        if leaves_out_starved {
+            for run in &mut runs {
+                *run = Analysis::new(without_starved(&run.profile)?);
+            }
+        }
         let matching = Matching::of(&runs, base.len())?;
         let (busy, own) = times(&runs, &matching)?;
         let own = collected(own.chunks(runs.len()))?;
@@ -113,6 +122,7 @@ impl Comparison {
             base_count: base.len(),
             design,
             matching,
+            leaves_out_starved,
             few_samples: FEW_SAMPLES * judge.sample,
         })
     }

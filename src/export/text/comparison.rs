@@ -34,7 +34,8 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
         if has_bounds { "The runs vary too much to tell." } else { "One run cannot tell a change from noise." };
     let advice = (comparison.more_runs > 0)
         .then(|| format!("{reason} About {} a side would help.", runs(comparison.more_runs).replace(' ', " more ")));
-    page.add(1, 1.0, "", [busy + "."].into_iter().chain(advice), "");
+    let starved = comparison.leaves_out_starved.then(|| "The wait for a core is left out.".into());
+    page.add(1, 1.0, "", [busy + "."].into_iter().chain(starved).chain(advice), "");
 
     let section = |it: &Change| match it.verdict {
         Verdict::Regression => more,

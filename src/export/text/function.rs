@@ -1,5 +1,6 @@
 //! One function: its callers, its callees, and its hot lines with their source.
 
+use super::clocks::left_out_note;
 use super::details::resumed_note;
 use super::names::{printable, shortened};
 use super::page::{Cell, Page, TextOptions};
@@ -15,6 +16,8 @@ const ROWS: usize = 10;
 const LONGEST_SOURCE_LINE: usize = 120;
 
 pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -> Result<String> {
+    let tabled = analysis.tabled()?;
+    let analysis = tabled.ranked;
     let found = analysis.search(search)?;
     let (row, top) = (analysis.function_row(found[0])?, options.top.unwrap_or(ROWS));
     let value = |value: f64| format_value(value, analysis.profile.unit());
@@ -31,7 +34,9 @@ pub fn function_text(analysis: &Analysis, search: &str, options: &TextOptions) -
         page.name(row.package)
     );
     let deopt = row.deopt_reason.map(|reason| format!("Deoptimised: {}", page.name(&shortened(reason, 200))));
-    page.add(0, 1.0, "", [title, figures].into_iter().chain(deopt), "");
+    let cpu = tabled.cpu.map(|cpu| cpu.function_row(row.id)).transpose()?;
+    let cpu = cpu.map(|cpu| format!("CPU: {} self, {} total", value(cpu.own), value(cpu.total)));
+    page.add(0, 1.0, "", [title, figures].into_iter().chain(cpu).chain(left_out_note(tabled)).chain(deopt), "");
 
     let lines = hot_lines(analysis, &row, top)?;
     page.add_block(3, 0.5, "Hot lines", |_| lines);

@@ -1,6 +1,7 @@
 //! Text for people and coding agents: plain, coloured or Markdown.
 
 mod allocations;
+mod clocks;
 mod comparison;
 mod details;
 mod function;

@@ -1,6 +1,7 @@
 //! A profile on one screen.
 
 use super::allocations::{add_allocators, heap_totals};
+use super::clocks::{cpu_heading, function_cpu, group_cpu, left_out_note, split_cell, split_clause};
 use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
 use super::imports::add_imports;
 use super::label_tables::add_label_tables;
@@ -11,9 +12,9 @@ use super::paths::Paths;
 use super::shell::shell_word;
 use super::tiers::add_unoptimised;
 use super::value::{format_value, percent};
-use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary};
+use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary, Tabled};
 use crate::error::Result;
-use crate::model::{Category, LabelSet, ROUTE_LABEL, RUN_LABEL, Unit};
+use crate::model::{Category, LabelSet, Metric, ROUTE_LABEL, RUN_LABEL, Unit};
 use crate::parallel::both;
 use crate::symbols::{ANONYMOUS, base_name, place};
 
@@ -41,28 +42,30 @@ enum Place {
 
 pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String> {
     // Both halves start from the sums, which each would otherwise make.
-    analysis.timings()?;
-    let (page, paths) = both(analysis.profile.tree.count(), || tables(analysis, options), || Paths::of(analysis, true));
+    let tabled = analysis.tabled()?;
+    tabled.ranked.timings()?;
+    let (page, paths) =
+        both(analysis.profile.tree.count(), || tables(analysis, tabled, options), || Paths::of(tabled.ranked, true));
     let (mut page, paths) = (page?, paths?);
     page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
     Ok(page.finish())
 }
 
-fn tables<'a>(analysis: &Analysis, options: &'a TextOptions) -> Result<Page<'a>> {
+fn tables<'a>(analysis: &Analysis, tabled: Tabled, options: &'a TextOptions) -> Result<Page<'a>> {
     let top = options.top.unwrap_or(FUNCTIONS);
     // Idle functions are left out below, and must not take the places of others.
     let idle = analysis.profile.functions.all().iter().filter(|function| function.category == Category::Idle);
     let mut summary = analysis.summary(0)?;
-    summary.functions = analysis.function_rows(options.sort, top.saturating_add(idle.count()))?;
+    summary.functions = tabled.ranked.function_rows(options.sort, top.saturating_add(idle.count()))?;
     summary.functions.retain(|row| row.category != Category::Idle && (row.own > 0.0 || options.sort == RowSort::Total));
-    let mut text = Text { page: Page::new(options), analysis, summary: &summary, runs: analysis.runs()? };
+    let mut text = Text { page: Page::new(options), analysis, tabled, summary: &summary, runs: analysis.runs()? };
     text.totals();
     text.drill_down();
     text.warnings();
     add_unoptimised(&mut text.page, analysis, Place::Unoptimised as u32)?;
-    add_label_tables(&mut text.page, analysis, Place::Labels as u32)?;
+    add_label_tables(&mut text.page, tabled.ranked, Place::Labels as u32)?;
     add_imports(&mut text.page, Place::Imports as u32, analysis);
-    text.functions(top);
+    text.functions(top)?;
     add_allocators(&mut text.page, &analysis.profile, &summary, Place::Allocators as u32)?;
     // Each file of `watch` is a thread that ends in a block, so its table stands for both of these.
     if !text.stalls()? {
@@ -70,7 +73,7 @@ fn tables<'a>(analysis: &Analysis, options: &'a TextOptions) -> Result<Page<'a>>
         add_waits(&mut text.page, analysis, Place::Waits as u32)?;
         text.threads()?;
     }
-    add_plugins(&mut text.page, analysis, Place::Plugins as u32)?;
+    add_plugins(&mut text.page, tabled.ranked, Place::Plugins as u32)?;
     text.packages()?;
     Ok(text.page)
 }
@@ -85,6 +88,7 @@ fn shown_labels(labels: &LabelSet) -> String {
 struct Text<'a, 'options> {
     page: Page<'options>,
     analysis: &'a Analysis,
+    tabled: Tabled<'a>,
     summary: &'a Summary<'a>,
     runs: Option<Runs<'a>>,
 }
@@ -99,7 +103,8 @@ impl Text<'_, '_> {
     }
 
     fn costs(&self, own: f64, total: f64) -> [Cell; 3] {
-        [self.value(own), self.share(own), self.value(total)].map(Cell::Figure)
+        let share = percent(own, self.summary.busy - self.tabled.left_out.unwrap_or(0.0));
+        [self.value(own), format!("{share:.1}%"), self.value(total)].map(Cell::Figure)
     }
 
     fn totals(&mut self) {
@@ -110,11 +115,12 @@ impl Text<'_, '_> {
         let figures = if summary.unit == Unit::Milliseconds {
             let [busy, idle, gc, duration] =
                 [summary.busy, summary.idle, summary.gc, summary.duration].map(|value| self.value(value));
-            format!(
-                "{} busy, {idle} idle, {gc} GC ({} of busy); {samples} over {duration}",
-                page.strong(&busy),
-                self.share(summary.gc)
-            )
+            let (busy, share, split) = (page.strong(&busy), self.share(summary.gc), split_clause(summary.split));
+            if self.analysis.profile.metric.name == Metric::CPU && summary.idle == 0.0 {
+                format!("{busy} of CPU, {gc} GC ({share}); {samples} over {duration}")
+            } else {
+                format!("{busy} busy, {idle} idle, {gc} GC ({share} of busy); {samples} over {duration}{split}")
+            }
         } else if let Some(line) = heap_totals(page, &self.analysis.profile, summary.total) {
             line
         } else if summary.idle > 0.0 {
@@ -123,7 +129,13 @@ impl Text<'_, '_> {
             format!("{} in total; {samples}", page.strong(&self.value(summary.busy)))
         };
         let runs = self.runs.as_ref().map(|runs| runs_line(runs, summary.unit));
-        self.page.add(Place::Totals as u32, 1.0, "", [title, figures].into_iter().chain(runs), "");
+        self.page.add(
+            Place::Totals as u32,
+            1.0,
+            "",
+            [title, figures].into_iter().chain(runs).chain(left_out_note(self.tabled)),
+            "",
+        );
     }
 
     fn warnings(&mut self) {
@@ -137,20 +149,24 @@ impl Text<'_, '_> {
         self.page.add(Place::Warnings as u32, 0.25, "", lines, "");
     }
 
-    fn functions(&mut self, top: usize) {
+    fn functions(&mut self, top: usize) -> Result<()> {
+        let sort = self.page.options.sort;
         let row = |row: &FunctionRow| {
             let names = [
                 Cell::Name(row.title().into()),
                 Cell::Detail(self.page.location(row.name, row.file, row.line, row.column)),
             ];
             let mean = self.runs.as_ref().map(|runs| Cell::Figure(self.value(row.own / runs.count as f64)));
-            self.costs(row.own, row.total).into_iter().chain(mean).chain(names).collect()
+            let cpu = function_cpu(self.tabled, row.id, sort)?;
+            Ok(self.costs(row.own, row.total).into_iter().chain(cpu).chain(mean).chain(names).collect())
         };
-        let rows: Vec<_> = self.summary.functions.iter().take(top).map(row).collect();
+        let rows: Vec<_> = self.summary.functions.iter().take(top).map(row).collect::<Result<_>>()?;
         let share = if self.page.options.top.is_some() { 1.0 } else { 0.45 };
         let mut columns = vec!["self", "%", "total", "self a run", "function", "where"];
         columns.retain(|&name| name != "self a run" || self.runs.is_some());
+        columns.splice(3..3, cpu_heading(self.tabled, sort));
         self.page.add_table(Place::Functions as u32, share, "Functions", &columns, &rows);
+        Ok(())
     }
 
     fn long_tasks(&mut self) -> Result<()> {
@@ -160,6 +176,7 @@ impl Text<'_, '_> {
         let are_blocks = tasks.iter().all(|task| profile.threads[task.thread].turns.is_some());
         let title = if are_blocks { "Longest blocks of the event loop" } else { "Longest busy stretches" };
         let has_labels = tasks.iter().any(|task| !shown_labels(&task.labels).is_empty());
+        let has_split = tasks.iter().any(|task| task.split.blocked.is_some());
         let rows = tasks.into_iter().map(|task| {
             let path = &task.path;
             let names: Vec<_> =
@@ -172,13 +189,18 @@ impl Text<'_, '_> {
             times
                 .into_iter()
                 .chain(thread)
+                .chain(has_split.then(|| split_cell(task.split)))
                 .chain(has_labels.then(|| Cell::Name(shown_labels(&task.labels))))
                 .chain([Cell::Name(names.join(" › ")), Cell::Detail(self.page.location("", file, line, None))])
                 .collect()
         });
         let rows: Vec<_> = rows.collect();
-        let mut columns = vec!["lasts", "at", "thread", "for", "in", "where"];
-        columns.retain(|&name| (name != "thread" || profile.threads.len() > 1) && (name != "for" || has_labels));
+        let mut columns = vec!["lasts", "at", "thread", "was", "for", "in", "where"];
+        columns.retain(|&name| {
+            (name != "thread" || profile.threads.len() > 1)
+                && (name != "for" || has_labels)
+                && (name != "was" || has_split)
+        });
         self.page.add_table(Place::LongTasks as u32, 0.2, title, &columns, &rows);
         Ok(())
     }
@@ -186,6 +208,7 @@ impl Text<'_, '_> {
     /// Returns whether there are any.
     fn stalls(&mut self) -> Result<bool> {
         let causes = self.analysis.stall_causes()?;
+        let has_split = causes.iter().any(|cause| cause.split.blocked.is_some());
         let rows = causes.iter().map(|cause| {
             let names: Vec<_> = cause
                 .path
@@ -196,10 +219,12 @@ impl Text<'_, '_> {
             let [longest, total] = [cause.longest, cause.total].map(|time| format!("{more}{}", self.value(time)));
             let figures = [cause.count.to_string(), longest, total, cause.thread.to_string()].map(Cell::Figure);
             let place = self.page.location("", cause.path[0].file, cause.path[0].line, None);
-            figures.into_iter().chain([Cell::Name(names.join(" › ")), Cell::Detail(place)]).collect()
+            let was = has_split.then(|| split_cell(cause.split));
+            figures.into_iter().chain(was).chain([Cell::Name(names.join(" › ")), Cell::Detail(place)]).collect()
         });
         let rows: Vec<_> = rows.collect();
-        let columns = ["count", "longest", "in all", "thread", "in", "where"];
+        let mut columns = vec!["count", "longest", "in all", "thread", "was", "in", "where"];
+        columns.retain(|&name| name != "was" || has_split);
         self.page.add_table(Place::LongTasks as u32, 0.4, "Stalls by cause", &columns, &rows);
         Ok(!rows.is_empty())
     }
@@ -232,15 +257,23 @@ impl Text<'_, '_> {
     fn packages(&mut self) -> Result<()> {
         let (sort, top) = (self.page.options.sort, self.page.options.top);
         let (share, top) = (if top.is_some() { 0.5 } else { 0.15 }, top.unwrap_or(PACKAGES));
-        let packages = self.analysis.group_rows(Grouping::Packages, sort, top.saturating_add(1))?;
+        let cpu = group_cpu(self.tabled, Grouping::Packages, sort)?;
+        let packages = self.tabled.ranked.group_rows(Grouping::Packages, sort, top.saturating_add(1))?;
         let busy = packages
             .iter()
             .filter(|row| row.name != Category::Idle.package() && (row.own > 0.0 || sort == RowSort::Total))
             .take(top);
         let rows: Vec<_> = busy
-            .map(|row| self.costs(row.own, row.total).into_iter().chain([Cell::Name(row.name.into())]).collect())
+            .map(|row| {
+                self.costs(row.own, row.total)
+                    .into_iter()
+                    .chain(cpu(row.name))
+                    .chain([Cell::Name(row.name.into())])
+                    .collect()
+            })
             .collect();
-        self.page.add_table(Place::Packages as u32, share, "Packages", &["self", "%", "total", "package"], &rows);
+        let columns = [&["self", "%", "total"], cpu_heading(self.tabled, sort).as_slice(), &["package"]].concat();
+        self.page.add_table(Place::Packages as u32, share, "Packages", &columns, &rows);
         Ok(())
     }
 

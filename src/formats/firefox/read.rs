@@ -17,8 +17,9 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     while let Some(&process) = processes.get(next) {
         processes.try_extend(process.processes.iter())?;
         for thread in process.threads.iter().filter(|thread| !thread.samples.column("stack").0.is_empty()) {
-            let metric = metric_of(&thread.samples);
-            metrics.extend((!metrics.contains(&metric)).then_some(metric));
+            for metric in metrics_of(process, &thread.samples) {
+                metrics.extend((!metrics.contains(&metric)).then_some(metric));
+            }
         }
         next += 1;
     }
@@ -30,6 +31,7 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     let mut reader = Reader {
         builder: Builder::new(&options.limits)?,
         unit: metric.unit,
+        is_cpu: metric.name == Metric::CPU,
         gc: options.gc,
         idle_lead: HashMap::default(),
     };
@@ -37,7 +39,9 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
         // Each process of a Gecko profile counts from its own start.
         let zero = process.meta.start_time.zip(top.meta.start_time).map_or(0.0, |(own, top)| own - top);
         let mut shared = Stacks::new(process, &process.shared)?;
-        for (index, thread) in process.threads.iter().enumerate().filter(|(_, it)| metric_of(&it.samples) == metric) {
+        for (index, thread) in
+            process.threads.iter().enumerate().filter(|(_, it)| metrics_of(process, &it.samples).contains(&metric))
+        {
             let mut own = Stacks::new(process, thread)?;
             let stacks = if thread.stack_table.is_some() { &mut own } else { &mut shared };
             reader.add_thread(thread, stacks, zero).map_err(|error| error.within(format_args!("thread {index}")))?;
@@ -58,6 +62,18 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
     Ok(profile)
 }
 
+fn metrics_of(process: &Process, samples: &Table) -> Vec<Metric> {
+    let own = metric_of(samples);
+    let is_timed = own.unit == Unit::Milliseconds && process.meta.cpu_units().is_some();
+    let cpu = (is_timed && has_cpu(samples)).then(|| Metric::new(Metric::CPU, Unit::Milliseconds));
+    [own].into_iter().chain(cpu).collect()
+}
+
+/// Converters fill the column with zeros where they do not know.
+fn has_cpu(samples: &Table) -> bool {
+    samples.column("threadCPUDelta").0.iter().any(|&used| used > 0.0)
+}
+
 fn metric_of(samples: &Table) -> Metric {
     match samples.weight_type.as_deref() {
         None | Some("samples" | "tracing-ms") => Unit::Milliseconds.into(),
@@ -69,6 +85,7 @@ fn metric_of(samples: &Table) -> Metric {
 struct Reader {
     builder: Builder,
     unit: Unit,
+    is_cpu: bool,
     gc: GcPlacement,
     /// By how much a function's own time as a waiting thread exceeds that as a working one.
     idle_lead: HashMap<FunctionId, f64>,
@@ -92,8 +109,7 @@ impl Reader {
         }
         let is_count = matches!(samples.weight_type.as_deref(), None | Some("samples"));
         let scale = if is_count { stacks.frames.process.meta.interval } else { 1.0 };
-        // Converters fill the column with zeros where they do not know.
-        let has_cpu = cpu.0.iter().any(|&used| used > 0.0);
+        let (has_cpu, cpu_units) = (has_cpu(samples), stacks.frames.process.meta.cpu_units().filter(|_| self.is_cpu));
         let mut elapsed = 0.0;
         for index in 0..rows.0.len() {
             let time = times.number(index).or(deltas.number(index).map(|delta| elapsed + delta));
@@ -119,7 +135,13 @@ impl Reader {
                 }
             }
             let time = time.filter(|_| self.unit == Unit::Milliseconds);
-            track.add(stack, ticks, time.map(|time| Unit::Milliseconds.ticks_of(zero + time)))?;
+            // A delta counts from the sample before, so the first is of time before the recording.
+            let used = cpu.number(index).filter(|_| index > 0).unwrap_or(0.0);
+            track.add(
+                stack,
+                cpu_units.map_or(ticks, |units| used / units),
+                time.map(|time| Unit::Milliseconds.ticks_of(zero + time)),
+            )?;
         }
         track.add_to(&mut self.builder)
     }

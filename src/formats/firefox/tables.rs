@@ -40,6 +40,24 @@ pub struct Meta<'a> {
     pub start_time: Option<f64>,
     #[serde(borrow)]
     pub categories: Option<Vec<Named<'a>>>,
+    pub sample_units: Option<SampleUnits>,
+}
+
+#[derive(Deserialize)]
+pub struct SampleUnits {
+    #[serde(rename = "threadCPUDelta")]
+    cpu: Option<String>,
+}
+
+impl Meta<'_> {
+    /// How many of a CPU delta's units make a microsecond. Windows counts cycles, which are no time.
+    pub fn cpu_units(&self) -> Option<f64> {
+        match self.sample_units.as_ref()?.cpu.as_deref()? {
+            "ns" => Some(1000.0),
+            "µs" | "μs" | "us" => Some(1.0),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Deserialize)]

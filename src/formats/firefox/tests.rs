@@ -31,6 +31,22 @@ fn a_sample_weighs_its_weight_times_the_interval() {
 }
 
 #[test]
+fn cpu_deltas_are_the_metric_cpu_if_their_unit_is_time() {
+    let with_unit = |unit: &str| {
+        let mut file: serde_json::Value = serde_json::from_str(PROCESSED).unwrap();
+        file["meta"]["sampleUnits"] = serde_json::json!({ "threadCPUDelta": unit });
+        file["threads"][0]["samples"]["threadCPUDelta"] = serde_json::json!([9000, 1500]);
+        file.to_string()
+    };
+    let options = Options { metric: Some("cpu".into()), ..Options::default() };
+    let cpu = |unit| samples(&load_bytes(with_unit(unit).as_bytes(), &options).unwrap());
+    assert_eq!(cpu("µs"), ["@0 main 0", "@20 main;work 1.5"]);
+    assert_eq!(cpu("ns")[1], "@20 main;work 0.0015");
+    assert_eq!(samples(&load(with_unit("ns"))), samples(&load(PROCESSED)));
+    assert_eq!(load(with_unit("variable CPU cycles")).metrics, ["time"]);
+}
+
+#[test]
 fn reads_shared_tables_with_offsets_and_flags() {
     let profile = load(
         r#"{"meta":{"interval":1,"preprocessedProfileVersion":75},"libs":[{"name":"libc.so"}],

@@ -100,13 +100,18 @@ fn choose_column(tables: &Tables, wanted: Option<&str>) -> Result<Column> {
     let named = names.iter().position(|&name| Some(name) == default);
     let is_time = |index: &usize| units[*index].unit() == Unit::Milliseconds;
     let time = named.filter(is_time).or((0..=last).rfind(is_time));
+    let is_ours = tables.comments_after(METRIC_COMMENT).next().is_some();
+    let cpu = names.iter().position(|&name| name == Metric::CPU).filter(is_time);
     if let Some(own) = tables.comments_after(METRIC_COMMENT).next().filter(|_| wanted != Some(names[last])) {
         names[last] = own;
     } else if let Some(time) = time.filter(|&time| wanted != Some(names[time]) && !names.contains(&Metric::TIME)) {
         names[time] = Metric::TIME;
     }
     let index = names.iter().rposition(|&name| Some(name) == wanted).or(named).or(time).unwrap_or(last);
-    let metrics = names.iter().collect::<IndexSet<_, RandomState>>().into_iter().map(|&name| name.into()).collect();
+    // A CPU type that stands for time has both names, whichever of them is read.
+    let is_both = |at| Some(at) == cpu && Some(at) == time && !is_ours;
+    let listed = (0..=last).flat_map(|at| if is_both(at) { [Metric::TIME, Metric::CPU] } else { [names[at]; 2] });
+    let metrics = listed.collect::<IndexSet<_, RandomState>>().into_iter().map(String::from).collect();
     Ok(Column { index, unit: units[index], metric: names[index].into(), metrics, counts })
 }
 

@@ -49,7 +49,7 @@ fn reads_inlined_lines_labels_and_threads() {
 
 #[test]
 fn every_sample_type_is_a_metric() {
-    assert_eq!(load(compiled()).metrics, ["samples", "time", "space"]);
+    assert_eq!(load(compiled()).metrics, ["samples", "time", "cpu", "space"]);
     for (name, unit, ticks) in
         [("samples", Unit::None, 4.0), ("cpu", Unit::Milliseconds, 4e4), ("space", Unit::Bytes, 64.0)]
     {

@@ -153,6 +153,9 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
 
 /// The median length of a sample in ticks, judged by about a thousand of each thread. It is 0 for other units than time.
 fn usual_interval(profile: &Profile) -> f64 {
+    if let Ok(Some(interval)) = profile.clocked_interval() {
+        return interval;
+    }
     let mut lengths = Vec::new();
     for Thread { samples, .. } in profile.threads.iter().filter(|_| profile.unit() == Unit::Milliseconds) {
         let kept = (0..samples.count()).filter(|&index| samples.nodes[index] != NodeId::ROOT);

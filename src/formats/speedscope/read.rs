@@ -5,7 +5,7 @@ use crate::formats::builder::{Builder, GivenUnit, LastStack, Stack};
 use crate::formats::{MOST_TICKS, Options};
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
-use crate::model::{FunctionId, Position, Profile, Scripts, Unit};
+use crate::model::{FunctionId, Metric, Position, Profile, Scripts, Unit};
 
 /// One of the file's profiles. Its long lists wait for the frames and the unit, which may come after them.
 #[derive(Default)]
@@ -33,13 +33,14 @@ struct Reader {
 pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     let mut reader = Reader { builder: Builder::new(&options.limits)?, frames: Vec::new(), is_accounted: false };
     let (mut name, mut tracks, mut is_mapped) = (None::<Text>, None, false);
-    let mut idle_functions = Vec::<String>::new();
+    let (mut idle_functions, mut is_cpu) = (Vec::<String>::new(), false);
     let mut cursor = Cursor::new(text);
     cursor.enter_object()?;
     while let Some(key) = cursor.next_key()? {
         match &*key {
             "name" => name = cursor.value()?,
             "x_accounted" => reader.is_accounted = cursor.value()?,
+            "x_cpu" => is_cpu = cursor.value()?,
             "x_mapped" => is_mapped = cursor.value()?,
             "x_idleFunctions" => idle_functions = cursor.value()?,
             "shared" => reader.read_shared(&mut cursor)?,
@@ -59,7 +60,8 @@ pub fn read(text: &[u8], options: &Options) -> Result<Profile> {
     for (index, track) in kept() {
         reader.add_track(track).map_err(|error| error.within(format_args!("profile {index}")))?;
     }
-    let mut profile = reader.builder.finish(unit)?;
+    let metric = if is_cpu && unit == Unit::Milliseconds { Metric::new(Metric::CPU, unit) } else { unit.into() };
+    let mut profile = reader.builder.finish(metric)?;
     profile.name = name.map(Text::into_string).filter(|name| !name.is_empty());
     if is_mapped {
         profile.threads.iter_mut().for_each(|thread| thread.scripts = Scripts::closed().into());

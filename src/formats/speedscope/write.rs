@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::formats::json_members::{idle_functions, write_array, write_list};
 use crate::formats::stacks::{StackJoiner, sampled_functions};
 use crate::memory::{Output, collected, with_room};
-use crate::model::{NodeId, Profile, Thread};
+use crate::model::{Metric, NodeId, Profile, Thread};
 use serde::Serialize;
 use serde_json::json;
 use std::io::Write;
@@ -32,6 +32,9 @@ pub fn write(profile: &Profile) -> Result<Vec<u8>> {
     write!(out, r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"cpuprof-native","#)?;
     if profile.threads.iter().any(|thread| !thread.scripts.is_untouched()) {
         write!(out, r#""x_mapped":true,"#)?;
+    }
+    if profile.metric.name == Metric::CPU {
+        write!(out, r#""x_cpu":true,"#)?;
     }
     write!(out, r#""name":{},"x_accounted":true,"shared":{{"frames":"#, json!(profile.title()))?;
     let frames = collected(sampled.iter().map(|&id| {

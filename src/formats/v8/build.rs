@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::formats::Options;
 use crate::memory::{collected, filled};
 use crate::model::{
-    Draft, FunctionId, Functions, NodeId, Position, Profile, Samples, Thread, TimeAxis, Unit, Warnings,
+    Clocks, Draft, FunctionId, Functions, Metric, NodeId, Position, Profile, Samples, Spent, Thread, TimeAxis, Unit,
+    Warnings,
 };
 use crate::parallel::both;
 use crate::symbols::SymbolTable;
@@ -80,7 +81,12 @@ impl RawProfile {
             ..samples_of(timeline.nodes, &keys.nodes(node_of)?, timeline.weights)?
         };
         let thread = Thread { line_ticks: Arc::new(self.nodes.line_ticks), warnings, ..Thread::new(samples) };
-        let profile = Profile::new(Unit::Milliseconds, functions, tree, vec![thread]);
+        let is_cpu = self.members.stored.metric.as_deref() == Some(Metric::CPU);
+        let metric = Metric::new(if is_cpu { Metric::CPU } else { Metric::TIME }, Unit::Milliseconds);
+        let mut profile = Profile::new(metric, functions, tree, vec![thread]);
+        if let Some(stored) = self.members.stored.clocks.take().filter(|_| has_timeline && !is_cpu) {
+            add_clocks(&mut profile, Clocks { spent: timeline.spent, tells_starved: stored.starved.is_some() });
+        }
         annotate(profile, self.members, timeline.clock, options)
     }
 
@@ -115,6 +121,7 @@ impl RawProfile {
         let [start, end] = [self.members.start_time, self.members.end_time].map(|time| Some(time? * scale));
         let bounds = Bounds { start, end };
         let hits = take(&mut self.nodes.hits);
+        let spent = self.members.stored.clocks.as_ref().map(|clocks| clocks.spent(self.samples.len())).transpose()?;
         // V8 counts a tick from just before a part as a hit, but as no sample. The part before has that time.
         let is_part = self.is_part || !self.members.stored.earlier.is_empty();
         if self.samples.is_empty() && !hits.is_empty() && !is_part {
@@ -140,7 +147,8 @@ impl RawProfile {
         let known = if lines.is_empty() && columns.is_empty() { 0 } else { samples.len() };
         let positions =
             collected((0..known).map(|index| Position { line: at(&lines, index), column: at(&columns, index) }))?;
-        let mut timeline = Timeline::new(samples, positions, deltas, bounds, warnings)?;
+        let spent = spent.filter(|_| !samples.is_empty()).unwrap_or_default();
+        let mut timeline = Timeline::new(samples, positions, spent, deltas, bounds, warnings)?;
         let last_duration = self.members.stored.last_duration;
         if let Some(duration) = last_duration.filter(|ticks| (0.0..1e18).contains(ticks) && !timeline.nodes.is_empty())
         {
@@ -148,6 +156,14 @@ impl RawProfile {
         }
         Ok((timeline, None))
     }
+}
+
+fn add_clocks(profile: &mut Profile, mut clocks: Clocks) {
+    for (spent, (node, length)) in clocks.spent.iter_mut().zip(profile.threads[0].samples.entries()) {
+        *spent = if profile.is_busy_at(node) { spent.within(length) } else { Spent::default() };
+    }
+    profile.threads[0].samples.clocks = Some(Arc::new(clocks));
+    profile.metrics.push(Metric::CPU.into());
 }
 
 /// Each node's function. Functions are numbered as the nodes first use them, whichever reader ran.

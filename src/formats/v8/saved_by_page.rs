@@ -3,7 +3,7 @@
 //! The page writes the samples that the reader has narrowed a thread to, and all that follows from them. The other
 //! members are written here. They count from the thread's start, so they hold for any part of it.
 
-use super::write::write_members;
+use super::write::{stored_metric, write_members};
 use crate::error::Result;
 use crate::formats::json_members::idle_functions;
 use crate::memory::Output;
@@ -28,6 +28,7 @@ fn members(profile: &Profile, thread: &Thread, name: &str, idle: &[String]) -> R
     let warnings = warnings.iter().filter(|warning| warning.code != "no-timeline");
     let mut stored = Stored {
         repaired: true,
+        metric: stored_metric(profile),
         origin: thread.has_timeline().then_some(0.0),
         warnings: Some(warnings.map(StoredWarning::from).collect()),
         idle_functions: idle.into(),

@@ -4,7 +4,7 @@ use super::summed_deltas::SummedDeltas;
 use crate::error::{Error, Result};
 use crate::formats::MOST_TICKS;
 use crate::memory::{TryGrow, collected};
-use crate::model::{Position, Warnings, Weights};
+use crate::model::{Position, Spent, Warnings, Weights};
 
 /// V8's default interval, for rules that need an `endTime` and find none.
 const DEFAULT_INTERVAL: f64 = 1000.0;
@@ -76,6 +76,8 @@ pub struct Timeline {
     pub weights: Weights,
     /// Empty, or one for each sample.
     pub positions: Vec<Position>,
+    /// Likewise.
+    pub spent: Vec<Spent>,
     /// Time 0 on the recorder's clock.
     pub clock: f64,
 }
@@ -84,6 +86,7 @@ impl Timeline {
     pub fn new(
         nodes: Vec<u32>,
         positions: Vec<Position>,
+        spent: Vec<Spent>,
         deltas: Option<Deltas>,
         bounds: Bounds,
         warnings: &mut Warnings,
@@ -94,7 +97,7 @@ impl Timeline {
         warnings.add("length-mismatch", message, mismatch);
 
         let mut timeline =
-            Self { nodes, weights: Weights::Listed(Vec::new()), positions, clock: bounds.start.unwrap_or(0.0) };
+            Self { nodes, weights: Weights::Listed(Vec::new()), positions, spent, clock: bounds.start.unwrap_or(0.0) };
         let mut deltas = deltas.unwrap_or_default();
         if let Deltas::Whole(whole) = &mut deltas {
             whole.truncate(count);
@@ -139,8 +142,13 @@ impl Timeline {
             repeats.try_push(hits)?;
             times.try_push(if are_given { times[index] + durations[index] } else { passed * share })?;
         }
-        let timeline =
-            Self { nodes, weights: Weights::Listed(times), positions: Vec::new(), clock: bounds.start.unwrap_or(0.0) };
+        let timeline = Self {
+            nodes,
+            weights: Weights::Listed(times),
+            positions: Vec::new(),
+            spent: Vec::new(),
+            clock: bounds.start.unwrap_or(0.0),
+        };
         Ok((timeline.checked()?, repeats))
     }
 
@@ -172,6 +180,9 @@ impl Timeline {
         if !self.positions.is_empty() {
             self.positions.swap(index - 1, index);
         }
+        if !self.spent.is_empty() {
+            self.spent.swap(index - 1, index);
+        }
         Some(())
     }
 
@@ -190,6 +201,7 @@ impl Timeline {
             reorder(&mut times, &order)?;
             reorder(&mut self.nodes, &order)?;
             reorder(&mut self.positions, &order)?;
+            reorder(&mut self.spent, &order)?;
         }
         let first = times[0];
         self.clock += first;

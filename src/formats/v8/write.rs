@@ -5,9 +5,10 @@ use crate::formats::Limits;
 use crate::formats::json_members::{idle_functions, write_array, write_list};
 use crate::memory::{Output, collected, filled, with_room};
 use crate::model::{
-    Category, FunctionId, Functions, MapFault, MapSearch, Mark, NodeId, Position, Profile, Scripts, Thread, Unit,
+    Category, FunctionId, Functions, MapFault, MapSearch, Mark, Metric, NodeId, Position, Profile, Scripts, Thread,
+    Unit,
 };
-use crate::store::{self, Stored, StoredLabels, StoredWarning};
+use crate::store::{self, Stored, StoredClocks, StoredLabels, StoredWarning};
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -83,6 +84,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let end = if thread.has_timeline() { end } else { start + own[1..].iter().sum::<f64>() };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
     let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
+    stored.clocks = StoredClocks::of(samples)?;
     stored.heaps = super::stored_heaps::heap_texts(thread, repaired)?;
     // An export is made to be passed on, so only a stored run holds source code.
     if !repaired && thread.scripts.has_own_sources {
@@ -130,6 +132,10 @@ pub fn write_members(
     Ok(())
 }
 
+pub(super) fn stored_metric(profile: &Profile) -> Option<String> {
+    (profile.metric.name == Metric::CPU).then(|| Metric::CPU.into())
+}
+
 pub(super) fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
     // A load gives these again, and a script's fault can be mended by then.
     let is_derived =
@@ -142,6 +148,7 @@ pub(super) fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
         warnings: Some(warnings.map(StoredWarning::from).collect()),
         last_duration: kept.clone().last().filter(|_| thread.has_timeline()).map(|last| samples.weights.get(last)),
         idle_functions: idle_functions(&profile.functions, sampled.into_iter()).map(String::from).collect(),
+        metric: stored_metric(profile),
         imports: thread.imports.to_vec(),
         scripts: Scripts::clone(&thread.scripts),
         ..Stored::default()
