@@ -24,7 +24,7 @@ const assertNear = (bytes, arrays) => assert.ok(Math.abs(bytes / (arrays * ARRAY
 test('one run names who churns and who keeps', () => {
   const recording = measure(() => [churn(10_000), leak(1000)], FINE);
   const { allocations, retained } = recording;
-  assert.deepEqual(recording.profile.metrics, ['time', 'allocated', 'retained']);
+  assert.deepEqual(recording.profile.metrics, ['time', 'cpu', 'allocated', 'retained']);
   assert.deepEqual([allocations.functions()[0].name, retained.functions()[0].name], ['churn', 'leak']);
   assertNear(bytesOf(allocations, 'churn'), 10_000);
   assertNear(retained.summary().total, 1000);

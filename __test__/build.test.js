@@ -24,7 +24,7 @@ test('an old or missing Rust gets one line', { skip: process.platform === 'win32
 });
 
 test('the quick build is not packed', () => {
-  const built = { 'dist/viewer.json': '', 'dist/cpuprof.node': '', 'dist/quick-build': '' };
+  const built = { 'dist/viewer.json': '', 'dist/agent.js': '', 'dist/cpuprof.node': '', 'dist/quick-build': '' };
   const cwd = project({ ...copyOf('scripts/tarball.js'), ...copyOf('package.json'), ...built });
   const { status, stderr } = spawnSync(process.execPath, ['scripts/tarball.js'], { cwd, encoding: 'utf8' });
   assert.equal(status, 1);

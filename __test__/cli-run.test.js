@@ -74,7 +74,7 @@ describe('cpuprof run', { concurrency: 2 }, () => {
         const worker = new (require('worker_threads').Worker)('./job.js');
         worker.on('message', () => worker.terminate());`,
       'job.js': "require('worker_threads').parentPort.postMessage(1); setInterval(() => {}, 1000);",
-      'doomed.js': "process.kill(process.pid, 'SIGKILL');",
+      'doomed.js': "require('child_process').execSync('kill -KILL ' + process.pid);",
     });
     const lost = lostOf(await cpuprof(cwd, [...RUN, 'node', 'main.js']));
     assert.match(lost.message, /doomed\.js \(pid \d+\)/);
@@ -140,7 +140,11 @@ describe('cpuprof run', { concurrency: 2 }, () => {
     [['./absent'], 2, /command not found/],
     [['true'], 2, /no Node\.js process/],
     [['sh', '-c', 'exit 5'], 5, /failed with status 5, and started no Node\.js process/],
-    [['node', '-e', 'process.kill(process.pid, "SIGKILL")'], 137, /no recording from node \(pid/],
+    [
+      ['node', '-e', 'child_process.execSync("kill -KILL " + process.pid)'],
+      137,
+      /no recording from node \(pid \d+\): killed by SIGKILL/,
+    ],
   ]) {
     test(`explains and leaves nothing behind on: ${command.join(' ')}`, async () => {
       const cwd = project();

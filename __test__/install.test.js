@@ -33,8 +33,8 @@ before(() => {
 });
 
 test('it holds the product alone, and has no script and two dependencies', () => {
-  const product = /^(LICENSE|README\.md|package\.json|index\.(js|d\.ts)|lib\/.+\.m?js|types\/.+\.d\.ts)$/;
-  const built = /^dist\/(viewer\.json|cpuprof\.[\w-]+\.node)$/;
+  const product = /^(LICENSE|README\.md|CHANGELOG\.md|package\.json|index\.(js|d\.ts)|lib\/.+\.m?js|types\/.+\.d\.ts)$/;
+  const built = /^dist\/(viewer\.json|agent\.js|cpuprof\.[\w-]+\.node)$/;
   const files = fs
     .readdirSync(installed, { recursive: true })
     .filter((name) => fs.statSync(join(installed, name)).isFile());

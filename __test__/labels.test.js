@@ -130,7 +130,7 @@ test('past 10,000 values the rest are (other), and the log does not grow with th
   const rows = profile.labels('id').filter(({ value }) => value !== null);
   assert.deepEqual([rows.length, rows.find(({ value }) => value === '(other)').count], [10_001, 450]);
   assert.ok(profile.warnings.some(({ code }) => code === 'many-labels'));
-  assert.ok(data.x_cpuprof.labels.changes.length / 2 <= (8 * (data.endTime - data.startTime)) / 1000 + 2);
+  assert.ok(data.x_cpuprof.labels.runs.length / 2 <= data.samples.length);
 });
 
 describe('requests', () => {

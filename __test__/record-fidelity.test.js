@@ -97,34 +97,6 @@ describe('in a process of its own', { concurrency: 2 }, () => {
     assert.equal(stdout, 'checksum\n');
   });
 
-  test('a recording that is over before its first sample does not count the hits of the time before', async () => {
-    const { stdout } = await runProgram(`${LOAD} ${SPIN}
-      const { prototype } = require('inspector').Session;
-      const { post } = prototype;
-      prototype.post = function (method, params, callback) {
-        post.call(this, method, params, (error, result) => {
-          if (method === 'Profiler.stop') Object.assign(result.profile, { samples: [], timeDeltas: [] });
-          callback(error, result);
-        });
-      };
-      const { profile } = profiler.measure(() => spin(50));
-      console.log(JSON.stringify([profile.warnings.map(({ code }) => code), profile.summary().samples]));`);
-    const [warnings, samples] = JSON.parse(stdout);
-    assert.deepEqual([warnings.includes('no-timeline'), samples], [false, 0]);
-  });
-
-  test('captures inside a capture share one inspector session', async () => {
-    const { stdout } = await runProgram(`${LOAD}
-      const { prototype } = require('inspector').Session;
-      const { connect } = prototype;
-      let sessions = 0;
-      prototype.connect = function () { sessions++; connect.call(this); };
-      profiler.profile('outer');
-      for (let round = 0; round < 20; round++) profiler.measure(() => {});
-      console.log(sessions);`);
-    assert.equal(stdout, '1\n');
-  });
-
   test('load options apply to a stored run', async () => {
     const cwd = project({
       'main.js': `${SPIN} function churn() { for (let i = 0; i < 10; i++) { spin(3); gc(); } } churn();`,

@@ -5,11 +5,16 @@ const { codedError, messageOf } = require('./errors.js');
 /** @type {Addon | undefined} */
 let loaded;
 
+let loadedPath = '';
+
 /**
  * @param {string} target
  * @returns {Addon}
  */
-const open = (target) => require(`../dist/cpuprof.${target}.node`);
+function open(target) {
+  loadedPath = require('node:path').join(__dirname, `../dist/cpuprof.${target}.node`);
+  return require(loadedPath);
+}
 
 /** Asking Node for its C library is slow, so glibc is assumed until that fails. */
 function load() {
@@ -72,4 +77,14 @@ const nativeAsync = (use) => native(use).catch((error) => Promise.reject(decoded
  */
 const json = (value) => JSON.stringify(value, (_, part) => (typeof part === 'string' ? part.toWellFormed() : part));
 
-module.exports = { json, native, nativeAsync };
+const binaryPath = () => native(() => loadedPath);
+
+/**
+ * For the agent of `attach`, which has no files of its own.
+ * @param {Addon} addon
+ */
+function useAddon(addon) {
+  loaded = addon;
+}
+
+module.exports = { binaryPath, json, native, nativeAsync, useAddon };

@@ -47,7 +47,7 @@ function build() {
   if (!Object.keys(require('../viewer/package.json').dependencies).every(isInstalled)) {
     run('npm install --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
   }
-  run('npm run --silent build:viewer');
+  run('npm run --silent build:scripts');
   const library = compile();
   fs.writeFileSync(MARKER, '');
   // A running process may have the old binary mapped, so it is unlinked and not overwritten.

@@ -12,7 +12,7 @@ const PACKAGE = join(__dirname, '..');
 const destination = resolve(process.argv[2] ?? '.');
 
 const built = fs.existsSync(join(PACKAGE, 'dist')) ? fs.readdirSync(join(PACKAGE, 'dist')) : [];
-if (!built.includes('viewer.json') || !built.some((name) => name.endsWith('.node'))) {
+if (!built.includes('viewer.json') || !built.includes('agent.js') || !built.some((name) => name.endsWith('.node'))) {
   console.error('There is nothing to pack. Run "npm run setup" first.');
   process.exit(1);
 }

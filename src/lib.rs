@@ -1,8 +1,8 @@
 //! The engine of `cpuprof-native`.
 //!
 //! Each module uses only those before it: `host`, `model`, `store`, `symbols`, `sources`, `source_maps`, `transform`,
-//! `formats`, `load`, `analysis`, `suite`, `export`, `edge`, `binding`. Only the last two touch files and clocks, and
-//! only `binding` knows Node.
+//! `formats`, `load`, `recording`, `analysis`, `suite`, `export`, `edge`, `recorder`, `binding`. Only the last three touch
+//! files and clocks, and only the last two know Node.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
 #![cfg_attr(any(test, not(feature = "binding")), allow(dead_code, unused_imports))]
@@ -22,6 +22,9 @@ mod load;
 mod memory;
 mod model;
 mod parallel;
+#[cfg(all(feature = "binding", not(test)))]
+mod recorder;
+mod recording;
 mod source_maps;
 mod sources;
 mod store;

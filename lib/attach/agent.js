@@ -1,38 +1,40 @@
-// Runs in each thread of a Node target, sent there by bundle.js, and records what V8's profiler does not.
+// Runs in each thread of a Node target. `scripts/build-agent.js` bundles it.
 //
 // Its methods interrupt the program at any point, even inside Node's lists of timers. So they leave timers and
 // hooks alone, and queue an immediate to change them.
 
 const { clearInterval, setImmediate, setInterval } = require('node:timers');
-const { clock, hrtimeOffset } = require('../record/clock.js');
-const { recordLabels } = require('../record/labels.js');
-const { watchTurns } = require('../record/turns.js');
+const { native, useAddon } = require('../addon.js');
+const { messageOf } = require('../errors.js');
+const { addTaker } = require('../record/notes.js');
+const { takeLabels } = require('../record/probes/labels.js');
+const { Recorder, warmUp } = require('../record/recorder.js');
+const { perThread } = require('../record/thread-state.js');
+const { now, startJournal } = require('./journal.js');
 const { recompile } = require('./recompile.js');
 const { interruptedFrames } = require('./stack.js');
 
 /**
- * @import { CaptureOptions } from '../../index.js'
- * @typedef {{ take(startTime: number, align: (time: number) => number): unknown, stop(): void }} Recorder
+ * @typedef {{ interval: number, requests?: boolean }} Options
+ * @typedef {import('./stack.js').Frame['place'][]} Loops
  */
 
-/** @type {Record<string, (options: CaptureOptions) => Recorder>} By the member of `x_cpuprof` that each fills. */
-const RECORDERS = {
-  turns: () => watchTurns(),
-  labels({ interval = 1, requests }) {
-    const labels = recordLabels(interval);
-    const stopRequests = requests ? require('../record/requests.js').labelRequests() : undefined;
-    return {
-      take(startTime, align) {
-        labels.countOpenRequests();
-        return labels.take((time) => align(time) - startTime);
-      },
-      stop() {
-        labels.stop();
-        stopRequests?.();
-      },
-    };
-  },
-};
+/**
+ * It stays loaded, as every addon does. Gives the reason if it cannot be.
+ * @param {string} path
+ */
+function loadAddon(path) {
+  function open() {
+    const loaded = { exports: {} };
+    process.dlopen(loaded, path);
+    return /** @type {import('../addon.js').Addon} */ (loaded.exports);
+  }
+  try {
+    useAddon(perThread(`addon at ${path}`, open));
+  } catch (error) {
+    return `it cannot load the addon: ${messageOf(error)}`;
+  }
+}
 
 /** The agent leaves when a whole period has passed without a word from `cpuprof`, which must have been killed. */
 const LEASE_MS = 15_000;
@@ -48,10 +50,13 @@ function createAgent(openedPort) {
   visit.agents++;
   visit.closesPort ||= openedPort;
 
-  /** @type {[string, Recorder][]} */
-  const recorders = [];
+  /** @type {Recorder | undefined} */
+  let recorder;
+  /** @type {ReturnType<typeof startJournal> | undefined} */
+  let journal;
+  /** @type {import('../record/recorder.js').Probe[]} */
+  const probes = [];
   let [hasTurned, hasLeft, isRenewed] = [false, false, true];
-  let [before, after] = [0, 0];
   /** @type {NodeJS.Timeout | undefined} */
   let lease;
 
@@ -68,7 +73,11 @@ function createAgent(openedPort) {
   });
 
   function stop() {
-    for (const [, recorder] of recorders.splice(0)) setImmediate(() => recorder.stop());
+    for (const probe of probes.splice(0).reverse()) setImmediate(probe.stop);
+    const recording = recorder?.stop(setImmediate);
+    if (recorder) native((addon) => addon.coolDown());
+    recorder = undefined;
+    return recording;
   }
 
   function leave() {
@@ -86,33 +95,48 @@ function createAgent(openedPort) {
 
   return {
     stack: interruptedFrames,
-    recompile,
+    loadAddon,
+    now,
     renew() {
       isRenewed = true;
       visit.renewals++;
-    },
-    /** Call it just before V8's profiler starts, and `start` once all is set up. */
-    prepare() {
-      before = clock();
-    },
-    /** @param {CaptureOptions} options */
-    start(options) {
-      after = clock();
-      for (const [name, start] of Object.entries(RECORDERS)) recorders.push([name, start(options)]);
+      return journal?.take() ?? [];
     },
     /**
-     * The recording counts from `start`, and the result's `startTime` says when that was.
-     * @param {number} sampledSince The start of V8's profile. Its clock is not hrtime on a Mac that has slept.
+     * Gives how many microseconds it has held the thread.
+     * @param {Options} options
+     * @param {Loops} loops
      */
-    finish(sampledSince) {
-      const assumed = hrtimeOffset();
-      const fits = sampledSince - assumed >= before - 10 && sampledSince - assumed <= after + 10;
-      const offset = fits ? assumed : sampledSince - before;
-      const align = (/** @type {number} */ time) => Math.round(time + offset);
-      const startTime = align(after);
-      const members = recorders.map(([name, recorder]) => [name, recorder.take(startTime, align)]);
+    start(options, loops) {
+      const since = now();
+      // V8's profiler must see the loops being compiled again, and the recording must not hold that work.
+      warmUp();
+      if (loops.length > 0) recompile(loops);
+      recorder = new Recorder({ ...options, isBare: true, hasProbes: true });
+      return now() - since;
+    },
+    stop() {
+      const recording = stop();
+      if (!recording) throw new Error('the recording has ended by itself');
+      const text = native(() => recording.toCpuprofile()).toString();
+      recording.dispose();
+      return text;
+    },
+    /**
+     * Without the addon, the inspector takes the samples. Gives the time from which they count.
+     * @param {Options} options
+     * @param {Loops} loops
+     */
+    startNotes({ interval, requests }, loops) {
+      if (loops.length > 0) recompile(loops);
+      journal = startJournal(interval);
+      probes.push({ stop: addTaker(journal.notes) }, takeLabels());
+      if (requests) probes.push(require('../record/probes/requests.js').labelRequests());
+      return now();
+    },
+    stopNotes() {
       stop();
-      return { startTime, members: Object.fromEntries(members) };
+      return journal?.take();
     },
     leave,
   };

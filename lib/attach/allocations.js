@@ -1,13 +1,16 @@
 // Samples what one thread of the target allocates. Over the inspector, V8 tells all that was allocated or what of it
 // is still alive, never both.
 
-const { heapTree, intervalOf } = require('../record/heap-profile.js');
-const { STORE_VERSION } = require('../record/thread-recorder.js');
+const { json, native } = require('../addon.js');
+const { DEFAULT_ALLOCATION_INTERVAL } = require('../record/options.js');
+const { OWN_FOLDER } = require('../record/recorder.js');
 const { attachError } = require('./error.js');
 
 /**
- * @import { HeapNode, Stack } from '../record/heap-profile.js'
- * @typedef {{ heap: { head: HeapNode, x_cpuprof: object }, nodes: HeapNode[] }} Sampled A `.heapprofile`, and its nodes.
+ * @typedef {import('../../index.js').RawProfile['nodes'][0]['callFrame']} CallFrame
+ * @typedef {{ callFrame: CallFrame, selfSize: number, children: HeapNode[] }} HeapNode
+ * @typedef {{ parent: number, callFrame: CallFrame, size: number }} Stack
+ * @typedef {{ nodes: Stack[], toHeap: () => { x_cpuprof: object } }} Sampled It gives a `.heapprofile`.
  */
 
 /** V8 keeps the sample of every collected object until sampling stops. Each stop costs a full collection. */
@@ -27,7 +30,7 @@ async function startAllocations(session, option, metric) {
   const keepsGarbage = metric === 'allocated';
   const start = () =>
     session.post('HeapProfiler.startSampling', {
-      samplingInterval: intervalOf(option),
+      samplingInterval: Object(option).interval ?? DEFAULT_ALLOCATION_INTERVAL,
       includeObjectsCollectedByMajorGC: keepsGarbage,
       includeObjectsCollectedByMinorGC: keepsGarbage,
     });
@@ -42,7 +45,7 @@ async function startAllocations(session, option, metric) {
     const open = [[profile.head, -1]];
     for (const [{ callFrame, selfSize, children }, parent] of open) {
       const key = JSON.stringify([parent, callFrame]);
-      const index = known.get(key) ?? stacks.push({ parent, callFrame, size: 0 }) - 1;
+      const index = known.get(key) ?? stacks.push({ parent: Math.max(parent, 0), callFrame, size: 0 }) - 1;
       known.set(key, index);
       stacks[index].size += selfSize;
       for (const child of children) open.push([child, index]);
@@ -63,8 +66,10 @@ async function startAllocations(session, option, metric) {
     clearInterval(timer);
     await restarted;
     await stop();
-    const { head, nodes } = heapTree(stacks);
-    return { heap: { head, x_cpuprof: { version: STORE_VERSION, metric } }, nodes };
+    return {
+      nodes: stacks,
+      toHeap: () => JSON.parse(native((addon) => addon.assembleHeap(json({ metric, stacks }), OWN_FOLDER))),
+    };
   };
 }
 

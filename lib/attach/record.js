@@ -3,6 +3,7 @@
 const { basename } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { messageOf } = require('../errors.js');
+const { notice } = require('../output/notice.js');
 const { entryScript } = require('../record/entry-script.js');
 const { closePort, ensureClosed } = require('./close-inspector.js');
 const { connect } = require('./connection.js');
@@ -35,6 +36,10 @@ const { watchWorkers } = require('./workers.js');
 
 /** A worker that is blocked in native code never answers, and must not cost the other threads their recordings. */
 const WORKER_WAIT_MS = { start: 3000, stop: 20_000, leave: 1000 };
+/** A pause that long is kept with the recording, as a block of that length would be. */
+const NOTABLE_PAUSE_MS = 50;
+const THROUGH_INSPECTOR =
+  'is recorded through its inspector, which gives no CPU time and makes its eventLoopUtilization() read near 1 meanwhile';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
@@ -92,11 +97,12 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
 
   /** @param {typeof threads[0]} thread */
   async function finish({ id, name, session, started }) {
-    const { sampled, ...data } = await (await started)();
-    const { heap, nodes = [] } = sampled ?? {};
+    const { sampled, ...data } = await (await started).stop();
+    const nodes = sampled?.nodes ?? [];
     const fetched = await fetchSources(session, [...data.nodes, ...nodes], { root: options.root, sharesDisk });
     dropQueries([...data.nodes, ...nodes], [fetched.sources, fetched.scripts?.maps]);
     const identity = { x_threadName: name, x_pid: pid || undefined, x_tid: id };
+    const heap = sampled?.toHeap();
     const heaps = heap && [{ ...heap, x_cpuprof: { ...heap.x_cpuprof, scripts: fetched.scripts } }];
     return { ...data, ...identity, x_cpuprof: { ...data.x_cpuprof, ...fetched, heaps } };
   }
@@ -106,12 +112,18 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
       await watchWorkers(session, ({ session, id, url, isNew }) => {
         if (isOver) return;
         // A new worker is still loading Node's own modules, which the agent needs.
-        const agent = isNew ? undefined : sendAgent(session, false).catch(() => undefined);
+        const agent = isNew
+          ? undefined
+          : sendAgent(session, { closesPort: false, isLocal: sharesDisk }).catch(() => undefined);
         threads.push(begin(id, `worker ${id} ${basename(publicUrl(url)).slice(0, 100)}`.trimEnd(), session, agent));
       });
     }
     await Promise.all(threads.map(({ started }, index) => (index ? within(WORKER_WAIT_MS.start, started) : started)));
-    options.onStart?.(warnings);
+    const { pause } = await threads[0].started;
+    const message = `Starting the profiler paused the target for ${Math.ceil(pause)} ms, which is not in the recording.`;
+    const paused = { code: 'attach-pause', message, count: 1 };
+    options.onStart?.(agent ? [...warnings, paused] : warnings);
+    if (pause >= NOTABLE_PAUSE_MS) warnings.push(paused);
     await wait(options.duration, [options.signal, session.ended]);
     isOver = true;
     const recordings = await Promise.all(
@@ -185,7 +197,8 @@ async function recordAt(url, name, local, options) {
     if (isNode) {
       if (measuresCoverage) throw coverageError(name);
       await refuseIfRecorded(session, name);
-      agent = await sendAgent(session, closesPort);
+      agent = await sendAgent(session, { closesPort, isLocal: Boolean(local) });
+      if (agent.problem) notice(`${name} ${THROUGH_INSPECTOR}, since ${agent.problem}`);
     } else if (options.close) throw attachError(`${name} is not Node, so --close cannot close its port`);
     else if (pid) session.on('Runtime.executionContextDestroyed', onExit).post('Runtime.enable');
     const script = isNode ? await session.call(entryScript) : origin;
@@ -214,7 +227,7 @@ async function recordProcess(pid, options) {
   });
   const message = await stillOpen();
   // This is no warning of the profile's, since those are stored and it holds the inspector's URL.
-  if (message) require('../output/notice.js').notice(message);
+  if (message) notice(message);
   return recorded;
 }
 

@@ -9,8 +9,6 @@ const { fileURLToPath, pathToFileURL } = require('node:url');
  * @import { Session } from './session.js'
  */
 
-/** The agent's frames have these files, which the target does not know. */
-const RECORDERS = new URL('../record/', pathToFileURL(__filename)).href;
 const PLAIN_SCRIPT = /\.[cm]?js$/;
 const SOURCE_FILE = /^file:.*\.([cm]?[jt]sx?|vue|svelte|coffee)$/;
 /** Each read blocks the target, so a map without texts gets only so many. */
@@ -115,7 +113,7 @@ async function withDebugger(session, post) {
  */
 async function fetchSources(session, nodes, { root, sharesDisk }) {
   const scripts = [...new Map(nodes.map(({ callFrame }) => [callFrame.scriptId, callFrame.url]))]
-    .filter(([, name]) => /^(file|https?):/.test(urlOf(name)) && !name.startsWith(RECORDERS))
+    .filter(([, name]) => /^(file|https?):/.test(urlOf(name)))
     .map(([scriptId, name]) => ({ scriptId, name, path: pathInProject(urlOf(name), root) }))
     // A loader may have compiled any other kind of file, and then only the target has the map.
     .filter(({ path }) => !(sharesDisk && path && PLAIN_SCRIPT.test(path)));

@@ -1,36 +1,45 @@
-// Records one thread of the target.
+// Records one thread of the target: with the addon loaded into it if that can be, and else through its inspector.
 
-const { pathToFileURL } = require('node:url');
-const { PROFILER, cutStart, dropDeoptSamples } = require('../record/overhead.js');
-const { STORE_VERSION } = require('../record/thread-recorder.js');
+const { readFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { binaryPath, json, native } = require('../addon.js');
+const { OWN_FOLDER } = require('../record/recorder.js');
 const { startAllocations } = require('./allocations.js');
-const { BUNDLE_URL, bundle } = require('./bundle.js');
 const { findLongLoops } = require('./long-loops.js');
 
 /**
- * @import { RawProfile, SampledProfile } from '../../index.js'
+ * @import { SampledProfile } from '../../index.js'
  * @import { Session } from './session.js'
- * @typedef {(method: keyof ReturnType<typeof import('./agent.js').createAgent>, ...args: unknown[]) => Promise<any>} Agent
+ * @typedef {(method: keyof ReturnType<typeof import('./agent.js').createAgent>, ...args: unknown[]) => Promise<any>} Call
+ * @typedef {Call & { problem?: string, notes: unknown[][] }} Agent `problem` says why the addon is not in the target.
+ * @typedef {SampledProfile & { x_cpuprof: object, sampled?: import('./allocations.js').Sampled }} Recorded
  */
 
 const RENEW_MS = 3000;
+/** `src/recording/stacks.rs` knows the agent's frames by this. */
+const SOURCE_URL = '\n//# sourceURL=cpuprof-native:agent\n';
 
-const AGENT = bundle(require.resolve('./agent.js'));
+/** It leaves nothing in the target's module cache or among its globals. Node 20 offers `require` only as a command-line API. */
+function agentExpression() {
+  const body = readFileSync(join(OWN_FOLDER, 'dist/agent.js'), 'utf8');
+  const folder = JSON.stringify(join(OWN_FOLDER, 'lib/record'));
+  return `((require, module, __dirname) => {${body}\nreturn module.exports; })(process.getBuiltinModule ?? require, {}, ${folder})`;
+}
 
 /**
  * @param {Session} session That of a thread of Node.
- * @param {boolean} openedPort
+ * @param {{ closesPort: boolean, isLocal: boolean }} options
  * @returns {Promise<Agent>}
  */
-async function sendAgent(session, openedPort) {
-  const expression = `${AGENT.expression}.createAgent(${openedPort})`;
+async function sendAgent(session, { closesPort, isLocal }) {
+  const expression = `${agentExpression()}.createAgent(${closesPort})${SOURCE_URL}`;
   const { objectId } = await session.run('Runtime.evaluate', { expression, includeCommandLineAPI: true });
-  /** @type {Agent} */
-  const agent = (method, ...args) => {
+  /** @type {Call} */
+  const call = (method, ...args) => {
     const reply = session
       .run('Runtime.callFunctionOn', {
         objectId,
-        functionDeclaration: `function (...args) { return this.${method}(...args); }\n//# sourceURL=${BUNDLE_URL}\n`,
+        functionDeclaration: `function (...args) { return this.${method}(...args); }${SOURCE_URL}`,
         arguments: args.map((value) => ({ value })),
         returnByValue: true,
       })
@@ -38,60 +47,61 @@ async function sendAgent(session, openedPort) {
     reply.catch(() => {});
     return reply;
   };
-  const renewal = setInterval(
-    () => (session.ended.aborted ? clearInterval(renewal) : agent('renew')),
-    RENEW_MS,
-  ).unref();
+  /** @type {Agent} */
+  const agent = Object.assign(call, { notes: [] });
+  const renew = () =>
+    call('renew').then(
+      (notes) => agent.notes.push(notes),
+      () => {},
+    );
+  const renewal = setInterval(() => (session.ended.aborted ? clearInterval(renewal) : renew()), RENEW_MS).unref();
+  agent.problem = isLocal ? await call('loadAddon', binaryPath()).catch(String) : 'it is reached by its address';
   return agent;
 }
 
 /**
- * The recorders' frames get the files that they have under `run`, by which Rust knows them. The rest is our own work.
- * @param {RawProfile['nodes'][0]} node
+ * @param {Session} session
+ * @param {Agent | undefined} agent
+ * @param {{ interval: number, requests?: boolean }} options
+ * @param {unknown[]} loops
  */
-function placeOwnFrame(node) {
-  const { callFrame } = node;
-  const from = AGENT.moduleAt(callFrame.lineNumber);
-  node.positionTicks = undefined;
-  node.callFrame =
-    from && !from.path.startsWith(__dirname)
-      ? { ...callFrame, url: pathToFileURL(from.path).href, lineNumber: callFrame.lineNumber - from.start }
-      : PROFILER;
+async function startInspector(session, agent, options, loops) {
+  session.post('Profiler.enable');
+  await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(options.interval * 1000)) });
+  // The program may run between two requests, so a loop that was dropped before the start could be compiled unseen.
+  const [from, , to] = await Promise.all([
+    agent?.('now'),
+    session.post('Profiler.start'),
+    agent?.('startNotes', options, loops),
+  ]);
+  async function stop() {
+    const [{ profile }, last] = await Promise.all([session.post('Profiler.stop'), agent?.('stopNotes')]);
+    const subject = { interval: options.interval, startedLate: true, ownFolder: OWN_FOLDER };
+    const notes = agent && [...agent.notes, last].flat();
+    return native((addon) =>
+      addon.assembleRemote(json({ subject, profile, notes, starting: agent && [from, to] })),
+    ).toString();
+  }
+  return { pause: agent ? to - from : 0, stop };
 }
 
 /**
  * @param {Session} session
  * @param {Agent | undefined} agent
  * @param {import('../../index.js').AttachOptions} options
- * @returns {Promise<() => Promise<RawProfile & { x_cpuprof: object, sampled?: import('./allocations.js').Sampled }>>} What ends the recording.
+ * @returns {Promise<{ pause: number, stop: () => Promise<Recorded> }>} Starting held the thread for `pause` milliseconds.
  */
 async function startThread(session, agent, { interval = 1, requests, allocations, metric }) {
   const endAllocations =
     allocations && (await startAllocations(session, allocations, metric === 'retained' ? metric : 'allocated'));
-  session.post('Profiler.enable');
-  await session.post('Profiler.setSamplingInterval', { interval: Math.max(1, Math.round(interval * 1000)) });
-  const loops = agent ? await findLongLoops(agent) : [];
-  // The program may run between two requests, so a loop that was dropped before the start could be compiled unseen.
-  await Promise.all([
-    agent?.('prepare'),
-    session.post('Profiler.start'),
-    loops.length > 0 && agent?.('recompile', loops),
-    agent?.('start', { interval, requests }),
-  ]);
-
-  return async () => {
-    /** @type {{ profile: SampledProfile }} */
-    const { profile } = await session.post('Profiler.stop');
-    const { startTime, members } = (await agent?.('finish', profile.startTime)) ?? {};
-    dropDeoptSamples(profile, interval);
-    if (agent) cutStart(profile, startTime);
-    const sampled = endAllocations ? await endAllocations() : undefined;
-    for (const node of profile.nodes) if (node.callFrame.url === BUNDLE_URL) placeOwnFrame(node);
-    return {
-      ...profile,
-      x_cpuprof: { version: STORE_VERSION, startedLate: true, ...members },
-      sampled,
-    };
+  const [loops, options] = [agent ? await findLongLoops(agent) : [], { interval, requests }];
+  const { pause, stop } =
+    agent && !agent.problem
+      ? { pause: await agent('start', { ...options, owner: { pid: process.pid } }, loops), stop: () => agent('stop') }
+      : await startInspector(session, agent, options, loops);
+  return {
+    pause: pause / 1000,
+    stop: async () => ({ ...JSON.parse(await stop()), sampled: endAllocations ? await endAllocations() : undefined }),
   };
 }
 

@@ -26,7 +26,8 @@ const reportPathOf = (options) =>
  * @param {Reload} reload
  */
 async function otherMetrics(profile, options, reload) {
-  const { givesCpu } = require('../output/html-report.js');
+  // A page makes that metric from a time profile that has it.
+  const givesCpu = (/** @type {Profile} */ it) => it.metric === 'time' && it.summary({ top: 0 }).cpu !== null;
   /** @type {Profile[]} */
   const others = [];
   for (const metric of options.from || options.to || options.label ? [] : profile.metrics) {

@@ -25,6 +25,10 @@ function finishWrites() {
 }
 
 process.prependListener('exit', finishWrites);
+// The recorder calls these before a signal ends the process.
+require('../record/thread-state.js')
+  .perThread('unfinished writes', () => new Set())
+  .add(finishWrites);
 
 /**
  * Works like `writeOutput`, but yields between pieces. If the process exits first, the file is still written.
@@ -67,4 +71,4 @@ async function writeOutputAsync(path, extension, pieces) {
   return target;
 }
 
-module.exports = { finishWrites, writeOutputAsync };
+module.exports = { writeOutputAsync };

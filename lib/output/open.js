@@ -1,7 +1,7 @@
-const { spawn } = require('node:child_process');
 const { existsSync } = require('node:fs');
 const { delimiter, resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { json, native } = require('../addon.js');
 const { notice } = require('./notice.js');
 
 /**
@@ -23,19 +23,13 @@ function systemCommand(path) {
 }
 
 /**
- * This may run in an exit handler, where no events arrive, so the pid is the only sign that the program started.
- * @param {string[]} command
+ * As `Browsers` in `src/edge/output.rs`.
+ * @param {string} path
  */
-function launch([program, ...args]) {
-  // An opener that runs on Node would inherit the preload, record itself and open another report.
-  const env = { ...process.env, NODE_OPTIONS: undefined };
-  try {
-    const child = spawn(program, args, { detached: true, env, stdio: 'ignore' });
-    child.on('error', () => {}).unref();
-    return child.pid !== undefined;
-  } catch {
-    return false;
-  }
+function browsersFor(path) {
+  const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
+  const hasScreen = Boolean(BROWSER || ['darwin', 'win32'].includes(process.platform) || DISPLAY || WAYLAND_DISPLAY);
+  return { commands: BROWSER ? chosenCommands(BROWSER, path) : [systemCommand(path)], hasScreen };
 }
 
 /**
@@ -44,10 +38,8 @@ function launch([program, ...args]) {
  */
 function openInBrowser(file) {
   const path = resolve(file);
-  const { BROWSER, DISPLAY, WAYLAND_DISPLAY } = process.env;
-  const hasScreen = ['darwin', 'win32'].includes(process.platform) || DISPLAY || WAYLAND_DISPLAY;
-  const opened = BROWSER ? chosenCommands(BROWSER, path).some(launch) : launch(systemCommand(path)) && hasScreen;
-  if (!opened) notice(`no browser found; the report is at ${path}`);
+  const problem = native((addon) => addon.openInBrowser(json(browsersFor(path)), path));
+  if (problem) notice(problem);
 }
 
-module.exports = { openInBrowser };
+module.exports = { browsersFor, openInBrowser };

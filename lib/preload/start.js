@@ -1,9 +1,20 @@
-const { preloadCapture } = require('../record/api.js');
-const { isHooksThread, saveAtEndings } = require('../record/endings.js');
-const { watchTestRunners } = require('../record/inline-maps.js');
-const { ownWork } = require('../record/own-work.js');
+const { isMainThread, parentPort } = require('node:worker_threads');
 
 /** @import { Capture, ReportOptions } from '../../index.js' */
+
+/** Node's own thread for module hooks has no parent port, and runs nothing of the program's. */
+const isHooksThread = !isMainThread && !parentPort;
+
+/** Windows has no signals for the addon to guard, so there Ctrl-C is seen only by an event loop that turns. */
+function saveOnWindowsInterrupt() {
+  if (process.platform !== 'win32' || !isMainThread) return;
+  process.prependOnceListener('SIGINT', () => {
+    if (process.rawListeners('SIGINT').length > 0) return;
+    require('../record/recorder.js').beforeEnd();
+    require('../addon.js').native((addon) => addon.noteExit(true));
+    process.kill(process.pid, 'SIGINT');
+  });
+}
 
 /**
  * Records this thread until it ends.
@@ -11,12 +22,8 @@ const { ownWork } = require('../record/own-work.js');
  */
 function startPreload(addAction) {
   if (isHooksThread) return;
-  ownWork(() => {
-    const { capture, finish } = preloadCapture();
-    addAction(capture, { sources: process.env.CPUPROF_SOURCES !== '0' });
-    saveAtEndings(finish, { onSignals: true });
-    watchTestRunners();
-  });
+  addAction(require('../record/api.js').preloadCapture(), { sources: process.env.CPUPROF_SOURCES !== '0' });
+  saveOnWindowsInterrupt();
 }
 
-module.exports = { startPreload };
+module.exports = { isHooksThread, saveOnWindowsInterrupt, startPreload };

@@ -1,6 +1,6 @@
 // `node --require cpuprof-native/watch`, with options from variables such as CPUPROF_WATCH_THRESHOLD.
 
-const { isHooksThread } = require('../record/endings.js');
+const { isHooksThread } = require('./start.js');
 
 const PREFIX = 'CPUPROF_WATCH_';
 

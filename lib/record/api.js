@@ -3,10 +3,10 @@
 const { check, is } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
 const { startCapture } = require('./capture.js');
-const { runLabelled } = require('./labels.js');
-const { markAll } = require('./marks.js');
+const { runLabelled } = require('./probes/labels.js');
+const { markAll } = require('./probes/marks.js');
 const { captureOptions, nameOf } = require('./options.js');
-const { ownWork } = require('./own-work.js');
+const { ownWork } = require('./notes.js');
 const { createReport, startRecording } = require('./recording.js');
 
 /**
@@ -75,7 +75,7 @@ function measure(fn, options) {
     startRecording(typeof fn.name === 'string' ? fn.name : DEFAULT, captureOptions(options)),
   );
   /** @param {unknown} [value] */
-  const end = (value) => ownWork(() => recorder.end({ extra: { value } }));
+  const end = (value) => ownWork(() => recorder.end({ value }));
   /** @param {unknown} error */
   const fail = (error) => {
     end();
@@ -96,8 +96,8 @@ const label = (labels, fn) => runLabelled(check('labels', labels, is.object), ch
 
 /** The one capture that all preloads of a thread share. */
 function preloadCapture() {
-  preloaded ??= startCapture(DEFAULT, { isPreload: true });
-  return preloaded;
+  preloaded ??= ownWork(() => startCapture(DEFAULT, { isPreload: true }));
+  return preloaded.capture;
 }
 
 module.exports = { createReport, label, mark, measure, preloadCapture, profile, profileEnd };

@@ -1,8 +1,7 @@
 const { check, is, reportOptions } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
-const { saveAtEndings } = require('./endings.js');
 const { nameOf } = require('./options.js');
-const { ownWork } = require('./own-work.js');
+const { ownWork } = require('./notes.js');
 const { startRecording } = require('./recording.js');
 
 /**
@@ -10,26 +9,8 @@ const { startRecording } = require('./recording.js');
  * @typedef {(recording: api.Recording) => unknown} Action
  */
 
-/** @type {Set<() => void>} For each capture with something left to do, what does it without throwing. */
-const unfinished = new Set();
-
 /** @param {unknown} error */
 const reportFailure = (error) => require('../output/notice.js').notice(messageOf(error));
-
-/** Ends every capture and runs its actions. Failures are printed, so that the exit status stays the program's. */
-function finishCaptures() {
-  for (const finish of unfinished) finish();
-}
-
-// First in line, since a handler of the program's may throw or exit.
-process.prependListener('exit', finishCaptures);
-
-/** @param {boolean} isEnd A program that handles a signal may still want its own captures. */
-function saveCaptures(isEnd) {
-  if (!isEnd) return;
-  finishCaptures();
-  require('../output/async-files.js').finishWrites();
-}
 
 /**
  * @param {string} name
@@ -37,19 +18,18 @@ function saveCaptures(isEnd) {
  * @param {() => void} [release] Called when the program itself ends the capture.
  */
 function startCapture(name, options, release) {
-  saveAtEndings(saveCaptures, { onSignals: false });
-  const recorder = startRecording(name, options);
+  const { recorder, root, end: endRecording } = startRecording(name, { ...options, beforeEnd });
   /** @type {Action[]} */
   const actions = [];
   /** @type {api.Recording | undefined} */
   let recording;
+  /** Whether an action is one that the addon cannot do. */
+  let needsScript = false;
 
-  /**
-   * @param {(error: unknown) => void} onFailure
-   * @param {boolean} [isLast]
-   */
-  function end(onFailure, isLast) {
-    recording ??= ownWork(() => recorder.end({ isLast }));
+  /** @param {(error: unknown) => void} onFailure */
+  function end(onFailure) {
+    recording ??= ownWork(endRecording);
+    process.once('exit', beforeEnd);
     // Taken off one by one: if an action exits the process, the exit handler runs the rest.
     for (let action = actions.shift(); action; action = actions.shift()) {
       try {
@@ -58,23 +38,28 @@ function startCapture(name, options, release) {
         onFailure(error);
       }
     }
-    unfinished.delete(finish);
+    process.off('exit', beforeEnd);
     return recording;
   }
 
-  function finish() {
+  /** Otherwise the addon writes the files, after the program's exit listeners. Failures leave its status as it is. */
+  function beforeEnd() {
     try {
-      end(reportFailure, true);
+      if (needsScript || recording) end(reportFailure);
     } catch (error) {
       reportFailure(error);
     }
   }
 
-  /** @param {Action} action */
-  function onEnd(action) {
-    check('callback', action, is.function);
+  /**
+   * @param {Action} action
+   * @param {object} [destination] The same action, for the addon.
+   */
+  function addAction(action, destination) {
     if (recording && actions.length === 0) action(recording);
     else actions.push(action);
+    if (!destination) needsScript = true;
+    else if (!recording) recorder.saveAtEnd(destination);
     return capture;
   }
 
@@ -82,31 +67,43 @@ function startCapture(name, options, release) {
    * The path is settled now: the program may change folder before it ends.
    * @param {api.Path | undefined} path
    * @param {string} extension
+   * @param {object} destination
    * @param {(recording: api.Recording, target: string) => unknown} write
    */
-  function writeOnEnd(path, extension, write) {
-    const target = ownWork(() => require('../output/files.js').outputPath(path || undefined, extension));
-    return onEnd((ended) => write(ended, target));
+  function writeOnEnd(path, extension, destination, write) {
+    const { descriptorOf, outputPath } = ownWork(() => require('../output/files.js'));
+    const target = outputPath(path || undefined, extension);
+    const isFile = descriptorOf(target) === undefined;
+    return addAction((ended) => write(ended, target), isFile ? { ...destination, path: target } : undefined);
   }
+
+  /** @param {api.ReportOptions} options */
+  const report = (options) => ({
+    kind: 'report',
+    ...ownWork(() => require('../output/html-report.js').pageSettings(root, options)),
+  });
 
   /** @type {api.Capture} */
   const capture = {
-    onEnd,
+    onEnd: (callback) => addAction(check('callback', callback, is.function)),
     mark(name) {
       const text = nameOf(name);
       if (!recording) recorder.mark(text);
       return capture;
     },
-    writeToFile: (path) => writeOnEnd(path, '.cpuprofile', (ended, target) => ended.writeToFile(target)),
+    writeToFile: (path) =>
+      writeOnEnd(path, '.cpuprofile', { kind: 'cpuprofile' }, (ended, target) => ended.writeToFile(target)),
     writeJsonxlToFile: (path) =>
-      writeOnEnd(path, '.cpuprofile.jsonxl', (ended, target) => ended.writeJsonxlToFile(target)),
+      writeOnEnd(path, '.cpuprofile.jsonxl', { kind: 'jsonxl' }, (ended, target) => ended.writeJsonxlToFile(target)),
     writeReport(path, options) {
       const checked = reportOptions(options);
-      return writeOnEnd(path, '.html', (ended, target) => ended.writeReport(target, checked));
+      return writeOnEnd(path, '.html', report(checked), (ended, target) => ended.writeReport(target, checked));
     },
     openReport(options) {
       const checked = reportOptions(options);
-      return onEnd((ended) => ended.openReport(checked));
+      const path = ownWork(() => require('../output/files.js').temporaryPath('.html'));
+      const browsers = ownWork(() => require('../output/open.js').browsersFor(path));
+      return addAction((ended) => ended.openReport(checked), { ...report(checked), path, browsers });
     },
     profileEnd() {
       if (recording) return recording;
@@ -119,10 +116,7 @@ function startCapture(name, options, release) {
       return ended;
     },
   };
-  Object.freeze(capture);
-
-  unfinished.add(finish);
-  return { capture, finish, isRunning: () => !recording };
+  return { capture: Object.freeze(capture), isRunning: () => !recording };
 }
 
 module.exports = { startCapture };

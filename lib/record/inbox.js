@@ -1,6 +1,6 @@
-// The folder through which recorded threads report to `cpuprof run`. Each writes `<id>.started`, which holds
-// its name, and `<id>.cpuprofile` when it ends. The first without the second is a lost recording.
-// `<id>.open` says that the thread has saved what it had at a signal, and records on.
+// The folder through which recorded threads report to `cpuprof run`. Each writes `<id>.started`, which holds its name,
+// and the addon writes the others: `<id>.cpuprofile`, `<id>.open` while the thread records on after a save, and
+// `<id>.failed` with the reason if it cannot save.
 
 const fs = require('node:fs');
 const { join } = require('node:path');
@@ -10,25 +10,22 @@ const INBOX_VARIABLE = 'CPUPROF_RUN_INBOX';
 const OPTIONS_VARIABLE = 'CPUPROF_RUN_OPTIONS';
 
 /**
+ * The file that holds the pid of `cpuprof run` for as long as that waits. Without it, threads save and stop recording.
+ * @param {string} inbox
+ */
+const leaseOf = (inbox) => join(inbox, 'lease');
+
+/**
  * @param {string} inbox
  * @param {number} threadId
  * @param {string} name
- * @param {number} [pid]
+ * @param {{ pid?: number, failure?: string }} [more]
  */
-function announce(inbox, threadId, name, pid = process.pid) {
+function announce(inbox, threadId, name, { pid = process.pid, failure } = {}) {
   const id = join(inbox, `${process.hrtime.bigint()}-${pid}-${threadId}`);
+  if (failure) fs.writeFileSync(`${id}.failed`, failure);
   fs.writeFileSync(`${id}.started`, name);
   return `${id}.cpuprofile`;
-}
-
-/**
- * @param {string} path What `announce` gave.
- * @param {boolean} isOpen
- */
-function setOpen(path, isOpen) {
-  const marker = path.replace(/cpuprofile$/, 'open');
-  if (isOpen) fs.writeFileSync(marker, '');
-  else fs.rmSync(marker, { force: true });
 }
 
 /**
@@ -36,17 +33,19 @@ function setOpen(path, isOpen) {
  * @param {string} inbox
  */
 function announcedThreads(inbox) {
-  const entries = new Set(fs.readdirSync(inbox));
+  const entries = new Set(fs.readdirSync(inbox, { withFileTypes: true }).flatMap((it) => (it.isFile() ? it.name : [])));
+  const read = (/** @type {string} */ name) => (entries.has(name) ? fs.readFileSync(join(inbox, name), 'utf8') : '');
   return [...entries]
     .filter((entry) => entry.endsWith('.started'))
     .map((entry) => {
       const id = entry.slice(0, -'.started'.length);
       const [start, pid] = id.split('-').map(Number);
-      const name = fs.readFileSync(join(inbox, entry), 'utf8') || `pid ${pid}`;
+      const [name, failure] = [read(entry) || `pid ${pid}`, read(`${id}.failed`)];
       const file = entries.has(`${id}.cpuprofile`) ? join(inbox, `${id}.cpuprofile`) : null;
-      return { start, pid, name, file, isFinished: file !== null && !entries.has(`${id}.open`) };
+      const isFinished = entries.has(`${id}.failed`) || (file !== null && !entries.has(`${id}.open`));
+      return { id, start, pid, name, file, failure, isFinished };
     })
     .sort((a, b) => a.start - b.start);
 }
 
-module.exports = { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, announcedThreads, setOpen };
+module.exports = { INBOX_VARIABLE, OPTIONS_VARIABLE, announce, announcedThreads, leaseOf };

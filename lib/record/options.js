@@ -2,6 +2,9 @@
 
 const { check, checkOptions, is, rule } = require('../arguments.js');
 
+/** In bytes. `bench/allocations.js` measures its cost against its accuracy. */
+const DEFAULT_ALLOCATION_INTERVAL = 16_384;
+
 const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof name === 'number');
 
 /** @param {unknown} name */
@@ -12,4 +15,4 @@ const CAPTURE_RULES = { interval: is.interval, requests: is.boolean, allocations
 /** @param {import('../../index.js').CaptureOptions} [options] */
 const captureOptions = (options) => checkOptions(options, CAPTURE_RULES);
 
-module.exports = { CAPTURE_RULES, captureOptions, nameOf };
+module.exports = { CAPTURE_RULES, DEFAULT_ALLOCATION_INTERVAL, captureOptions, nameOf };

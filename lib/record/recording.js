@@ -1,9 +1,10 @@
 // What a finished capture offers. Methods are closures, so that they can be passed around as callbacks.
 
 const { basename } = require('node:path');
+const { json, native } = require('../addon.js');
 const { entryScript } = require('./entry-script.js');
-const { ownWork } = require('./own-work.js');
-const { startThreadRecorder } = require('./thread-recorder.js');
+const { ownWork } = require('./notes.js');
+const { Recorder } = require('./recorder.js');
 
 /**
  * @import * as api from '../../index.js'
@@ -62,35 +63,34 @@ function createReport(data, filename) {
 
 /**
  * @template {object} Extra
- * @param {api.Recording['data']} data
+ * @param {import('../../dist/addon.js').NativeRecording} handle
  * @param {string} root The working directory when recording began.
  * @param {Extra} [extra]
  * @returns {api.Recording & Extra}
  */
-function recordingOf(data, root, extra) {
-  /** @type {import('../profile/profile.js').Profile | undefined} */
-  let profile;
-  const analysed = () => {
-    profile ??= ownWork(() => require('../load/analyze.js').analyze(data, { root }));
-    return profile;
-  };
+function recordingOf(handle, root, extra) {
   /** @type {Record<string, api.Profile>} */
-  const heaps = {};
-  /** @param {string} metric */
-  const heap = (metric) => {
-    if (!Reflect.get(data, 'x_cpuprof').heaps) return null;
-    heaps[metric] ??= ownWork(() => require('../load/analyze.js').analyze(data, { root, metric }));
-    return heaps[metric];
-  };
+  const profiles = {};
+  const analysed = (metric = 'time') =>
+    (profiles[metric] ??= ownWork(() => {
+      const { Profile } = require('../profile/profile.js');
+      return new Profile(
+        native(() => handle.load(json({ root, metric }))),
+        { root },
+      );
+    }));
+  const heap = (/** @type {string} */ metric) => (handle.hasHeaps() ? analysed(metric) : null);
   const report = Object.freeze(reportOf(() => [analysed(), heap('allocated') ?? [], heap('retained') ?? []].flat()));
-  const json = () => require('../output/json.js').jsonPieces(data);
-  const jsonxl = () => {
-    const bytes = Buffer.concat(Array.from(json(), (piece) => Buffer.from(piece)));
-    return [require('../addon.js').native((addon) => addon.encodeJsonxl(bytes))];
-  };
+  const cpuprofile = () => [native(() => handle.toCpuprofile())];
+  const jsonxl = () => [native((addon) => addon.encodeJsonxl(handle.toCpuprofile()))];
+  /** @type {api.Recording['data'] | undefined} */
+  let data;
   /** @type {api.Recording} */
   const recording = {
-    data,
+    get data() {
+      data ??= ownWork(() => JSON.parse(cpuprofile().toString()));
+      return /** @type {api.Recording["data"]} */ (data);
+    },
     report,
     get profile() {
       return analysed();
@@ -102,8 +102,8 @@ function recordingOf(data, root, extra) {
       return heap('retained');
     },
     summary: (options) => ownWork(() => analysed().summary(options)),
-    writeToFile: (path) => write(path, '.cpuprofile', json),
-    writeToFileAsync: (path) => writeAsync(path, '.cpuprofile', json),
+    writeToFile: (path) => write(path, '.cpuprofile', cpuprofile),
+    writeToFileAsync: (path) => writeAsync(path, '.cpuprofile', cpuprofile),
     writeJsonxlToFile: (path) => write(path, '.cpuprofile.jsonxl', jsonxl),
     writeReport: report.writeToFile,
     openReport: report.open,
@@ -114,22 +114,14 @@ function recordingOf(data, root, extra) {
 /**
  * A recorder that ends in a Recording.
  * @param {string} name
- * @param {Parameters<typeof startThreadRecorder>[0]} [options]
+ * @param {ConstructorParameters<typeof Recorder>[0]} [options]
  */
 function startRecording(name, options) {
   const root = process.cwd();
-  const recorder = startThreadRecorder(options);
-  return {
-    mark: recorder.mark,
-    /**
-     * @template {object} Extra
-     * @param {{ isLast?: boolean, extra?: Extra }} [options]
-     */
-    end({ isLast, extra } = {}) {
-      const title = name || basename(entryScript()) || 'node';
-      return recordingOf({ ...recorder.end(isLast), title }, root, extra);
-    },
-  };
+  const recorder = new Recorder({ ...options, title: name || basename(entryScript()) || 'node' });
+  /** @type {<Extra extends object>(extra?: Extra) => api.Recording & Extra} */
+  const end = (extra) => recordingOf(/** @type {any} */ (recorder.stop()), root, extra);
+  return { recorder, root, end };
 }
 
 module.exports = { createReport, startRecording };

@@ -4,7 +4,7 @@
 const threads = require('node:worker_threads');
 
 /** A change to the shape of any shared value needs a new number here. */
-const KEY = Symbol.for('cpuprof-native.thread.1');
+const KEY = Symbol.for('cpuprof-native.thread.2');
 
 // A built-in module is the same object in every sandbox, which the global object is not.
 if (!(KEY in threads)) Object.defineProperty(threads, KEY, { value: new Map() });

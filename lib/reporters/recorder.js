@@ -4,7 +4,7 @@ const { join } = require('node:path');
 const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
-const { startSession } = require('../record/session.js');
+const { Recorder: ThreadRecorder } = require('../record/recorder.js');
 
 /**
  * @typedef {object} Part What one file's tests cost.
@@ -26,12 +26,10 @@ class Recorder {
   /** @type {Timed | undefined} */
   #latest;
   #hooksBeforeNext = 0;
-  /** @type {ReturnType<typeof startSession> | undefined} */
+  /** @type {ThreadRecorder | undefined} */
   #session;
   /** @type {string | undefined} */
   #fault;
-  /** @type {ReturnType<typeof import('../record/allocations.js').sampleAllocations>} */
-  #allocations;
 
   /**
    * @param {'jest' | 'mocha' | 'vitest' | 'node-test'} runner
@@ -40,9 +38,7 @@ class Recorder {
   constructor(runner, { interval, allocations } = {}) {
     this.#runner = runner;
     try {
-      this.now();
-      this.#session = startSession({ interval });
-      if (allocations) this.#allocations = require('../record/allocations.js').sampleAllocations(allocations);
+      this.#session = new ThreadRecorder({ interval, allocations, isBare: true });
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -58,12 +54,11 @@ class Recorder {
   }
 
   #bytes() {
-    return this.#allocations?.total() ?? 0;
+    return this.#session?.hasAllocations ? native((addon) => addon.allocatedBytes()) : 0;
   }
 
   #clocks() {
-    const cpu = this.#fault ? 0 : native((addon) => addon.threadCpuTime());
-    return { time: this.#session?.now() ?? 0, cpu };
+    return this.#session ? native((addon) => ({ cpu: addon.threadCpuTime(), time: addon.now() })) : { cpu: 0, time: 0 };
   }
 
   /**
@@ -134,7 +129,6 @@ class Recorder {
   finish(file, root, lookUp) {
     for (const id of this.#tests.keys()) this.pause(id);
     const tests = [...this.#tests.values()];
-    this.#allocations?.stop();
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
       const packed = this.#measure(this.#session, tests, root, lookUp);
@@ -145,23 +139,21 @@ class Recorder {
   }
 
   /**
-   * @param {ReturnType<typeof startSession>} session
+   * @param {ThreadRecorder} session
    * @param {Timed[]} timed
    * @param {string} root
    * @param {import('../../index.js').SourceMapLookUp} lookUp
    */
   #measure(session, timed, root, lookUp) {
-    // A process of `node:test` makes one recording, so a profiler that is kept warm would only sample on.
-    const data = session.stop({ isLast: this.#runner === 'node-test' });
-    // For a profile this small, loading and warming up the packer would cost more than the text does.
-    const bytes = Buffer.from(JSON.stringify(data));
-    const tests = timed.map(({ spans, hooks, bytes: allocated }) => ({
+    const recorded = /** @type {import('../../dist/addon.js').NativeRecording} */ (session.stop());
+    const tests = timed.map(({ spans, hooks, bytes }) => ({
       hooks,
-      allocated: this.#allocations && allocated,
-      spans: spans.map(({ from, to, cpu }) => ({ from: session.align(from), to: session.align(to), cpu })),
+      spans,
+      allocated: session.hasAllocations ? bytes : undefined,
     }));
     const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });
-    const recording = native((addon) => addon.loadBytes(bytes, '{}'));
+    const recording = native(() => recorded.load('{}'));
+    recorded.dispose();
     try {
       const measured = native((addon) => new addon.NativeMeasuredFile(recording, timetable));
       const options = optionsWithMaps(

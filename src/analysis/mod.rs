@@ -39,7 +39,7 @@ pub use long_tasks::LONG_TASK;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use runs::Runs;
 pub use split::{Split, Tabled};
-pub use stalls::{Stall, cut_out_stalls};
+pub use stalls::{StallSearch, cut_out_stalls};
 pub use summary::Summary;
 pub use timings::{Cost, Timings};
 pub use tree_view::{Pruning, TreeKind, TreeView};

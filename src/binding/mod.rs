@@ -1,28 +1,21 @@
-//! The only code that knows Node: conversion, no logic.
+//! What JavaScript calls: conversion, no logic.
 //!
 //! Small arguments and results cross as JSON, large ones as columns. Every export has `catch_unwind`,
 //! since a panic that left the addon would abort the process.
 //!
 //! Arrays and buffers are copied into memory that V8 owns. Lent memory comes back only when the event loop turns.
 
-mod allocations;
 mod builder;
 mod columns;
 mod comparison;
-mod each_turn;
 mod held;
-mod interrupts;
 mod load;
 mod profile;
-mod recording;
-#[cfg(unix)]
-mod signals;
+mod recorder;
 mod suite;
-mod turn_log;
-mod v8_heap;
 mod walks;
-mod watch;
 
+use crate::edge;
 use crate::error::Error;
 use crate::export;
 use crate::formats::{FORMATS, Reader};
@@ -95,4 +88,32 @@ pub fn formats() -> napi::Result<String> {
 #[napi(catch_unwind)]
 pub fn encode_jsonxl<'env>(env: &'env Env, json: &[u8]) -> napi::Result<BufferSlice<'env>> {
     BufferSlice::copy_from(env, crate::jsonxl::encode(json)?)
+}
+
+#[napi(catch_unwind)]
+pub fn report_page<'env>(
+    env: &'env Env,
+    viewer: String,
+    title: String,
+    payload: &[u8],
+) -> napi::Result<BufferSlice<'env>> {
+    BufferSlice::copy_from(env, export::report_page(&edge::read_viewer(viewer.as_ref())?, &title, payload)?)
+}
+
+#[napi(catch_unwind)]
+pub fn page_of_metrics<'env>(
+    env: &'env Env,
+    viewer: String,
+    metrics: Vec<&profile::NativeProfile>,
+    options: String,
+) -> napi::Result<BufferSlice<'env>> {
+    let held = metrics.iter().map(|handle| handle.analysis()).collect::<napi::Result<Vec<_>>>()?;
+    let (viewer, metrics) = (edge::read_viewer(viewer.as_ref())?, held.iter().map(|it| &**it).collect::<Vec<_>>());
+    BufferSlice::copy_from(env, export::page_of_metrics(&viewer, &metrics, &from_json(&options)?)?)
+}
+
+/// See [`edge::Browsers::open`].
+#[napi(catch_unwind)]
+pub fn open_in_browser(browsers: String, path: String) -> napi::Result<Option<String>> {
+    Ok(from_json::<edge::Browsers>(&browsers)?.open(path.as_ref()))
 }

@@ -223,11 +223,6 @@ impl NativeProfile {
     pub fn report_payload<'env>(&self, env: &'env Env, options: String) -> napi::Result<BufferSlice<'env>> {
         BufferSlice::copy_from(env, export::report_payload(&*self.analysis()?, &from_json(&options)?)?)
     }
-
-    #[napi(catch_unwind)]
-    pub fn cpu_payload<'env>(&self, env: &'env Env) -> napi::Result<BufferSlice<'env>> {
-        BufferSlice::copy_from(env, export::cpu_payload(&*self.analysis()?)?)
-    }
 }
 
 #[napi(catch_unwind)]

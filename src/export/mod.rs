@@ -2,10 +2,12 @@
 
 mod findings;
 mod listings;
+mod page;
 mod payload;
 mod payload_views;
 #[cfg(test)]
 mod tests;
 pub mod text;
 
-pub use payload::{comparison_payload, cpu_payload, report_payload, suite_payload};
+pub use page::{Viewer, page_of_metrics, report_page};
+pub use payload::{ReportOptions, comparison_payload, report_payload, suite_payload};

@@ -4,7 +4,7 @@ pub mod builder;
 mod detect;
 mod firefox;
 mod folded;
-mod json_members;
+pub mod json_members;
 mod macos_sample;
 mod options;
 mod other_profilers;

@@ -1,9 +1,9 @@
 //! What the recorder notes about the loading of modules. Times are in microseconds from `startTime`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A module is referred to by its index in `modules`.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ImportNotes {
     /// Why the loaders could not be watched.

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A set is referred to by its index in `sets`. Samples that neither `runs` nor `changes` cover have no labels.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StoredLabels {
     sets: Vec<LabelSet>,
     /// Two numbers for each run of samples: how many there are, and their set.
     runs: Vec<u32>,
-    /// What a recorder writes in place of `runs`, since it cannot see the samples. There are two numbers for each
+    /// What earlier releases recorded in place of `runs`. There are two numbers for each
     /// change: the microseconds since the change before, or since `startTime`, and the set from then on.
     #[serde(skip_serializing)]
     changes: Vec<i64>,
@@ -24,6 +24,10 @@ pub struct StoredLabels {
 }
 
 impl StoredLabels {
+    pub fn new(sets: Vec<LabelSet>, runs: Vec<u32>, counts: Vec<(usize, String, u64)>) -> Self {
+        Self { sets, runs, changes: Vec::new(), counts: Some(counts) }
+    }
+
     /// A thread without a timeline is stored as hit counts, which have no place for labels.
     pub fn of(profile: &Profile, thread: &Thread) -> Option<Self> {
         let labels = thread.samples.labels.as_ref().filter(|_| thread.has_timeline())?;

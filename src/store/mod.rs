@@ -25,7 +25,7 @@ pub const MEMBER: &str = "x_cpuprof";
 const VERSION: u32 = 2;
 
 /// Times are in microseconds.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Stored {
     /// Collections sit on their callers and failed stack walks are repaired. Otherwise the samples are as recorded.
@@ -62,13 +62,13 @@ pub struct Stored {
     /// What each module cost. A fresh recording has `import_notes` in its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub imports: Vec<Import>,
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub import_notes: Option<ImportNotes>,
-    /// Whole profiles of the same thread, oldest first, which this one continues. Each is a JSON text.
+    /// Whole profiles of the same thread, oldest first, which this one continues. Only earlier releases wrote them.
     #[serde(skip_serializing)]
     pub earlier: Vec<Box<RawValue>>,
     /// The program had been running before V8's profiler was.
-    #[serde(skip_serializing)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub started_late: bool,
     /// What the thread allocated meanwhile: a whole `.heapprofile` for each metric.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -83,7 +83,7 @@ pub struct Stored {
     pub sources: Option<BTreeMap<String, String>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct StoredWarning {
     pub code: String,
     pub message: String,

@@ -1,6 +1,6 @@
 //! One spelling for each file, whichever system recorded it.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -42,6 +42,20 @@ fn without_login(url: &str) -> Option<String> {
     let rest = &url[scheme.len()..];
     let at = rest.split(['/', '?', '#']).next()?.rfind('@')?;
     Some(format!("{scheme}{}", &rest[at + 1..]))
+}
+
+/// As the inspector names a script, but for what `file_of_url` would not pass on.
+pub fn url_of_script(name: &str) -> Cow<'_, str> {
+    const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'?').add(b'\\');
+    let file = file_of_url(name);
+    let start = match &*file {
+        _ if name.starts_with("file:") => return name.into(),
+        path if path.starts_with("//") => "file:",
+        path if path.starts_with('/') => "file://",
+        path if has_drive(path) => "file:///",
+        _ => return file,
+    };
+    format!("{start}{}", utf8_percent_encode(&file, ESCAPED)).into()
 }
 
 pub fn file_of_path(path: &Path) -> String {

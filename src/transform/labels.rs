@@ -17,12 +17,12 @@ pub fn with_label(profile: &Profile, key: &str, value: &str) -> Result<Profile> 
 }
 
 /// A label with more values than this is an id, and its table would say nothing.
-const MOST_VALUES: usize = 10_000;
-const OTHER: &str = "(other)";
+pub const MOST_LABEL_VALUES: usize = 10_000;
+pub const OTHER_LABEL_VALUE: &str = "(other)";
 
 /// Keeps the first values of each key, and gives all later ones one name.
 pub fn limit_label_values(mut profile: Profile) -> Result<Profile> {
-    if profile.label_sets.iter().len() <= MOST_VALUES {
+    if profile.label_sets.iter().len() <= MOST_LABEL_VALUES {
         return Ok(profile);
     }
     let (whole, mut sets) = (profile.label_sets.clone(), LabelSets::default());
@@ -30,17 +30,19 @@ pub fn limit_label_values(mut profile: Profile) -> Result<Profile> {
     let ids = collected(whole.iter().map(|set| {
         let limited = set.iter().map(|(key, value)| {
             let known = values.entry(key).or_default();
-            if value != OTHER && (known.len() < MOST_VALUES || known.contains(&**value)) {
+            if value != OTHER_LABEL_VALUE && (known.len() < MOST_LABEL_VALUES || known.contains(&**value)) {
                 known.insert(value);
                 return (key.clone(), value.clone());
             }
             crowded.extend((!crowded.contains(&key)).then_some(key));
-            (key.clone(), OTHER.into())
+            (key.clone(), OTHER_LABEL_VALUE.into())
         });
         sets.add(limited.collect())
     }))?;
-    for key in crowded.into_iter().filter(|key| values[key.as_str()].len() == MOST_VALUES) {
-        let message = format!("The label {key} has over {MOST_VALUES} values. The later ones count as {OTHER}.");
+    for key in crowded.into_iter().filter(|key| values[key.as_str()].len() == MOST_LABEL_VALUES) {
+        let message = format!(
+            "The label {key} has over {MOST_LABEL_VALUES} values. The later ones count as {OTHER_LABEL_VALUE}."
+        );
         if profile.all_warnings().iter().all(|warning| warning.message != message) {
             profile.warnings.add("many-labels", message, 1);
         }

@@ -17,7 +17,7 @@ pub use clocks::{on_core, without_starved};
 pub use cut::cut_long_samples;
 pub use filter::{filter, hide_files};
 pub use join::join;
-pub use labels::{limit_label_values, split_by_label};
+pub use labels::{MOST_LABEL_VALUES, OTHER_LABEL_VALUE, limit_label_values, split_by_label};
 pub use merge::{as_runs, check_units, merge};
 pub use slice::{Moment, slice};
 pub use thread::thread;

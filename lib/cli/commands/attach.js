@@ -50,7 +50,7 @@ async function recordInto(target, options, inbox) {
   const { recordTarget } = require('../../attach/record.js');
   const { threads } = await recordTarget(target, { ...options, onStart }).finally(() => endProgress());
   for (const { id, name, pid, data } of threads) {
-    const path = announce(inbox, id, name, pid);
+    const path = announce(inbox, id, name, { pid, failure: data ? undefined : 'ended, or blocked in native code' });
     if (data) writeOutput(path, '', jsonPieces(data));
   }
 }

@@ -98,8 +98,7 @@ async function summarize(recorded, { title, options }, folder, isStored) {
   const load = async ({ metric }) => {
     let profile = await loadRuns(files, title, { ...selection, metric });
     if (lost.length > 0) profile = withWarning(profile, lostWarning(lost));
-    if (recorded.unread.length > 0)
-      profile = withWarning(profile, lostWarning(recorded.unread, 'kept, but not readable'));
+    if (recorded.unread.length > 0) profile = withWarning(profile, lostWarning(recorded.unread));
     return profile;
   };
   const profile = await load(options);

@@ -11,6 +11,8 @@ const { keepRun, readRecordings } = require('./store.js');
 const { INTERRUPTS } = require('./supervise.js');
 
 /**
+ * @import { Lost } from './store.js'
+ *
  * @typedef {object} Run A run that has at least one recording.
  * @property {string} name The name of its folder.
  * @property {string[]} staged The files of the recordings that were read.
@@ -18,9 +20,9 @@ const { INTERRUPTS } = require('./supervise.js');
  *
  * @typedef {object} Recorded
  * @property {Run[]} runs
- * @property {string[]} lost Threads without a recording.
- * @property {string[]} unreported The lost threads that no staged file has a warning about.
- * @property {string[]} unread Threads whose recording is kept, but could not be read.
+ * @property {Lost[]} lost Threads without a recording.
+ * @property {Lost[]} unreported The lost threads that no staged file has a warning about.
+ * @property {Lost[]} unread Threads whose recording is kept, but could not be read.
  * @property {unknown} [failure] Why the last run could not be staged.
  *
  * @typedef {object} Places Two folders, each of which holds `run-N` folders.
@@ -54,10 +56,12 @@ async function stage(recorded, name, { inboxes, staging }, options) {
   );
   const written = new Set(recordings.map(({ file }) => file));
   for (const thread of announcedThreads(inbox)) {
-    if (thread.file === null || !written.has(thread.file)) recorded.lost.push(thread.name);
+    if (thread.file === null || !written.has(thread.file)) recorded.lost.push(thread);
   }
   recorded.unreported.push(...unreported);
-  recorded.unread.push(...recordings.filter(({ isRead }) => !isRead).map((it) => it.name));
+  recorded.unread.push(
+    ...recordings.filter(({ isRead }) => !isRead).map(({ name }) => ({ name, failure: 'kept, but not readable' })),
+  );
   if (recordings.length === 0) {
     fs.rmSync(inbox, { recursive: true, force: true, maxRetries: 3 });
     return false;

@@ -21,27 +21,29 @@ const { announcedThreads } = require('../../record/inbox.js');
 
 const NAMES_SHOWN = 8;
 
-/**
- * @param {string[]} names
- * @param {string} [why]
- */
-function lostWarning(names, why = 'killed, blocked in native code or still running') {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  const message = `no recording from ${names.slice(0, NAMES_SHOWN).join(', ')}${more}: ${why}`;
-  return { code: 'missing-recording', message, count: names.length };
+/** @typedef {{ name: string, failure: string }} Lost */
+
+/** @param {Lost[]} threads */
+function lostWarning(threads) {
+  const causes = [...new Set(threads.map(({ failure }) => failure))].slice(0, NAMES_SHOWN).map((cause) => {
+    const names = threads.filter(({ failure }) => failure === cause).map(({ name }) => name);
+    const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+    return `${names.slice(0, NAMES_SHOWN).join(', ')}${more}: ${cause}`;
+  });
+  return { code: 'missing-recording', message: `no recording from ${causes.join('; ')}`, count: threads.length };
 }
 
 /**
  * The first recording that can be read stores the warning about lost threads, for whoever reads the run later.
  * @param {string} inbox
  * @param {import('../../../index.js').LoadOptions} loadOptions
- * @returns {Promise<{ recordings: Recording[], unreported: string[] }>} `unreported` lists the lost threads if no recording
+ * @returns {Promise<{ recordings: Recording[], unreported: Lost[] }>} `unreported` lists the lost threads if no recording
  * could store the warning.
  */
 async function readRecordings(inbox, loadOptions) {
   const threads = announcedThreads(inbox);
   const recordings = [];
-  let unreported = threads.filter(({ file }) => file === null).map(({ name }) => name);
+  let unreported = threads.filter(({ file }) => file === null);
   for (const { pid, name, file } of threads) {
     if (file === null) continue;
     try {

@@ -5,7 +5,8 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
 const { commandName } = require('../../output/command-name.js');
 const { note } = require('../terminal.js');
-const { recordingVariables } = require('../../record/children.js');
+const { recordingVariables } = require('../../record/probes/children.js');
+const { openDropBox } = require('./drop-box.js');
 const { runningPids, signalAll } = require('./processes.js');
 const { startSignalProbe } = require('./signal-probe.js');
 
@@ -24,22 +25,32 @@ const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const ECHO_MS = 200;
 const HINT_AFTER_MS = 1000;
 /** How long processes that outlive the command get to write their recordings. */
-const GRACE_MS = { ended: 1000, interrupted: 10_000 };
+const GRACE_MS = { ended: 1000, interrupted: 10_000, released: 3000 };
+
+/**
+ * @param {string} inbox
+ * @param {number} milliseconds
+ */
+async function untilRecorded(inbox, milliseconds) {
+  const end = performance.now() + milliseconds;
+  while (performance.now() < end && runningPids(inbox, { unrecorded: true }).length > 0) await sleep(25);
+}
 
 /**
  * @param {string[]} command
- * @param {string} inbox
+ * @param {string} finalInbox
  * @param {{ stdoutToStderr?: boolean, capture?: import('../../../index.js').CaptureOptions }
  *   & import('node:child_process').SpawnOptions} options
  * @returns {Promise<Ending>}
  */
-async function supervise([program, ...args], inbox, { stdoutToStderr, capture = {}, ...spawning }) {
+async function supervise([program, ...args], finalInbox, { stdoutToStderr, capture = {}, ...spawning }) {
   /** @type {{ signal: NodeJS.Signals, at: number, reachedAll: Promise<boolean> } | undefined} */
   let interrupt;
   /** @type {NodeJS.Timeout | undefined} */
   let hint;
-  /** @type {import('node:child_process').ChildProcess} */
+  /** @type {import('node:child_process').ChildProcess | undefined} */
   let child;
+  const { inbox, endLease, close } = openDropBox();
   const probe = startSignalProbe();
 
   /** @param {NodeJS.Signals} signal */
@@ -47,11 +58,11 @@ async function supervise([program, ...args], inbox, { stdoutToStderr, capture = 
     if (!interrupt) {
       interrupt = { signal, at: performance.now(), reachedAll: probe.groupWasSignalled() };
       hint = setTimeout(note, HINT_AFTER_MS, 'waiting for the command to end; Ctrl-C again kills it');
-      if (!(await interrupt.reachedAll)) child.kill(signal);
+      if (!(await interrupt.reachedAll)) child?.kill(signal);
     } else if (performance.now() - interrupt.at > ECHO_MS) {
       // The program handles the signal and does not end. It has saved its recording by now.
       signalAll(runningPids(inbox), 'SIGKILL');
-      child.kill('SIGKILL');
+      child?.kill('SIGKILL');
     }
   }
 
@@ -69,15 +80,17 @@ async function supervise([program, ...args], inbox, { stdoutToStderr, capture = 
     // A shell dies of a signal without passing it on.
     if (interrupt && !(await interrupt.reachedAll))
       signalAll(runningPids(inbox, { unrecorded: true }), interrupt.signal);
-    const endedAt = performance.now();
-    const inGrace = () => performance.now() - endedAt < GRACE_MS[interrupt ? 'interrupted' : 'ended'];
-    while (inGrace() && runningPids(inbox, { unrecorded: true }).length > 0) await sleep(25);
+    await untilRecorded(inbox, GRACE_MS[interrupt ? 'interrupted' : 'ended']);
+    // A daemon now saves what it has, and is sampled no more.
+    endLease();
+    await untilRecorded(inbox, GRACE_MS.released);
 
     return interrupt && !code ? { code: null, signal: interrupt.signal } : { code, signal };
   } finally {
     for (const signal of INTERRUPTS) process.off(signal, onSignal);
     clearTimeout(hint);
     probe.close();
+    close(finalInbox, { pid: child?.pid, signal: child?.signalCode });
   }
 }
 

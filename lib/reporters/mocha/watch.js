@@ -1,6 +1,6 @@
 // Times Mocha's tests and hooks, in the reporter's process or in a worker.
 
-const { loadedMaps } = require('../../record/loaded-maps.js');
+const { loadedMaps } = require('../loaded-maps.js');
 const { Recorder } = require('../recorder.js');
 
 /**

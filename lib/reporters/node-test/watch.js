@@ -2,7 +2,7 @@
 
 const { syncBuiltinESMExports } = require('node:module');
 const runner = require('node:test');
-const { loadedMaps } = require('../../record/loaded-maps.js');
+const { loadedMaps } = require('../loaded-maps.js');
 const { Recorder } = require('../recorder.js');
 
 /** @import { TestContext } from 'node:test' */

@@ -132,7 +132,7 @@ fn write(profile: &Profile) -> Result<Vec<u8>> {
 }
 
 /// The format has one tree, so the threads are summed.
-pub(super) fn heapprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
+pub fn heapprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let (Unit::Bytes, [first, others @ ..]) = (profile.unit(), &profile.threads[..]) else {
         return Err(Error::invalid_argument(format_args!(
             "this format holds bytes, and the profile's unit is {}: choose a metric such as allocated",

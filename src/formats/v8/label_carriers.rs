@@ -1,4 +1,4 @@
-//! Hides the recorder's frames that carry labels, which stand in the middle of a stored program's stacks.
+//! Hides the frames that carry labels in a file of an earlier release, whose recorder left them in the program's stacks.
 
 use crate::error::Result;
 use crate::model::Profile;
@@ -23,8 +23,6 @@ pub fn without_label_carriers(profile: Profile) -> Result<Profile> {
     };
     let own: Vec<_> = functions.ids().filter_map(own_package).collect();
     hide_files(profile, |file| {
-        file.rsplit_once(FOLDER).is_some_and(|(package, file)| {
-            own.contains(&package) && (CARRIERS.contains(&file) || file.starts_with("routes/"))
-        })
+        file.rsplit_once(FOLDER).is_some_and(|(package, file)| own.contains(&package) && CARRIERS.contains(&file))
     })
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::json::{Cursor, Text};
 use crate::memory::TryGrow;
 use crate::store::Stored;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Members {
     pub tid: Option<i64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct RawMark {
     pub name: String,
     pub timestamp: f64,

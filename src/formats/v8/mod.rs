@@ -6,7 +6,6 @@
 mod annotate;
 mod build;
 mod bun;
-pub mod deopt_samples;
 mod frames;
 mod head;
 mod heap;
@@ -14,7 +13,6 @@ mod imports;
 mod label_carriers;
 mod links;
 mod members;
-pub mod own_work;
 mod packed;
 mod parse;
 mod raw;
@@ -33,14 +31,17 @@ mod wrapped_deltas;
 mod write;
 
 pub use bun::EPOCH_TIMES;
+pub use frames::RawFrame;
 pub(super) use heap::HEAPPROFILE;
+pub use heap::heapprofile;
+pub use members::{Members, RawMark};
 pub use packed::Packed;
-pub use raw::RawProfile;
+pub use raw::{RawNodes, RawProfile};
 pub use saved_by_page::saved_by_page;
 pub(super) use scanner::scan;
 #[cfg(any(test, fuzzing))]
 pub(super) use scanner::{PieceSize, scan_in_pieces};
-pub(super) use timeline::Deltas;
+pub use timeline::Deltas;
 pub use write::write_unrepaired;
 
 use super::detect::not_a_profile;

@@ -1,0 +1,113 @@
+// The route of a request: its framework's own pattern, or on a server without one its path with the ids folded.
+// This runs in the program, since a raw URL may hold secrets and must never be stored.
+
+const { METHODS } = require('node:http');
+const { runIn, updateRoute } = require('./labels.js');
+const { ownWork } = require('../notes.js');
+const { functionsBehind } = require('./routes/closures.js');
+const { express } = require('./routes/express.js');
+const { fastify } = require('./routes/fastify.js');
+const { hono } = require('./routes/hono.js');
+const { koa } = require('./routes/koa.js');
+const { foldedPath } = require('./routes/plain-path.js');
+
+/**
+ * @import { Patches } from './patches.js'
+ *
+ * @typedef {object} Site What is known of one server.
+ * @property {boolean} hasFramework
+ * @property {((method: string, url: string) => string | undefined)[]} routers Those that are asked after the request.
+ *
+ * @typedef {object} Framework
+ * @property {(fn: Function, source: string) => boolean} isListener Whether this is where it takes requests from Node.
+ * @property {(patches: Patches) => void} [watch] What needs no server.
+ * @property {(listener: Function, patches: Patches, site: Site) => void} [adopt] Called at a server's first request.
+ */
+
+const FRAMEWORKS = [express, fastify, hono, koa];
+/** HTTP/2 takes any word for a method. */
+const KNOWN_METHODS = new Set(METHODS);
+
+class IncomingRequest {
+  /** @type {string | undefined} */
+  #pattern;
+  /** @type {import('./routes/express.js').Trail | undefined} */
+  trail;
+  /** @type {import('./labels.js').Context[] | undefined} */
+  contexts;
+
+  /**
+   * @param {Site} site
+   * @param {string} method
+   * @param {string} url
+   */
+  constructor(site, method, url) {
+    this.site = site;
+    this.method = method;
+    this.url = url;
+  }
+
+  get pattern() {
+    return this.#pattern;
+  }
+
+  /** The recorder learns of it at once, since the handler may never return. */
+  set pattern(pattern) {
+    if (pattern === this.#pattern) return;
+    this.#pattern = pattern;
+    updateRoute(this);
+  }
+
+  route() {
+    const { site, method, url } = this;
+    let { pattern } = this;
+    for (const ask of site.routers) pattern ??= ask(method, url);
+    pattern ??= site.hasFramework ? '(no route)' : foldedPath(url);
+    return `${KNOWN_METHODS.has(method) ? method : '(other)'} ${pattern}`;
+  }
+
+  /** Timers and promises can hold its context for long. */
+  release() {
+    this.url = '';
+    this.trail = undefined;
+  }
+}
+
+/**
+ * @param {import('node:net').Server} server
+ * @param {Patches} patches
+ */
+function examine(server, patches) {
+  /** @type {Site} */
+  const site = { hasFramework: false, routers: [] };
+  const frameworkOf = (/** @type {Function} */ fn, /** @type {string} */ source) =>
+    FRAMEWORKS.find((it) => it.isListener(fn, source));
+  for (const [listener, framework] of functionsBehind(server.listeners('request'), frameworkOf)) {
+    site.hasFramework = true;
+    try {
+      framework.adopt?.(listener, patches, site);
+    } catch {
+      // This version is laid out differently, so its requests have no route.
+    }
+  }
+  return site;
+}
+
+/**
+ * Frameworks are known by their shape and not by their files, so bundled ones are seen too.
+ * @param {Patches} patches
+ * @returns {(server: import('node:net').Server, method: string, url: string) => IncomingRequest} Call it before the
+ *   server's listeners.
+ */
+function watchRoutes(patches) {
+  /** @type {WeakMap<object, Site>} */
+  const sites = new WeakMap();
+  for (const framework of FRAMEWORKS) framework.watch?.(patches);
+  return (server, method, url) => {
+    const site = sites.get(server) ?? runIn(undefined, () => ownWork(() => examine(server, patches)));
+    sites.set(server, site);
+    return new IncomingRequest(site, method, url);
+  };
+}
+
+module.exports = { IncomingRequest, watchRoutes };

@@ -1,0 +1,102 @@
+//! Reads a thread's CPU clock, and its wait for a core, at each tick of the sampler.
+//!
+//! The reading happens in a signal handler, which may interrupt anything, this file included. So it takes no lock and no
+//! memory: it fills a ring, which the recorder and the service thread empty.
+
+use super::event_loop::now;
+use super::thread::lock;
+use crate::edge::thread_cpu_time;
+use crate::recording::Reading;
+use std::fs::File;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock};
+
+/// Enough for the shortest interval between two visits of the service thread. The clocks are running totals, so a
+/// reading that finds no room costs only detail.
+const RING: usize = 4096;
+
+pub struct Clocks {
+    /// The time, the CPU time and the wait for a core, as bits. NaN is unknown.
+    ring: Box<[[AtomicU64; 3]]>,
+    written: AtomicU64,
+    read: AtomicU64,
+    /// Also those that found no room.
+    ticks: AtomicU64,
+    drained: Mutex<Vec<Reading>>,
+    /// Linux's scheduling statistics of the thread.
+    schedstat: OnceLock<Option<File>>,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        let [written, read, ticks] = [0; 3].map(AtomicU64::new);
+        let ring = (0..RING).map(|_| Default::default()).collect();
+        Self { ring, written, read, ticks, drained: Mutex::default(), schedstat: OnceLock::new() }
+    }
+}
+
+impl Clocks {
+    pub fn ticks(&self) -> u64 {
+        self.ticks.load(Ordering::Relaxed)
+    }
+
+    /// For the signal handler, on the clocks' own thread.
+    pub fn note_tick(&self) {
+        self.ticks.fetch_add(1, Ordering::Relaxed);
+        let written = self.written.load(Ordering::Relaxed);
+        if written - self.read.load(Ordering::Acquire) < RING as u64 {
+            let Reading { time, cpu, starved } = self.reading();
+            for (word, value) in self.ring[written as usize % RING].iter().zip([time, cpu, starved.unwrap_or(f64::NAN)])
+            {
+                word.store(value.to_bits(), Ordering::Relaxed);
+            }
+            self.written.store(written + 1, Ordering::Release);
+        }
+    }
+
+    /// For the start and the end of a segment, on the clocks' own thread.
+    pub fn note_edge(&self) {
+        self.schedstat.get_or_init(|| File::open("/proc/thread-self/schedstat").ok());
+        self.drain();
+        lock(&self.drained).push(self.reading());
+    }
+
+    pub fn drain(&self) {
+        let mut drained = lock(&self.drained);
+        let written = self.written.load(Ordering::Acquire);
+        for index in self.read.load(Ordering::Relaxed)..written {
+            let words = self.ring[index as usize % RING].each_ref();
+            let [time, cpu, starved] = words.map(|word| f64::from_bits(word.load(Ordering::Relaxed)));
+            // A tick of another profiler can come in the middle of `note_edge`.
+            if drained.last().is_none_or(|last| last.time <= time) {
+                drained.push(Reading { time, cpu, starved: Some(starved).filter(|it| !it.is_nan()) });
+            }
+        }
+        self.read.store(written, Ordering::Release);
+    }
+
+    pub fn take(&self) -> Vec<Reading> {
+        self.drain();
+        std::mem::take(&mut lock(&self.drained))
+    }
+
+    fn reading(&self) -> Reading {
+        Reading { starved: self.starved(), cpu: thread_cpu_time(), time: now() }
+    }
+
+    /// The file holds nanoseconds on a core, nanoseconds of waiting for one, and a count that is 0 if the kernel keeps none.
+    #[cfg(unix)]
+    fn starved(&self) -> Option<f64> {
+        let mut bytes = [0; 64];
+        // Unlike the C library's, this call leaves `errno` alone.
+        let length = rustix::io::pread(self.schedstat.get()?.as_ref()?, &mut bytes, 0).ok()?;
+        let mut numbers = str::from_utf8(&bytes[..length]).ok()?.split_ascii_whitespace().map(str::parse::<u64>);
+        let (waited, count) = (numbers.nth(1)?.ok()?, numbers.next()?.ok()?);
+        (count > 0).then_some(waited as f64 / 1000.0)
+    }
+
+    #[cfg(not(unix))]
+    fn starved(&self) -> Option<f64> {
+        None
+    }
+}

@@ -1,0 +1,15 @@
+//! Every use of V8's and Node's C++ API. Node-API has none of it.
+//!
+//! The functions are looked up by name, so one binary serves every Node, and still loads where they are missing.
+
+mod heap;
+mod isolate;
+mod profiler;
+mod table;
+
+pub use heap::{Heap, HeapNode};
+pub use isolate::{Isolate, Script, ScriptWatcher};
+pub use profiler::Profiler;
+#[cfg(unix)]
+pub use table::address_in_v8;
+pub use table::{Object, symbol};
