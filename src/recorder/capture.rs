@@ -37,7 +37,7 @@ pub struct Owner {
 
 impl Owner {
     /// A process in a container of its own cannot see its owner's pid.
-    pub fn as_seen_from_here(self) -> Self {
+    pub fn seen_from_here(self) -> Self {
         Self { pid: self.pid.filter(|&pid| is_alive(pid)), ..self }
     }
 

@@ -101,7 +101,7 @@ impl Recorder {
             Some(watch) => Keeper::Stalls(Box::new(Watcher::new(watch, subject, now(), self.event_loop.idle()))),
             None => Keeper::Whole(Box::new(Recording::new(subject, now()))),
         };
-        options.owner = options.owner.map(Owner::as_seen_from_here);
+        options.owner = options.owner.map(Owner::seen_from_here);
         self.captures.push(Capture { id: self.last_id, options, keeper, has_allocations, destinations: Vec::new() });
         let resumed = self.resume(thread).map(|()| (self.last_id, has_allocations));
         resumed.inspect_err(|_| self.remove(thread, self.last_id))
