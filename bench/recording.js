@@ -6,7 +6,7 @@ const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { INBOX_VARIABLE } = require('../lib/record/inbox.js');
+const { INBOX_VARIABLE, leaseOf } = require('../lib/record/inbox.js');
 const { machine, median, peakBytes } = require('./workloads.js');
 
 const ROUNDS = Number(process.env.ROUNDS ?? 9);
@@ -55,6 +55,8 @@ function run(flags, source) {
 }
 
 try {
+  // Without a lease the preload records nothing.
+  fs.writeFileSync(leaseOf(folder), String(process.pid));
   console.log(machine());
   for (const [name, source] of Object.entries(PROGRAMS)) {
     const rounds = Array.from({ length: ROUNDS }, () => ({

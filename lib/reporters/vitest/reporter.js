@@ -6,7 +6,7 @@ const { TestRun } = require('../test-run.js');
 /** @import { TestModule, Vitest } from 'vitest/node' with { 'resolution-mode': 'import' } */
 
 const RUNNER = join(__dirname, 'runner.mjs');
-/** Where Vitest 3 exports its reporters. */
+/** Where Vitest 4.0 exports its reporters. */
 const OLD_REPORTERS = 'vitest/reporters';
 const ADVICE = 'The reporter needs Vitest 4.1 or later, its default runner, and tests that run in Node.js.';
 
