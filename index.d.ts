@@ -90,7 +90,7 @@ export interface Comparison {
   readonly verdict: Verdict;
   /** About how many more runs a side would settle an inconclusive verdict, up to 100. Otherwise 0. */
   readonly moreRuns: number;
-  /** Of busy time. */
+  /** Of busy time. Here and in `functions`, the wait for a core is left out if every run tells it. */
   readonly total: Change;
   /** Every function with self time, worst regression first. */
   readonly functions: Change[];
@@ -210,7 +210,7 @@ export interface Mark {
   time: number;
 }
 
-/** Plain JSON. */
+/** What loading one module cost. */
 export interface ImportRow {
   file: string;
   package: string;
@@ -246,7 +246,7 @@ export interface Summary extends TimeSpent {
   gc: number;
   program: number;
   samples: number;
-  /** The median duration of a sample. */
+  /** The median duration of a sample. Where CPU time is known: of a busy one, less its wait for a core. */
   interval: number;
   functions: FunctionRow[];
   files: GroupRow[];
@@ -570,6 +570,7 @@ export interface Report {
 
 /** A finished capture. Each writer gives the absolute path of its file. */
 export interface Recording {
+  /** Made on first access. Editing it changes neither `profile` nor what is written. */
   readonly data: SampledProfile & Required<Pick<RawProfile, 'x_marks'>>;
   /** Analysed on first access. */
   readonly profile: Profile;
@@ -588,10 +589,14 @@ export interface Recording {
   openReport(options?: ReportOptions): string;
 }
 
-/** Its actions run in order when it ends, or at process exit. One that is added after the end runs at once. */
+/**
+ * Its actions run in order when it ends, or when its thread does. Its files are also written at a fatal signal.
+ * An action that is added after the end runs at once.
+ */
 export interface Capture {
   /** Names this moment. After the end it does nothing. */
   mark(name: string): Capture;
+  /** At a signal it is called only if the event loop is waiting. */
   onEnd(callback: (recording: Recording) => unknown): Capture;
   writeToFile(path?: Path): Capture;
   writeJsonxlToFile(path?: Path): Capture;
@@ -628,6 +633,7 @@ export function measure<Value>(
 export function label<Value>(labels: Record<string, string | number>, fn: () => Value): Value;
 /**
  * Records a process that is already running, with its workers. `target` is a pid, `host:port` or a `ws://` URL.
+ * Only a pid gives CPU time and the event loop's turns, and leaves the addon loaded in the target.
  * Rejects with `CPUPROF_ATTACH` if it cannot be reached, is not the process that was named, or exits.
  */
 export function attach(target: number | string, options?: AttachOptions): Promise<Profile>;
@@ -657,7 +663,7 @@ export interface WatchOptions {
   threshold?: number;
   /** Default `'cpuprof-stalls'`. */
   dir?: Path;
-  /** How many files to keep there. The oldest go first. Default 20. */
+  /** How many files to keep there. The oldest go first, and the longest of each cause last. Default 20. */
   keep?: number;
   /** Milliseconds between samples. Default: a quarter of `threshold`, and at most 25. */
   interval?: number;
