@@ -72,6 +72,22 @@ test('version 2: a thread of cpuprof run keeps its marks, measure, turns and war
   assert.notDeepEqual(startsOf(analyze(data)), startsOf(profile));
 });
 
+test('version 2: a thread with clocks keeps its CPU, its wait for a core, its label and its mark', () => {
+  const profile = analyzeFile(stored('clocks.cpuprofile', 2));
+  const { busy, cpu, blocked, starved, idle } = profile.summary();
+  assert.deepEqual([busy, cpu, blocked, starved, idle], [570.856, 85.422, 170.31, 315.124, 68.567]);
+  const times = [timesOf(profile), timesOf(analyzeFile(stored('clocks.cpuprofile', 2), { metric: 'cpu' }))];
+  assert.deepEqual(
+    times.map(({ price, pay }) => [price[1], pay[1]]),
+    [
+      [277.524, 141.47],
+      [54.823, 8.582],
+    ],
+  );
+  const { total, count } = profile.labels('step').find(({ value }) => value === 'cart');
+  assert.deepEqual([total, count, profile.marks], [277.524, 1, [{ name: 'paid', time: 636.383 }]]);
+});
+
 test('version 2: a recording of the library keeps its name, mark and times', () => {
   const profile = analyzeFile(stored('library.cpuprofile', 2));
   assert.deepEqual([profile.name, profile.marks], ['shop', [{ name: 'paid', time: 68.262 }]]);

@@ -7,15 +7,14 @@ const now = () => Number(process.hrtime.bigint()) / 1000;
 
 /** @param {number} interval Milliseconds between samples. */
 function startJournal(interval) {
-  /** @type {[number, Record<string, unknown[]>][]} */
+  /** @type {[number, Record<string, unknown>][]} */
   const entries = [];
   /** @type {Map<number, number>} The set of each open request. */
   const open = new Map();
-  let [cell, entered] = [0, [0]];
-  /** @type {(name: string, ...args: any[]) => any[]} */
+  let cell = 0;
+  /** @type {(name: string, ...args: unknown[]) => void} Serde takes a variant's only field without a list. */
   function add(name, ...args) {
-    entries.push([now(), { [name]: args }]);
-    return args;
+    entries.push([now(), { [name]: args.length === 1 ? args[0] : args }]);
   }
   function addOpen() {
     for (const [context, set] of open) add('pointLabels', context, set);
@@ -33,8 +32,9 @@ function startJournal(interval) {
     enterLabels(id) {
       const next = Math.round((now() * CELLS_PER_SAMPLE) / (interval * 1000));
       // The entry of this cell gives way to one that follows the notes which it rests on.
-      if (next === cell && entries.at(-1)?.[1].enterLabels === entered) entries.pop();
-      [cell, entered] = [next, add('enterLabels', id)];
+      if (next === cell && entries.at(-1)?.[1].enterLabels !== undefined) entries.pop();
+      cell = next;
+      add('enterLabels', id);
     },
     pointLabels: (context, set) => open.set(context, set),
     settleLabels(context, set) {

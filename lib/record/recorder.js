@@ -26,6 +26,8 @@ const { perThread } = require('./thread-state.js');
  */
 
 const OWN_FOLDER = dirname(dirname(__dirname));
+/** @type {NodeJS.Signals[]} None of these ends a Node process. */
+const HARMLESS = ['SIGCHLD', 'SIGCONT', 'SIGPIPE', 'SIGSTOP', 'SIGTSTP', 'SIGTTIN', 'SIGTTOU', 'SIGURG', 'SIGWINCH'];
 
 const state = perThread(`recorder in ${OWN_FOLDER}`, () => ({
   isOpen: false,
@@ -94,6 +96,21 @@ function listenToProcess() {
   // libuv replaces the addon's handler of a signal with the first listener, and removes its own with the last.
   const guard = (/** @type {unknown} */ event) => String(event).startsWith('SIG') && native((it) => it.guardSignals());
   if (isMainThread) for (const event of ['newListener', 'removeListener']) patches.listen(process, event, {}, guard);
+  // Node runs its exit hooks before a process signals itself, as readline does on Ctrl-Z. The addon ignores those in our work.
+  patches.wrap(process, '_kill', (kill) => (/** @type {number} */ pid, /** @type {number} */ signal) => {
+    const { signals } = require('node:os').constants;
+    return HARMLESS.some((name) => signals[name] === signal) ? ownWork(() => kill(pid, signal)) : kill(pid, signal);
+  });
+  /** @type {ProxyHandler<any>} Node 26 runs no exit hooks before it. */
+  const savesFirst = {
+    // Sampling resumes only after our work. A tick that arrived during the call would kill the next program.
+    apply: (execve, self, args) =>
+      ownWork(() => {
+        native((addon) => addon.noteExecve());
+        return Reflect.apply(execve, self, args);
+      }),
+  };
+  if (isMainThread && 'execve' in process) patches.wrap(process, 'execve', (execve) => new Proxy(execve, savesFirst));
   return patches;
 }
 

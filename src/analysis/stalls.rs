@@ -44,9 +44,12 @@ pub fn cut_out_stalls(recording: &Profile, search: &StallSearch) -> Result<Vec<S
 
     let (mut stalls, mut costs) = (Vec::new(), RangeCosts::new(recording)?);
     Blocks::of(recording)?.each_in(&recording.threads[0], |all, _| {
-        let block = all.start.max(unused)..all.end;
+        let mut block = all.start.max(unused)..all.end;
         if block.is_empty() {
             return Ok(());
+        }
+        if search.is_running && nothing_ends(recording, &block) {
+            block.end = samples.count();
         }
         let Range { start, end } = edges(recording, &block);
         // What is left of a block that has been written began where that file ends.
@@ -66,6 +69,15 @@ pub fn cut_out_stalls(recording: &Profile, search: &StallSearch) -> Result<Vec<S
         stalls.try_push(Stall { start: clock + start, end: clock + end, is_running, profile })
     })?;
     Ok(stalls)
+}
+
+/// Whether no turn, wait or pause follows it. The samples after it are then its own, though V8 lost their callers.
+fn nothing_ends(profile: &Profile, block: &Range<usize>) -> bool {
+    let Thread { samples, turns, .. } = &profile.threads[0];
+    // The last turn is only the end of the recording.
+    let last_turn = turns.as_ref().and_then(|turns| turns.iter().rev().nth(1));
+    last_turn.is_none_or(|turn| turn.time <= samples.time(block.end - 1))
+        && (block.end..samples.count()).all(|it| profile.function_at(samples.nodes[it]).category != Category::Idle)
 }
 
 /// When a block began and ended. Its samples are late by up to an interval, so a turn of the loop just before the first
@@ -113,4 +125,110 @@ fn profile_of(recording: &Profile, first: usize, block: Range<usize>, span: Span
     spans.retain(|other| other.end >= *kept.start() && other.start <= span.end);
     spans.push(span);
     Ok(profile)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::{GcPlacement, Options};
+    use crate::load::load_bytes;
+    use serde_json::json;
+
+    const LETTERS: &str = ".pongtABCDE";
+
+    /// Each letter is a sample, 20 ms after the one before. The loop waits until the first of `edges`, works until the
+    /// second, and so on. The recording ends 1 ms after the last.
+    fn recording(letters: &str, edges: &[f64]) -> Profile {
+        let names = ["(idle)", "(program)", PROFILER, NO_SAMPLES, "(garbage collector)", "t", "A", "B", "C", "D", "E"];
+        let node = |(id, name): (u32, &str)| {
+            let url = if name.len() == 1 { "file:///app/main.js" } else { "" };
+            json!({ "id": id, "callFrame": { "functionName": name, "url": url } })
+        };
+        let timers = json!({ "functionName": "processTimers", "url": "node:internal/timers" });
+        let mut nodes = vec![
+            json!({ "id": 1, "callFrame": { "functionName": "(root)" }, "children": [2, 3, 4, 5, 6, 7] }),
+            json!({ "id": 2, "callFrame": timers, "children": [8, 9, 10, 11, 12, 13] }),
+        ];
+        nodes.extend((3..).zip(names).map(node));
+        let samples = Vec::from_iter(letters.chars().map(|letter| LETTERS.find(letter).unwrap() + 3));
+        let deltas = Vec::from_iter((0..samples.len()).map(|index| index.min(1) * 20_000));
+        let end = edges[edges.len() - 1] + 1.0;
+        let times = [&[0.0], edges, &[end]].concat();
+        let steps = times.windows(2).map(|pair| (pair[1] - pair[0]) * 1000.0);
+        let turns = Vec::from_iter(steps.zip([1.0, 0.0].iter().cycle()).flat_map(|(step, waits)| [step, step * waits]));
+        let file = json!({
+            "nodes": nodes, "samples": samples, "timeDeltas": deltas, "startTime": 0,
+            "endTime": (end * 1000.0).max(samples.len() as f64 * 20_000.0 - 19_000.0),
+            "x_cpuprof": { "version": 2, "turns": Vec::from_iter(turns.iter().map(|&it| it as u64)) },
+        });
+        let as_recorded = Options { gc: GcPlacement::Root, repair_program: false, ..Options::default() };
+        load_bytes(file.to_string().as_bytes(), &as_recorded).unwrap()
+    }
+
+    /// Their lengths in milliseconds. A second search must find nothing new.
+    fn stalls(letters: &str, edges: &[f64]) -> Vec<f64> {
+        let profile = recording(letters, edges);
+        let search = |since| StallSearch { threshold: 100_000.0, since, lead: 5e6, is_running: false };
+        let found = cut_out_stalls(&profile, &search(0.0)).unwrap();
+        assert!(cut_out_stalls(&profile, &search(found.last().map_or(0.0, |it| it.end))).unwrap().is_empty());
+        found.iter().for_each(|stall| stall.profile.check().unwrap());
+        found.iter().map(|stall| (stall.end - stall.start) / 1000.0).collect()
+    }
+
+    #[test]
+    fn five_samples_are_a_block_of_81_to_119_ms() {
+        assert_eq!(stalls("..ttttt..", &[21.0, 139.0]), [118.0]);
+        assert_eq!(stalls("..ttttt..", &[30.0, 130.0]), [100.0]);
+        assert!(stalls("..ttttt..", &[39.0, 121.0]).is_empty());
+    }
+
+    #[test]
+    fn a_long_wait_is_no_part_of_the_block_after_it() {
+        assert!(stalls("......ttttt..", &[115.0, 205.0]).is_empty());
+        assert_eq!(stalls("......ttttt..", &[100.25, 205.0]), [104.75]);
+        assert_eq!(stalls("......tttttt..", &[118.0, 221.0]), [103.0]);
+    }
+
+    #[test]
+    fn a_lost_last_sample_does_not_shorten_it() {
+        assert_eq!(stalls("..tttt", &[30.0, 135.0]), [105.0]);
+    }
+
+    #[test]
+    fn a_collection_or_a_sample_without_a_stack_at_its_edge_is_part_of_it() {
+        for letters in ["..ttttp..", "..ptttp..", "..ttttg..", "..gtttt.."] {
+            assert_eq!(stalls(letters, &[30.0, 135.0]), [105.0], "{letters}");
+        }
+    }
+
+    #[test]
+    fn two_blocks_with_a_wait_between_two_samples_stay_apart() {
+        assert_eq!(stalls("..ttttttttttt.", &[25.0, 127.0, 133.0, 245.0]), [102.0, 112.0]);
+    }
+
+    #[test]
+    fn a_block_runs_until_a_turn_or_a_wait_ends_it() {
+        let search = StallSearch { threshold: 100_000.0, since: 0.0, lead: 5e6, is_running: true };
+        let are_running = |letters, edges: &[f64]| {
+            let mut profile = recording(letters, edges);
+            // The recording ends at the last edge.
+            Arc::make_mut(profile.threads[0].turns.as_mut().unwrap()).pop();
+            Vec::from_iter(cut_out_stalls(&profile, &search).unwrap().iter().map(|stall| stall.is_running))
+        };
+        assert_eq!(are_running("..ttttttppp", &[30.0, 205.0]), [true]);
+        assert_eq!(are_running("..tttttt..tt", &[30.0, 150.0, 190.0, 225.0]), [false]);
+    }
+
+    #[test]
+    fn a_pause_is_no_stall() {
+        for letters in ["..tnnnnnt.", "..tnnnnnn", "..nnnnttt."] {
+            assert!(stalls(letters, &[30.0, 165.0]).is_empty(), "{letters}");
+        }
+    }
+
+    #[test]
+    fn a_block_is_kept_unless_the_recorder_made_it() {
+        assert_eq!(stalls("..oAABCD.", &[30.0, 150.0]), [120.0]);
+        assert!(stalls("..ooooAB.", &[30.0, 150.0]).is_empty());
+    }
 }

@@ -180,3 +180,9 @@ impl NativeRecording {
         self.0.release();
     }
 }
+
+/// Saves every capture, since the process is about to replace itself.
+#[napi(catch_unwind)]
+pub fn note_execve() {
+    Thread::if_open(|recorder, thread| crate::recorder::save_before_leaving(recorder, thread, Access::Script));
+}

@@ -5,7 +5,7 @@ use super::endings::{at_exit, near_heap_limit};
 use super::event_loop::{EventLoop, Handle, now};
 use super::pauses::pauses_since;
 use super::sampler::Sampler;
-use super::save::{Destination, notice};
+use super::save::{Destination, notice, save};
 use super::service::{self, USUAL_VISIT};
 use super::thread::{Access, Host, Request, Thread, lock, try_lock};
 use super::v8::Isolate;
@@ -20,6 +20,8 @@ use std::sync::Arc;
 const WARM: f64 = 5e6;
 /// With ticks further apart, an idle sampler costs nothing to speak of.
 const RESTS_BELOW: f64 = 10_000.0;
+const OUT_OF_REACH: &str =
+    "a recording is lost: on this Node only the inspector records, and the thread ended with no chance to ask it";
 
 pub struct Recorder {
     host: Host,
@@ -267,10 +269,14 @@ impl Recorder {
 
     /// Saves every capture for good. They stay, in case the program goes on after all.
     pub(super) fn end(&mut self, thread: &Thread, access: Access) {
-        if self.captures.is_empty() || !self.sampler.can_cut(access) || std::mem::replace(&mut self.has_ended, true) {
+        if self.captures.is_empty() || std::mem::replace(&mut self.has_ended, true) {
             return;
         }
         self.spare_file = None;
+        if !self.sampler.can_cut(access) {
+            let lost = Err(Error::invalid_argument(OUT_OF_REACH));
+            return self.captures.iter_mut().for_each(|capture| save(&lost, &mut capture.destinations, true));
+        }
         self.cut(thread, access);
         self.captures.iter_mut().for_each(|capture| capture.save(thread, access, true));
         self.look_for_stalls(Look::Ended, |_| true);

@@ -1,5 +1,6 @@
 //! The ways in which a thread or its process ends, and how each reaches the recorder.
 
+use super::captures::Recorder;
 use super::hook;
 use super::thread::{Access, Request, Thread, try_lock};
 use super::v8::Object;
@@ -29,7 +30,7 @@ fn is_dying() -> bool {
     false
 }
 
-/// Node also calls this before the process signals or replaces itself, and the program may then go on after all.
+/// Node also calls this before the process signals itself, and the program may then go on after all.
 pub extern "C" fn at_exit(_: Object) {
     Thread::in_callback(|thread| {
         if is_dying() {
@@ -37,15 +38,24 @@ pub extern "C" fn at_exit(_: Object) {
         }
         let Some(mut recorder) = try_lock(&thread.recorder) else { return };
         recorder.has_exit_callback = false;
-        recorder.end(thread, Access::Thread);
-        if !recorder.is_exiting {
-            thread.ask_when_running(Request::Resume);
-            let workers: Vec<_> = Thread::all().into_iter().filter(|other| thread.id == 0 && other.id != 0).collect();
-            workers.iter().for_each(|worker| worker.ask(Request::Snapshot));
-            wait_until(PATIENCE, || !workers.iter().any(|worker| worker.is_asked(Request::Snapshot)));
-            workers.iter().for_each(|worker| drop(super::thread::lock(&worker.recorder)));
+        // JavaScript sends a signal that ends nothing as work of ours. Resuming sets this callback again.
+        if recorder.notes.is_in_own_work() && !recorder.is_exiting {
+            return thread.ask_when_running(Request::Resume);
         }
+        save_before_leaving(&mut recorder, thread, Access::Thread);
     });
+}
+
+/// Unless the thread is exiting, its workers get no ending of their own, and it may go on after all.
+pub fn save_before_leaving(recorder: &mut Recorder, thread: &Thread, access: Access) {
+    recorder.end(thread, access);
+    if !recorder.is_exiting {
+        thread.ask_when_running(Request::Resume);
+        let workers: Vec<_> = Thread::all().into_iter().filter(|other| thread.id == 0 && other.id != 0).collect();
+        workers.iter().for_each(|worker| worker.ask(Request::Snapshot));
+        wait_until(PATIENCE, || !workers.iter().any(|worker| worker.is_asked(Request::Snapshot)));
+        workers.iter().for_each(|worker| drop(super::thread::lock(&worker.recorder)));
+    }
 }
 
 pub fn at_cleanup(thread: &Thread) {

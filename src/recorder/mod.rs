@@ -17,13 +17,13 @@ mod scripts;
 mod service;
 #[cfg(unix)]
 mod signals;
-mod stall_files;
 mod thread;
 #[cfg(unix)]
 mod ticks;
 mod v8;
 mod watch;
 
+pub use endings::save_before_leaving;
 pub use event_loop::now;
 pub use hook::Hook;
 pub use service::guard_signals;

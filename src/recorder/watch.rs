@@ -2,12 +2,11 @@
 
 use super::event_loop::{EventLoop, now};
 use super::save::notice;
-use super::stall_files::StallFiles;
 use crate::analysis::{StallSearch, cut_out_stalls};
 use crate::error::{Code, Result};
 use crate::formats::v8::write_unrepaired;
 use crate::formats::{GcPlacement, Options};
-use crate::recording::{Recording, Segment, Subject};
+use crate::recording::{Recording, Segment, StallFiles, Subject};
 use serde::Deserialize;
 use std::collections::VecDeque;
 use std::path::PathBuf;

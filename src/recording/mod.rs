@@ -12,6 +12,7 @@ mod notes;
 mod remote;
 mod sampled;
 mod stacks;
+mod stall_files;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -23,6 +24,7 @@ pub use inline_maps::{is_app_script, is_compiled_script, map_to_itself};
 pub use notes::{Note, Notes};
 pub use remote::remote_recording;
 pub use sampled::{Frame, Node, Sample, Sampled};
+pub use stall_files::StallFiles;
 pub use timeline::Reading;
 pub use turns::TurnLog;
 

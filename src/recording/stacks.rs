@@ -9,7 +9,8 @@ use indexmap::IndexSet;
 /// The script that `attach` sends to its target.
 const AGENT_URL: &str = "cpuprof-native:agent";
 /// Our code that stands in the middle of the program's stacks.
-const CARRIERS: [&str; 5] = ["index.js", "lib/record/", "lib/preload/", "lib/watch/", "lib/bundled/"];
+const CARRIERS: [&str; 7] =
+    ["index.js", "lib/addon.js", "lib/arguments.js", "lib/record/", "lib/preload/", "lib/watch/", "lib/bundled/"];
 
 /// The path within this package, if the frame is ours.
 pub fn own_file(frame: &Frame, own_folder: &str) -> Option<String> {

@@ -88,3 +88,47 @@ fn is_ours(path: &Path) -> bool {
     let halves = stamp.strip_suffix('Z').and_then(|stamp| stamp.split_once('T')).filter(|_| stamp.len() == 19);
     halves.is_some_and(|(day, time)| [day, time, pid, thread].into_iter().all(is_number)) && !random.is_empty()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn stall(cause: &str, milliseconds: u32) -> Vec<u8> {
+        let frame = json!({ "functionName": cause, "url": "file:///app/main.js", "lineNumber": 1, "columnNumber": 0 });
+        let root = json!({ "id": 1, "callFrame": { "functionName": "(root)" }, "children": [2] });
+        let (nodes, end) = (json!([root, { "id": 2, "callFrame": frame }]), milliseconds * 1000);
+        let spans = json!([["(stall)", 0, end]]);
+        let profile = json!({
+            "nodes": nodes, "samples": [2, 2], "timeDeltas": [0, end / 2], "startTime": 0, "endTime": end,
+            "x_cpuprof": { "version": 2, "spans": spans },
+        });
+        profile.to_string().into_bytes()
+    }
+
+    /// The places of those that stay in a folder of three. Each is written by a process of its own if `restarts`.
+    fn kept(stalls: &[(&str, u32)], restarts: bool) -> Vec<usize> {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || StallFiles::new(folder.path().into(), 3, 0);
+        let path = |index| folder.path().join(format!("stall.20300101T00000000{index}Z.7.0.ab.cpuprofile"));
+        let (mut files, other) = (open(), folder.path().join("stall.mine.cpuprofile"));
+        std::fs::write(&other, "").unwrap();
+        for (index, &(cause, milliseconds)) in stalls.iter().enumerate() {
+            files = if restarts { open() } else { files };
+            files.write(&path(index), &stall(cause, milliseconds)).unwrap();
+        }
+        assert!(other.exists() && is_ours(&files.new_path()));
+        (0..stalls.len()).filter(|&index| path(index).exists()).collect()
+    }
+
+    #[test]
+    fn a_frequent_stall_evicts_neither_a_rare_one_nor_its_own_longest() {
+        let stalls = [("rare", 110), ("often", 900), ("often", 200), ("often", 300), ("often", 150)];
+        assert_eq!([kept(&stalls, false), kept(&stalls, true)], [[0, 1, 4]; 2]);
+    }
+
+    #[test]
+    fn with_more_causes_than_files_the_shortest_goes() {
+        assert_eq!(kept(&[("a", 400), ("b", 200), ("c", 300), ("d", 500), ("e", 100)], false), [0, 2, 3]);
+    }
+}
