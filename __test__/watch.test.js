@@ -83,10 +83,10 @@ describe('watch', { concurrency: 2 }, () => {
     assert.ok(byName(analyzeFile(run.path('cpuprof-stalls')), 'total').rebuild > 0);
   });
 
-  test('keeps the newest files, and deletes only its own', async () => {
+  test('keeps the longest stall, and deletes only its own', async () => {
     const run = await runProgram(
       `${WATCH} ${BLOCKS} watch({ dir: '.', keep: 1, threshold: 350 });
-      ${inTurns('rebuild', 'reindex')}`,
+      ${inTurns('() => { reindex(); reindex(); reindex(); reindex(); }', 'rebuild')}`,
       { files: { 'stall.mine.cpuprofile': '' } },
     );
     assert.equal(run.written.length, 1);
