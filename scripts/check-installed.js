@@ -1,12 +1,13 @@
 // Does the main job with the package that is installed in the working directory, and fails if the result is wrong.
 
 const assert = require('node:assert/strict');
-const { readFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { resolve } = require('node:path');
 
+const requireInstalled = createRequire(resolve('package.json'));
 /** @type {typeof import('../index.js')} */
-const { analyzeFile, profile } = createRequire(resolve('package.json'))('cpuprof-native');
+const { analyzeFile, profile } = requireInstalled('cpuprof-native');
 
 function busyWork() {
   let sum = 0;
@@ -24,4 +25,5 @@ assert.ok(
   result.toText(),
 );
 assert.match(readFileSync(result.writeReport('report.html'), 'utf8'), /<script/);
+assert.ok(existsSync(resolve(requireInstalled.resolve('cpuprof-native'), '../dist/agent.js')), 'attach has no agent');
 console.log(`The installed package works on ${process.platform}-${process.arch}, Node ${process.version}.`);

@@ -66,7 +66,7 @@ jobs:
           pattern: binary-*
           merge-multiple: true
           path: dist
-      - run: npm run build:viewer && npm run tarball
+      - run: npm run build:scripts && npm run tarball
       - uses: actions/upload-artifact@v4
         with:
           name: tarball
