@@ -403,6 +403,11 @@ extern "C" fn before_events(_: Handle) {
             recorder.event_loop.wake();
         }
         recorder.turns.ask_for_events(now);
+        #[cfg(unix)]
+        {
+            let isolate = recorder.isolate;
+            recorder.sampler.announce_wait(isolate, thread.clocks.ticks());
+        }
     });
 }
 

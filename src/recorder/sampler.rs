@@ -19,6 +19,10 @@ pub struct Sampler {
     /// The program had been running before V8's profiler was.
     pub is_late: bool,
     has_listed_scripts: bool,
+    #[cfg(unix)]
+    ticks_at_wait: u64,
+    /// When `announce_wait` took its samples, which are not for us.
+    announced: Vec<Range<f64>>,
 }
 
 impl Sampler {
@@ -77,7 +81,24 @@ impl Sampler {
         };
         sampled.align(starting);
         sampled.end = stopping;
+        let announced = std::mem::take(&mut self.announced);
+        sampled.samples.retain(|sample| {
+            let next = announced.get(announced.partition_point(|span| span.end < sample.time));
+            next.is_none_or(|span| sample.time < span.start)
+        });
         Some(sampled)
+    }
+
+    /// We keep every profiler's ticks out of the loop's waits. Another one, such as `--cpu-prof`, would then give a wait to
+    /// the code that it sampled last. So it gets one idle sample first.
+    #[cfg(unix)]
+    pub fn announce_wait(&mut self, isolate: Option<Isolate>, ticks: u64) {
+        if let Some(isolate) = isolate.filter(|_| std::mem::replace(&mut self.ticks_at_wait, ticks) != ticks) {
+            let before = now().floor();
+            isolate.sample_idle();
+            // V8's clock is in whole microseconds, and one ahead.
+            self.announced.extend(self.is_running().then(|| before..now() + 1.0));
+        }
     }
 
     /// Asks for the scripts that were compiled unseen, if one of them may have a map. That walks the heap.

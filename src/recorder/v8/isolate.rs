@@ -47,6 +47,18 @@ impl Isolate {
         unsafe { (self.v8.at_exit)(self.environment, callback, null_mut()) }
     }
 
+    /// Adds an idle sample to every running profile. Call it as the loop is about to wait, when Node too says it is idle.
+    #[cfg(unix)]
+    pub fn sample_idle(&self) {
+        if let Some(functions) = super::table::IDLE.as_ref() {
+            // SAFETY: the isolate is alive, by the invariant. Two zeros are an empty `std::optional`.
+            unsafe {
+                (functions.set_idle)(self.address, true);
+                (functions.collect_sample)(self.address, 0, 0);
+            }
+        }
+    }
+
     /// V8 calls only the callback that was added last.
     pub fn add_heap_limit_callback(&self, callback: HeapLimitCallback) {
         // SAFETY: the isolate is alive, by the invariant.

@@ -15,6 +15,8 @@ const LEAF_LINES: i32 = 0;
 const CALLBACK: i32 = 2;
 /// Of `StateTag`.
 const ATOMICS_WAIT: u8 = 7;
+/// Windows sleeps in steps of 15.6 ms, so V8's precise sampler spins on a core instead. A longer period can do without.
+const COARSE_PERIOD: f64 = 15_600.0;
 
 /// It has the invariant of its isolate, except that any thread may stop it while the isolate runs no JavaScript.
 pub struct Profiler {
@@ -44,6 +46,7 @@ impl Profiler {
         let started: Option<Started> = self.isolate.in_handle_scope(|| unsafe {
             self.finished.take().into_iter().for_each(|profile| (v8.delete_profile)(profile));
             (v8.set_interval)(profiler, period as i32);
+            (v8.set_precise)(profiler, period < COARSE_PERIOD);
             let mut title = null_mut();
             napi::sys::napi_create_string_latin1(self.isolate.env, c"".as_ptr(), 0, &mut title);
             (!title.is_null()).then_some(())?;

@@ -137,6 +137,8 @@ functions!(Functions, V8 {
     dispose: Getter<()> = c"_ZN2v811CpuProfiler7DisposeEv" | c"?Dispose@CpuProfiler@v8@@QEAAXXZ",
     set_interval: ByIndex<()> =
         c"_ZN2v811CpuProfiler19SetSamplingIntervalEi" | c"?SetSamplingInterval@CpuProfiler@v8@@QEAAXH@Z",
+    set_precise: unsafe extern "C" fn(Object, bool) =
+        c"_ZN2v811CpuProfiler21SetUsePreciseSamplingEb" | c"?SetUsePreciseSampling@CpuProfiler@v8@@QEAAX_N@Z",
     start: Start =
         c"_ZN2v811CpuProfiler5StartENS_5LocalINS_6StringEEENS_16CpuProfilingModeEbj"
         | c"?Start@CpuProfiler@v8@@QEAA?AUCpuProfilingResult@2@V?$Local@VString@v8@@@2@W4CpuProfilingMode@2@_NI@Z",
@@ -196,6 +198,16 @@ functions!(HeapFunctions, HEAP {
         c"_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_",
     remove_prologue: unsafe extern "C" fn(Object, GcCallback, Object) =
         c"_ZN2v87Isolate24RemoveGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_",
+});
+
+// From Node 24, `CollectSample` also takes a `std::optional`, in two registers that earlier versions do not read.
+#[cfg(unix)]
+functions!(IdleFunctions, IDLE {
+    set_idle: unsafe extern "C" fn(Object, bool) = c"_ZN2v87Isolate7SetIdleEb",
+    collect_sample: unsafe extern "C" fn(Object, u64, u64) =
+        c"_ZN2v811CpuProfiler13CollectSampleEPNS_7IsolateE"
+        | c"_ZN2v811CpuProfiler13CollectSampleEPNS_7IsolateESt8optionalImE"
+        | c"_ZN2v811CpuProfiler13CollectSampleEPNS_7IsolateENSt3__18optionalIyEE",
 });
 
 /// Tells which library V8 is in.
