@@ -42,10 +42,19 @@ case ${1:-} in
     "$tools/musl/usr/lib/x86_64-linux-musl/libc.so" "$node" -e "$run_core" "${core[@]}"
     ;;
   win32-x64-msvc)
+    # Node 24 and 26 cannot start under Wine 8.
     conda_install node-windows --platform win-64 --no-deps nodejs=20
     export WINEPREFIX=$tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
     # Node refuses the Windows 7 that Wine 8 claims to be.
     wine reg add 'HKCU\Software\Wine' /v Version /d win10 /f >/dev/null
+    # Rust's standard library takes random numbers from a DLL that Wine 8 lacks.
+    random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+    if [ ! -e "$random" ]; then
+      use_zig
+      echo 'int _DllMainCRTStartup(void) { return 1; }' >"$tools/random.c"
+      printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$tools/random.def"
+      "$CARGO_ZIGBUILD_ZIG_PATH" cc -target x86_64-windows-gnu -O2 -nostdlib -shared "$tools"/random.{c,def} -o "$random"
+    fi
     # Under Wine, Node can write to a file but not to a Unix pipe.
     log=$(mktemp)
     trap 'cat "$log"; rm "$log"' EXIT

@@ -41,6 +41,7 @@ impl Clocks {
     }
 
     /// For the signal handler, on the clocks' own thread.
+    #[cfg(unix)]
     pub fn note_tick(&self) {
         self.ticks.fetch_add(1, Ordering::Relaxed);
         let written = self.written.load(Ordering::Relaxed);

@@ -45,6 +45,7 @@ pub enum Request {
     /// Whoever wanted a recording has gone.
     Leave = 64,
     /// Another profiler has changed the handler of the ticks.
+    #[cfg(unix)]
     GoFirst = 128,
 }
 
