@@ -1,16 +1,19 @@
 // What does recording cost? Usage: node bench/recording.js
-// Runs two programs under `node --cpu-prof` and under the preload of `cpuprof run`, by turns. Then it takes 15,000
-// captures inside a capture, whose memory must stay flat.
+// Runs two programs under `node --cpu-prof` and under the preload of `cpuprof run`, by turns. Then it measures
+// an idle program, the CPU time of functions on a crowded machine, and the memory of 15,000 captures inside a capture.
 
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
-const { tmpdir } = require('node:os');
+const { availableParallelism, tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { INBOX_VARIABLE, leaseOf } = require('../lib/record/inbox.js');
 const { machine, median, peakBytes } = require('./workloads.js');
 
 const ROUNDS = Number(process.env.ROUNDS ?? 9);
 const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-recording-'));
+
+// Without a lease the preload records nothing.
+fs.writeFileSync(leaseOf(folder), String(process.pid));
 
 const WORK = `function work(rounds) {
   for (let round = 0; round < rounds; round++) {
@@ -41,6 +44,28 @@ const NESTED = `const { measure, profile } = require(${JSON.stringify(join(__dir
     if (round % 5000 === 0) console.log(gc() ?? round, 'captures:', process.memoryUsage.rss() >> 20, 'MB');
   }`;
 
+const IDLE = `setTimeout(() => {
+  const from = process.cpuUsage();
+  setTimeout(() => console.log(Object.values(process.cpuUsage(from)).reduce((a, b) => a + b) / 5000), 5000);
+}, 1000);`;
+
+/** Each function runs in pieces of its own length, with waits between. The kernel's clock of the thread is the truth. */
+const CROWDED = `const { measure } = require(${JSON.stringify(join(__dirname, '..'))});
+  const { threadCpuTime } = require(${JSON.stringify(join(__dirname, '../lib/addon.js'))}).native((addon) => addon);
+  const pieces = { brief: 1e5, medium: 1e6, long: 2e7 }, truth = { brief: 0, medium: 0, long: 0 };
+  const work = Object.keys(pieces).map((name) => (0, eval)('(function ' + name + '(n) { let x = 0; for (let i = 0; i < n; i++) x += Math.sqrt(i); return x; })'));
+  measure(async () => {
+    for (let round = 0; round < 20; round++) for (const fn of work) for (let done = 0; done < 2e7; done += pieces[fn.name]) {
+      const from = threadCpuTime();
+      fn(pieces[fn.name]);
+      truth[fn.name] += (threadCpuTime() - from) / 1000;
+      await new Promise((resolve) => (Math.random() < 0.3 ? setTimeout : setImmediate)(resolve));
+    }
+  }).then(({ data }) => {
+    const rows = require(${JSON.stringify(join(__dirname, '..'))}).analyze(data, { metric: 'cpu' }).functions();
+    for (const name in truth) console.log(name, (rows.find((row) => row.name === name).total / truth[name]).toFixed(3), "of the kernel's CPU time");
+  });`;
+
 /**
  * @param {string[]} flags
  * @param {string} source
@@ -55,8 +80,6 @@ function run(flags, source) {
 }
 
 try {
-  // Without a lease the preload records nothing.
-  fs.writeFileSync(leaseOf(folder), String(process.pid));
   console.log(machine());
   for (const [name, source] of Object.entries(PROGRAMS)) {
     const rounds = Array.from({ length: ROUNDS }, () => ({
@@ -66,6 +89,19 @@ try {
     const ratio = median(rounds.map(({ plain, ours }) => ours.time / plain.time));
     const added = median(rounds.map(({ plain, ours }) => Number(ours.stdout) - Number(plain.stdout))) / 2 ** 20;
     console.log(`${name}: ${ratio.toFixed(3)} times the time of --cpu-prof, and ${added.toFixed(1)} MB more`);
+  }
+  const idle = [[], ['--cpu-prof'], ['--require', require.resolve('../lib/preload/supervised.js')]].map((flags) =>
+    Number(run(flags, IDLE).stdout).toFixed(2),
+  );
+  console.log(`idle: ${idle[0]} ms of CPU a second alone, ${idle[1]} under --cpu-prof, ${idle[2]} under the preload`);
+  const spin = 'for (const end = Date.now() + 120_000; Date.now() < end; );';
+  const neighbours = Array.from({ length: 2 * availableParallelism() - 1 }, () =>
+    spawn(process.execPath, ['-e', spin]),
+  );
+  try {
+    console.log(run([], CROWDED).stdout.trimEnd());
+  } finally {
+    for (const neighbour of neighbours) neighbour.kill();
   }
   console.log(run(['--expose-gc'], NESTED).stdout.trimEnd());
 } finally {

@@ -11,6 +11,7 @@ mod endings;
 mod event_loop;
 mod hook;
 mod pauses;
+mod prompt;
 mod sampler;
 mod save;
 mod scripts;

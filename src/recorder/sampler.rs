@@ -54,7 +54,7 @@ impl Sampler {
         super::ticks::outlive_stray_ticks();
         let before = now();
         match &mut self.profiler {
-            Some(profiler) => profiler.start(period),
+            Some(profiler) => super::prompt::with_prompt_threads(|| profiler.start(period)),
             None => {
                 if let Some(problem) = hook::ask(&json!(["startInspector", period])) {
                     return Err(Error::invalid_argument(format_args!("recording needs the inspector here: {problem}")));
