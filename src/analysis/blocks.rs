@@ -107,15 +107,14 @@ impl<'a> Blocks<'a> {
     }
 
     /// Where the immediates at the start of a turn end. A collection after one of their samples is theirs, and so is
-    /// a microtask between two.
+    /// a microtask or a lost stack between two.
     fn end_of_immediates(&self, samples: &Samples, turn: Range<usize>) -> usize {
         let (first, mut end) = (turn.start, turn.start);
         for (index, (node, _)) in (turn.start..).zip(samples.entries_in(turn)) {
             match self.roles[node] {
                 Role::Callback(id) if runs_immediates(&self.profile.functions[id].name) => end = index + 1,
                 Role::Unknown if index == end && index > first => end += 1,
-                Role::Unknown | Role::Continuation => {}
-                _ if self.is_lost_stack(samples, index) => {}
+                Role::Unknown | Role::Continuation | Role::Program => {}
                 _ => break,
             }
         }
