@@ -134,11 +134,12 @@ test('bad arguments are refused at the call', async () => {
 
 test('a write that fails half way leaves the older file whole', async () => {
   const own = fs.mkdtempSync(join(folder, 'own-'));
-  const path = measure(() => {}).writeToFile(join(own, 'profile'));
+  const recording = measure(() => {});
+  const path = recording.writeToFile(join(own, 'profile'));
   const before = fs.readFileSync(path);
-  const pieces = () => ['a'.repeat(1e6), 1n];
-  assert.throws(() => require('../lib/output/files.js').writeOutput(path, '', pieces()), TypeError);
-  await assert.rejects(require('../lib/output/async-files.js').writeOutputAsync(path, '', pieces), TypeError);
+  Object.assign(recording.data, { long: Array(1e6).fill(1), unwritable: 1n });
+  assert.throws(() => recording.writeToFile(path), TypeError);
+  await assert.rejects(recording.writeToFileAsync(path), TypeError);
   assert.deepEqual([fs.readdirSync(own), fs.readFileSync(path)], [['profile'], before]);
 });
 

@@ -81,14 +81,16 @@ function recordingOf(handle, root, extra) {
     }));
   const heap = (/** @type {string} */ metric) => (handle.hasHeaps() ? analysed(metric) : null);
   const report = Object.freeze(reportOf(() => [analysed(), heap('allocated') ?? [], heap('retained') ?? []].flat()));
-  const cpuprofile = () => [native(() => handle.toCpuprofile())];
-  const jsonxl = () => [native((addon) => addon.encodeJsonxl(handle.toCpuprofile()))];
-  /** @type {api.Recording['data'] | undefined} */
+  /** @type {api.Recording['data'] | undefined} Once it has been read, the program may have added to it. */
   let data;
+  const cpuprofile = () =>
+    data ? require('../output/json.js').jsonPieces(data) : [native(() => handle.toCpuprofile())];
+  const bytes = () => Buffer.concat(Array.from(cpuprofile(), (piece) => Buffer.from(piece)));
+  const jsonxl = () => [native((addon) => addon.encodeJsonxl(bytes()))];
   /** @type {api.Recording} */
   const recording = {
     get data() {
-      data ??= ownWork(() => JSON.parse(cpuprofile().toString()));
+      data ??= ownWork(() => JSON.parse(native(() => handle.toCpuprofile()).toString()));
       return /** @type {api.Recording["data"]} */ (data);
     },
     report,

@@ -10,7 +10,7 @@ use std::time::Duration;
 /// In microseconds, as are all times here.
 pub const USUAL_VISIT: f64 = 250_000.0;
 /// How long a loop must have waited before its sampler rests.
-const QUIET: f64 = 400_000.0;
+const QUIET: f64 = 200_000.0;
 
 /// What a recorder wants of the service thread.
 #[derive(Default)]
