@@ -83,6 +83,7 @@ function recordingOf(handle, root, extra) {
   const report = Object.freeze(reportOf(() => [analysed(), heap('allocated') ?? [], heap('retained') ?? []].flat()));
   /** @type {api.Recording['data'] | undefined} Once it has been read, the program may have added to it. */
   let data;
+  /** @type {() => Pieces} */
   const cpuprofile = () =>
     data ? require('../output/json.js').jsonPieces(data) : [native(() => handle.toCpuprofile())];
   const bytes = () => Buffer.concat(Array.from(cpuprofile(), (piece) => Buffer.from(piece)));
