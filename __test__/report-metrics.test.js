@@ -7,7 +7,7 @@ const { openReport, skipWithoutBrowser } = require('./support/browser');
 const { cpuprof } = require('./support/cli');
 const { folder, sharedBrowser, texts } = require('./support/report');
 
-const ALL = ['time', 'allocated', 'retained'];
+const ALL = ['time', 'cpu', 'allocated', 'retained'];
 const metricsIn = (path) =>
   Array.from(fs.readFileSync(path, 'utf8').matchAll(/gzip" data-metric="(\w+)"/g), (it) => it[1]);
 
@@ -27,9 +27,9 @@ test('switches between time, allocated and retained', { skip: skipWithoutBrowser
   await cpuprof(folder, ['run', '--allocations', '-n', '-o', runs, '--', process.execPath, script]);
   assert.deepEqual(metricsIn(join(runs, 'report.html')), ALL);
   await cpuprof(folder, ['report', runs, '-n', '-f', again, '--metric', 'retained']);
-  assert.deepEqual(metricsIn(again), ['retained', 'time', 'allocated']);
+  assert.deepEqual(metricsIn(again), ['retained', 'time', 'cpu', 'allocated']);
   await cpuprof(folder, ['report', runs, '-n', '-f', again, '--from', '1']);
-  assert.deepEqual(metricsIn(again), [], 'a range of time says nothing of allocations');
+  assert.deepEqual(metricsIn(again), ['time', 'cpu'], 'a range of time says nothing of allocations');
 
   const { page, problems } = await openReport(await sharedBrowser(), join(runs, 'report.html'));
   const shows = async (metric) => {

@@ -242,7 +242,7 @@ pageTest('opens a comparison on its changes', comparison, async (page) => {
       `${verdict} ${name} /shop/ main.js:5 ${formatValue(base)} ${formatValue(head)} ${signed(delta)} ${relative[name]} ${signed(low)} to ${signed(high)}`,
   );
   assert.deepEqual((await tableTexts(page)).toSorted(), expected.toSorted());
-  assert.deepEqual(await names(page), ['slow', 'fresh', 'old', 'steady']);
+  assert.deepEqual(await names(page), ['slow', 'fresh', 'steady', 'old']);
   await press(page, 'Home');
   assert.match(await panelOf(page).getByLabel('Change').innerText(), /101\.00ms → 201\.00ms, \+100\.00ms/);
   await press(page, 'ArrowDown', 'ArrowDown', 'ArrowDown');

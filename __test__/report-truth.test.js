@@ -173,7 +173,7 @@ const runsOf = (counts) =>
     return analyze(profile);
   });
 const mixed = () =>
-  compare(runsOf({ a: 400, b: 390, c: 380, slow: 100 }), runsOf({ a: 200, b: 200, c: 200, slow: 220 }));
+  compare(runsOf({ a: 240, b: 230, c: 220, slow: 100 }), runsOf({ a: 200, b: 200, c: 200, slow: 220 }));
 pageTest("a comparison's cards explain its verdict, and all its figures are per run", mixed, async (page) => {
   assert.deepEqual(await texts(page.locator('.outcome')), ['Regression']);
   assert.match((await cards(page))[0], /^Each run spends 120.00ms more in slow/);
