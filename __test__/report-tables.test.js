@@ -245,7 +245,7 @@ pageTest('opens a comparison on its changes', comparison, async (page) => {
   assert.deepEqual(await names(page), ['slow', 'fresh', 'steady', 'old']);
   await press(page, 'Home');
   assert.match(await panelOf(page).getByLabel('Change').innerText(), /101\.00ms → 201\.00ms, \+100\.00ms/);
-  await press(page, 'ArrowDown', 'ArrowDown', 'ArrowDown');
+  await press(page, 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowUp');
   assert.equal(await panelOf(page).locator('h2').textContent(), 'steady', 'the keys pass over what is gone');
   await follow(page, 'search=old');
   assert.deepEqual(await names(page), ['old']);
