@@ -28,7 +28,7 @@ test('one run names who churns and who keeps', () => {
   assert.deepEqual([allocations.functions()[0].name, retained.functions()[0].name], ['churn', 'leak']);
   assertNear(bytesOf(allocations, 'churn'), 10_000);
   assertNear(retained.summary().total, 1000);
-  assert.match(recording.profile.toText(), /GC .*\n\nAllocators .*\n.*\n.* churn/);
+  assert.match(recording.profile.toText(), /GC .*\n(.* waiting for a core\.\n)?\nAllocators .*\n.*\n.* churn/);
   // The allocators are those of the whole recording, so a part of it must not list them.
   assert.doesNotMatch(recording.profile.filter({ focus: 'leak' }).toText(), /Allocators/);
 
