@@ -51,6 +51,14 @@ pub struct Figures {
     /// In bytes, where allocations were sampled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allocated: Option<f64>,
+    /// Calls and blocks of the body, where those were counted in place of time. The times are then 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<f64>,
+    #[serde(default, rename = "hookSteps", skip_serializing_if = "Option::is_none")]
+    pub hook_steps: Option<f64>,
+    /// It drew on something that differs between runs, such as a clock, so its steps may too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub varies: bool,
 }
 
 /// One thread without a timeline, and figures for each test. Test `i` has label set `i + 1`, and each stack once.
@@ -89,6 +97,7 @@ impl MeasuredFile {
                 hooks: value(test.hooks),
                 overlapping,
                 allocated: test.allocated,
+                ..Figures::default()
             })?;
             sums.retain(|&node, _| reading.activity[node] == Activity::Testing);
             sums.values_mut().for_each(|sum| sum.0 = (sum.0 * scale).floor());
