@@ -709,6 +709,8 @@ export interface TestResult {
   gc: number;
   loading: number;
   hooks: number;
+  /** The runner's own CPU time since the body before, outside of hooks. Earlier releases did not write it. */
+  between?: number;
   /** With the option `allocations`: the bytes that the test's body allocated in V8's heap. */
   allocated?: number;
   budget: number | null;
@@ -720,8 +722,20 @@ export interface TestResult {
   functions: FunctionRow[];
 }
 
+/** A hook or a fixture, summed over its calls. Namesakes in one file share a row. */
+export interface HookResult extends Pick<TestResult, 'project' | 'cpu' | 'gc' | 'loading' | 'functions'> {
+  /** `null` for a root hook of Mocha, which serves every file. */
+  file: string | null;
+  /** Such as `cart beforeEach`, or `fixture database`. */
+  name: string;
+  /** How many tests have it in their `hooks`. */
+  tests: number;
+}
+
 /** What `results.json` holds. */
 export interface TestResults {
   version: 1;
   tests: TestResult[];
+  /** Absent if no hook ran. */
+  hooks?: HookResult[];
 }

@@ -68,8 +68,15 @@ const QUIET = { NO_COLOR: '1', FORCE_COLOR: undefined, GITHUB_STEP_SUMMARY: unde
 async function runSuite(folder, [bin, ...args], { env, results = 'cpuprof/results.json' } = {}) {
   const { status, stdout, stderr } = await start(folder, args, { bin, env: { ...QUIET, ...env } }).ended;
   const path = join(folder, results);
-  const list = fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, 'utf8')).tests : [];
-  return { status, stdout, output: stdout + stderr, list, tests: Object.fromEntries(list.map((it) => [it.name, it])) };
+  const { tests: list = [], hooks = [] } = fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, 'utf8')) : {};
+  return {
+    status,
+    stdout,
+    output: stdout + stderr,
+    list,
+    hooks,
+    tests: Object.fromEntries(list.map((it) => [it.name, it])),
+  };
 }
 
 function assertBlames({ functions }, expected = BURN) {
@@ -82,7 +89,7 @@ function assertBlames({ functions }, expected = BURN) {
 }
 
 /** What every runner must make of `TESTS`. */
-function assertCart({ status, output, tests }, { file = 'test/cart.test.js', blamed = BURN } = {}) {
+function assertCart({ status, output, tests, hooks }, { file = 'test/cart.test.js', blamed = BURN } = {}) {
   assert.equal(status, 1, output);
   const cart = Object.values(tests).filter((it) => it.file === file);
   assert.deepEqual(
@@ -100,6 +107,13 @@ function assertCart({ status, output, tests }, { file = 'test/cart.test.js', bla
   assertBlames(burns, blamed);
   assert.ok(burns.functions[0].self <= burns.cpu && burns.cpu <= burns.wall + 1);
   assert.ok(sleeps.wall > 500 && loads.loading > BUDGET && quick.hooks > BUDGET, JSON.stringify(cart));
+  const hook = hooks.find(
+    (it) => it.file === file && /^(cart with a hook |beforeEach$)/.test(it.name) && it.tests === 1,
+  );
+  assertBlames(hook, blamed);
+  assert.ok(hook.cpu > BUDGET && hook.cpu <= quick.hooks, JSON.stringify(hook));
+  assert.match(output, /Costliest hooks\n.*before ?each.*\n.* burn /i);
+  assert.ok(sleeps.between > 0 && quick.between < BUDGET, JSON.stringify(cart));
   const message = `Over budget \\(1\\)\\n.*cart burns.*budget of ${BUDGET}.00ms.*\\n.* burn +${blamed.file}:${blamed.line}\\n`;
   assert.match(output, new RegExp(message));
   assert.doesNotMatch(output, /cpuprof: warning/);

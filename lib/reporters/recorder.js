@@ -15,8 +15,30 @@ const { Recorder: ThreadRecorder } = require('../record/recorder.js');
  *
  * @typedef {Pick<import('../../index.js').CaptureOptions, 'interval' | 'allocations'>} Sampling
  * @typedef {{ time: number, cpu: number, bytes: number }} Moment
- * @typedef {{ key: string | null, spans: { from: number, to: number, cpu: number }[], hooks: number, bytes: number, since?: Moment }} Timed
+ * @typedef {{ from: number, to: number, cpu: number }} Span
+ * @typedef {{ name: string, isShared?: boolean }} Hook `isShared` if it serves every file.
+ * @typedef {Hook & { span: Span }} HookCall
+ * @typedef {{ key: string | null, spans: Span[], hooks: HookCall[], between: number, bytes: number, since?: Moment }} Timed
  */
+
+/** @type {(from: Omit<Moment, 'bytes'>, to: Omit<Moment, 'bytes'>) => Span} */
+const spanOf = (from, to) => ({ from: from.time, to: to.time, cpu: to.cpu - from.cpu });
+
+/**
+ * One entry for each hook that ran for a test.
+ * @param {Timed} timed
+ * @param {number} test
+ */
+function chargesOf({ hooks }, test) {
+  /** @type {Map<string, Hook & { test: number, spans: Span[] }>} */
+  const charges = new Map();
+  for (const { span, ...hook } of hooks) {
+    const charge = charges.get(hook.name) ?? { ...hook, test, spans: [] };
+    charges.set(hook.name, charge);
+    charge.spans.push(span);
+  }
+  return [...charges.values()];
+}
 
 /** Records one file. No method throws: a fault ends the recording, and is told in the part. */
 class Recorder {
@@ -25,7 +47,12 @@ class Recorder {
   #tests = new Map();
   /** @type {Timed | undefined} */
   #latest;
-  #hooksBeforeNext = 0;
+  /** @type {HookCall[]} */
+  #hooksBeforeNext = [];
+  /** The CPU time outside of bodies and hooks since the latest body began. */
+  #between = 0;
+  /** @type {number | undefined} The CPU clock when a body or a hook ended, until the next starts. */
+  #endedAt;
   /** @type {ThreadRecorder | undefined} */
   #session;
   /** @type {string | undefined} */
@@ -61,6 +88,12 @@ class Recorder {
     return this.#session ? native((addon) => ({ cpu: addon.threadCpuTime(), time: addon.now() })) : { cpu: 0, time: 0 };
   }
 
+  /** @param {{ cpu: number }} start Of a body or a hook. */
+  #closeGap({ cpu }) {
+    if (this.#latest) this.#between += Math.max(0, cpu - (this.#endedAt ?? cpu));
+    this.#endedAt = undefined;
+  }
+
   /**
    * A test's body starts. Another attempt replaces the one before.
    * @param {unknown} id
@@ -68,10 +101,14 @@ class Recorder {
    * @param {Moment} [since]
    */
   begin(id, key, since) {
-    this.#latest = { key, spans: [], bytes: 0, hooks: this.#hooksBeforeNext };
-    this.#hooksBeforeNext = 0;
-    this.#tests.set(id, this.#latest);
-    this.#latest.since = since ?? this.now();
+    /** @type {Timed} */
+    const test = { key, spans: [], bytes: 0, between: 0, hooks: this.#hooksBeforeNext.splice(0) };
+    this.#tests.set(id, test);
+    test.since = since ?? this.now();
+    this.#closeGap(test.since);
+    test.between = this.#between;
+    this.#between = 0;
+    this.#latest = test;
   }
 
   /**
@@ -81,9 +118,10 @@ class Recorder {
   pause(id) {
     const test = this.#tests.get(id);
     if (!test?.since) return;
-    const { time, cpu } = this.#clocks();
+    const end = this.#clocks();
     test.bytes += this.#bytes() - test.since.bytes;
-    test.spans.push({ from: test.since.time, to: time, cpu: cpu - test.since.cpu });
+    test.spans.push(spanOf(test.since, end));
+    this.#endedAt = end.cpu;
     test.since = undefined;
     this.#latest = test;
   }
@@ -91,7 +129,9 @@ class Recorder {
   /** @param {unknown} id */
   resume(id) {
     const test = this.#tests.get(id);
-    if (test) test.since ??= this.now();
+    if (!test || test.since) return;
+    test.since = this.now();
+    this.#closeGap(test.since);
   }
 
   /**
@@ -106,17 +146,20 @@ class Recorder {
 
   /**
    * A hook starts, and ends when the result is first called.
+   * @param {Hook} hook
    * @param {boolean} leads Whether it prepares the next test, or else belongs to the latest.
    */
-  hook(leads) {
-    /** @type {number | undefined} */
-    let since = this.#clocks().cpu;
+  hook(hook, leads) {
     const test = leads ? undefined : this.#latest;
+    let hasEnded = false;
+    const since = this.#clocks();
+    this.#closeGap(since);
     return () => {
-      const cpu = since === undefined ? 0 : this.#clocks().cpu - since;
-      since = undefined;
-      if (test) test.hooks += cpu;
-      else this.#hooksBeforeNext += cpu;
+      if (hasEnded) return;
+      hasEnded = true;
+      const end = this.#clocks();
+      this.#endedAt = end.cpu;
+      (test?.hooks ?? this.#hooksBeforeNext).push({ ...hook, span: spanOf(since, end) });
     };
   }
 
@@ -128,6 +171,7 @@ class Recorder {
    */
   finish(file, root, lookUp) {
     for (const id of this.#tests.keys()) this.pause(id);
+    for (const call of this.#hooksBeforeNext) this.#latest?.hooks.push(call);
     const tests = [...this.#tests.values()];
     try {
       if (!this.#session) return { file, keys: [], fault: this.#fault };
@@ -146,12 +190,13 @@ class Recorder {
    */
   #measure(session, timed, root, lookUp) {
     const recorded = /** @type {import('../../dist/addon.js').NativeRecording} */ (session.stop());
-    const tests = timed.map(({ spans, hooks, bytes }) => ({
-      hooks,
+    const tests = timed.map(({ spans, between, bytes }) => ({
+      between,
       spans,
       allocated: session.hasAllocations ? bytes : undefined,
     }));
-    const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests });
+    const hooks = timed.flatMap(chargesOf);
+    const timetable = json({ runner: this.#runner, ownFolder: join(__dirname, '..'), tests, hooks });
     const recording = native(() => recorded.load('{}'));
     recorded.dispose();
     try {

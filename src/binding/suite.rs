@@ -91,15 +91,15 @@ impl NativeSuite {
         let (files, baseline) = (take(&mut self.files), take(&mut self.baseline));
         let suite =
             self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, &edge::root_on_disk(&root))?);
-        let results = suite.results()?;
+        let (results, hooks) = (suite.results()?, suite.hook_results()?);
         Ok(SuiteVerdict {
             over_budget: results.iter().filter(|test| test.is_over_time).count() as u32,
             over_allocation_budget: results.iter().filter(|test| test.passed_allocation_budget.is_some()).count()
                 as u32,
             over_growth: results.iter().filter(|test| test.reached_growth.is_some()).count() as u32,
             is_compared: suite.is_compared(),
-            text: suite_text(&results, suite.noise, &from_json(&text)?),
-            markdown: suite_text(&results, suite.noise, &from_json(&markdown)?),
+            text: suite_text(&results, &hooks, suite.noise, &from_json(&text)?),
+            markdown: suite_text(&results, &hooks, suite.noise, &from_json(&markdown)?),
             results: suite.results_json(&results)?,
         })
     }

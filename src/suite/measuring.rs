@@ -1,21 +1,21 @@
 //! Cuts a file's recording into its tests. The CPU clock says how much each took, and the samples only where.
 
-use super::frames::{Activity, Runner, read_stacks};
+use super::frames::{Activity, Reading, Runner, read_stacks};
+use super::hooks::{Charge, label_sets};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{
-    Draft, FunctionId, Functions, LabelRuns, LabelSetId, LabelSets, LineTicks, NodeId, Profile, Samples, TEST_LABEL,
-    Thread, Tree, Unit, Weights,
+    Draft, FunctionId, Functions, LabelRuns, LabelSetId, LineTicks, NodeId, Profile, Samples, Thread, Tree, Unit,
+    Weights,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 /// In microseconds. Being sampled costs even a sleeping thread CPU time: 15 to 60 a sample, as measured.
 const MOST_PER_WAITING_SAMPLE: f64 = 150.0;
 
-/// When a test's body ran, and its CPU time, in microseconds on the recorder's clock.
+/// When a test's body or a hook ran, and its CPU time, in microseconds on the recorder's clock.
 #[derive(Clone, Copy, Deserialize)]
 pub struct Span {
     from: f64,
@@ -27,8 +27,20 @@ pub struct Span {
 pub struct TimedTest {
     /// Several, where hooks or subtests came between.
     spans: Vec<Span>,
-    hooks: f64,
+    #[serde(default)]
+    between: f64,
     allocated: Option<f64>,
+}
+
+/// The calls of one hook for one test.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TimedHook {
+    name: String,
+    #[serde(default)]
+    is_shared: bool,
+    test: usize,
+    spans: Vec<Span>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +49,8 @@ pub struct Timetable {
     runner: Runner,
     own_folder: String,
     tests: Vec<TimedTest>,
+    #[serde(default)]
+    hooks: Vec<TimedHook>,
 }
 
 /// In milliseconds. `cpu`, `gc` and `loading` are the parts of the body's CPU time.
@@ -47,6 +61,9 @@ pub struct Figures {
     pub gc: f64,
     pub loading: f64,
     pub hooks: f64,
+    /// The runner's own CPU time since the body before, outside of hooks. It is 0 for a file's first test.
+    #[serde(default)]
+    pub between: f64,
     pub overlapping: bool,
     /// In bytes, where allocations were sampled.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,9 +79,11 @@ pub struct Figures {
 }
 
 /// One thread without a timeline, and figures for each test. Test `i` has label set `i + 1`, and each stack once.
+/// The sets of the charges follow.
 pub struct MeasuredFile {
     pub profile: Profile,
     pub(super) figures: Vec<Figures>,
+    pub(super) charges: Vec<Charge>,
 }
 
 /// By node of the recording: ticks, and the number of samples.
@@ -73,38 +92,49 @@ type Sums = BTreeMap<NodeId, (f64, u32)>;
 impl MeasuredFile {
     pub fn of(recording: &Profile, timetable: &Timetable) -> Result<Self> {
         let reading = read_stacks(recording, timetable.runner, &timetable.own_folder)?;
-        let (mut figures, mut stacks) = (Vec::new(), Vec::new());
+        let (mut figures, mut charges, mut stacks) = (Vec::new(), Vec::new(), Vec::new());
         for (test, overlapping) in timetable.tests.iter().zip(overlaps(&timetable.tests)?) {
-            let mut sums = sums_during(recording, &test.spans);
-            let of = |activity| {
-                sums.iter()
-                    .filter(|(node, _)| reading.activity[**node] == activity)
-                    .map(|(_, sum)| *sum)
-                    .fold((0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
-            };
-            let [testing, gc, loading] =
-                [Activity::Testing, Activity::Collecting, Activity::Loading].map(|it| of(it).0);
-            let (busy, clock) = (testing + gc + loading, test.spans.iter().map(|span| span.cpu).sum::<f64>());
-            let spent = clock.min(busy).max(clock - f64::from(of(Activity::Waiting).1) * MOST_PER_WAITING_SAMPLE);
-            // On a busy machine the samples last longer than the thread ran.
-            let scale = if busy > spent { spent / busy } else { 1.0 };
-            let value = |ticks: f64| recording.value(ticks.round().max(0.0));
-            figures.try_push(Figures {
-                wall: value(test.spans.iter().map(|span| span.to - span.from).sum()),
-                cpu: value(spent - (gc + loading) * scale),
-                gc: value(gc * scale),
-                loading: value(loading * scale),
-                hooks: value(test.hooks),
-                overlapping,
-                allocated: test.allocated,
-                ..Figures::default()
-            })?;
-            sums.retain(|&node, _| reading.activity[node] == Activity::Testing);
-            sums.values_mut().for_each(|sum| sum.0 = (sum.0 * scale).floor());
+            let (own, sums) = measure(recording, &reading, &test.spans);
+            let between = recording.value(test.between.round());
+            figures.try_push(Figures { between, overlapping, allocated: test.allocated, ..own })?;
             stacks.try_push(sums)?;
         }
-        Ok(Self { profile: profile_of(recording, reading.shown, &stacks)?, figures })
+        for TimedHook { name, is_shared, test, spans } in &timetable.hooks {
+            let (own, sums) = measure(recording, &reading, spans);
+            let hooks = &mut figures[*test].hooks;
+            *hooks = ((*hooks + own.cpu + own.gc + own.loading) * 1000.0).round() / 1000.0;
+            charges.try_push(Charge { name: name.clone(), is_shared: *is_shared, test: *test, figures: own })?;
+            stacks.try_push(sums)?;
+        }
+        Ok(Self { profile: profile_of(recording, reading.shown, &stacks, &charges)?, figures, charges })
     }
+}
+
+/// The times of a body or a hook, and the stacks of its `cpu`.
+fn measure(recording: &Profile, reading: &Reading, spans: &[Span]) -> (Figures, Sums) {
+    let mut sums = sums_during(recording, spans);
+    let of = |activity| {
+        sums.iter()
+            .filter(|(node, _)| reading.activity[**node] == activity)
+            .map(|(_, sum)| *sum)
+            .fold((0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
+    };
+    let [testing, gc, loading] = [Activity::Testing, Activity::Collecting, Activity::Loading].map(|it| of(it).0);
+    let (busy, clock) = (testing + gc + loading, spans.iter().map(|span| span.cpu).sum::<f64>());
+    let spent = clock.min(busy).max(clock - f64::from(of(Activity::Waiting).1) * MOST_PER_WAITING_SAMPLE);
+    // On a busy machine the samples last longer than the thread ran.
+    let scale = if busy > spent { spent / busy } else { 1.0 };
+    let value = |ticks: f64| recording.value(ticks.round().max(0.0));
+    let figures = Figures {
+        wall: value(spans.iter().map(|span| span.to - span.from).sum()),
+        cpu: value(spent - (gc + loading) * scale),
+        gc: value(gc * scale),
+        loading: value(loading * scale),
+        ..Figures::default()
+    };
+    sums.retain(|&node, _| reading.activity[node] == Activity::Testing);
+    sums.values_mut().for_each(|sum| sum.0 = (sum.0 * scale).floor());
+    (figures, sums)
 }
 
 /// Only samples that were taken inside a span count: the one before it shows other work.
@@ -143,7 +173,7 @@ fn overlaps(tests: &[TimedTest]) -> Result<Vec<bool>> {
 }
 
 /// Keeps only the frames that the tests' stacks show, so that no other script's source map is read.
-fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums]) -> Result<Profile> {
+fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums], charges: &[Charge]) -> Result<Profile> {
     let mut is_used = filled(shown.parent.len(), false)?;
     stacks.iter().flat_map(Sums::keys).for_each(|&node| is_used[node] = true);
     let mut functions = Functions::new()?;
@@ -176,7 +206,7 @@ fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums]) -> Result<
         }
         tests.try_push(entries)?;
     }
-    profile_of_tests(functions, tree, &tests, lines)
+    profile_of_tests(functions, tree, &tests, charges, lines)
 }
 
 /// A node, its ticks and its number of samples.
@@ -186,6 +216,7 @@ pub(super) fn profile_of_tests(
     functions: Functions,
     tree: Tree,
     tests: &[Vec<Stack>],
+    charges: &[Charge],
     line_ticks: Vec<LineTicks>,
 ) -> Result<Profile> {
     let (mut totals, mut labels, stacks) = (vec![0.0], LabelRuns::default(), tests.concat());
@@ -199,12 +230,6 @@ pub(super) fn profile_of_tests(
     };
     let thread = Thread { line_ticks: Arc::new(line_ticks), ..Thread::new(samples) };
     let profile = Profile::new(Unit::Milliseconds, functions, tree, vec![thread]);
-    Ok(Profile { label_sets: test_labels(0..tests.len()), ..profile })
-}
-
-/// A set for each test, in order, whose label is the test's number.
-pub(super) fn test_labels(numbers: Range<usize>) -> Arc<LabelSets> {
-    let mut sets = LabelSets::default();
-    numbers.for_each(|number| _ = sets.add([(TEST_LABEL.into(), number.to_string())].into()));
-    Arc::new(sets)
+    let label_sets = label_sets(0, tests.len() - charges.len(), charges.iter().map(|it| it.test).enumerate());
+    Ok(Profile { label_sets, ..profile })
 }

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod frames;
+mod hooks;
 mod measuring;
 mod noise;
 mod outcome;
@@ -14,6 +15,7 @@ mod results;
 mod tests;
 
 pub use baseline::Baseline;
+pub use hooks::HookResult;
 pub use measuring::{Figures, MeasuredFile};
 pub use noise::{NOISE_FLOOR, Noise};
 pub use outcome::{Outcome, Status};
@@ -44,17 +46,23 @@ pub struct Suite {
     pub analysis: Analysis,
     pub noise: Noise,
     tests: Vec<Test>,
+    hooks: hooks::Hooks,
     root: String,
 }
 
 impl Suite {
-    pub fn of(files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, mut baseline: Baseline, root: &Root) -> Result<Self> {
+    pub fn of(
+        mut files: Vec<MeasuredFile>,
+        outcomes: Vec<Outcome>,
+        mut baseline: Baseline,
+        root: &Root,
+    ) -> Result<Self> {
         let (tree, _) = Draft::default().build(1)?;
         let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
+        let mut hooks = hooks::Hooks::of(&mut files, &outcomes)?;
         for file in files {
-            let label_sets = measuring::test_labels(figures.len()..figures.len() + file.figures.len());
-            profiles.try_push(Profile { label_sets, ..file.profile })?;
+            profiles.try_push(file.profile)?;
             figures.try_extend(file.figures.into_iter())?;
         }
         let mut profile = merge(&profiles)?;
@@ -63,16 +71,21 @@ impl Suite {
         profile.sources = Arc::new(Sources { root: Some(root.clone()), ..Sources::default() });
         name_app_packages(&mut profile.functions, &Project::new(root));
         let analysis = Analysis::new(profile);
+        hooks.blame(&analysis)?;
         let costs = analysis.costs_by_label(TEST_LABEL)?;
         let tests = collected(outcomes.into_iter().map(|outcome| {
             let label = outcome.measured.map(|index| index.to_string());
-            let hottest = costs.get(&label.as_deref()).map_or_else(Vec::new, |costs| costs.hottest.clone());
+            // The samples without this label are those of hooks.
+            let hottest = costs
+                .get(&label.as_deref())
+                .filter(|_| label.is_some())
+                .map_or_else(Vec::new, |costs| costs.hottest.clone());
             let figures = outcome.measured.map_or_else(Figures::default, |index| figures[index]);
             let earlier = baseline.take(&outcome).filter(|_| outcome.measured.is_some() && !figures.overlapping);
             Test { outcome, figures, hottest, earlier }
         }))?;
         let noise = Noise::of(tests.iter().filter_map(|test| Some((test.earlier?.cpu, test.figures.cpu))))?;
-        Ok(Self { analysis, noise, tests, root: file_of_path(root) })
+        Ok(Self { analysis, noise, tests, hooks, root: file_of_path(root) })
     }
 
     /// The report's page draws each test as it draws a thread. This has one for each test, in their order.

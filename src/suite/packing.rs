@@ -1,5 +1,6 @@
 //! A measured file as the text that travels from a worker to the reporter. It is private to one version.
 
+use super::hooks::Charge;
 use super::measuring::{Figures, MeasuredFile, Stack, profile_of_tests};
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
@@ -14,7 +15,8 @@ struct Packed {
     /// Parent and function, after the root.
     nodes: Vec<(u32, FunctionId)>,
     figures: Vec<Figures>,
-    /// Those of each test.
+    charges: Vec<Charge>,
+    /// Those of each test, and then of each charge.
     stacks: Vec<Vec<Stack>>,
     /// Node, line and ticks.
     lines: Vec<(NodeId, u32, u32)>,
@@ -28,7 +30,7 @@ impl MeasuredFile {
             let reason = it.deopt_reason.as_deref().unwrap_or_default();
             (it.name.to_string(), file.into(), it.position.line, it.position.column, reason.into())
         };
-        let (samples, mut stacks) = (&threads[0].samples, vec![Vec::new(); self.figures.len()]);
+        let (samples, mut stacks) = (&threads[0].samples, vec![Vec::new(); self.figures.len() + self.charges.len()]);
         for (range, set) in samples.label_runs() {
             let stack = |index: usize| (samples.nodes[index], samples.weights.get(index), samples.repeat(index));
             stacks[set.index() - 1].try_extend(range.map(stack))?;
@@ -36,7 +38,8 @@ impl MeasuredFile {
         let lines = collected(threads[0].line_ticks.iter().map(|it| (it.node, it.line, it.ticks)))?;
         let nodes = collected(tree.nodes().map(|node| (tree.parent[node].0, tree.function[node])))?;
         let functions = collected(functions.ids().skip(1).map(function))?;
-        let packed = Packed { functions, nodes, figures: self.figures.clone(), stacks, lines };
+        let packed =
+            Packed { functions, nodes, figures: self.figures.clone(), charges: self.charges.clone(), stacks, lines };
         serde_json::to_string(&packed).map_err(Error::limit)
     }
 
@@ -53,8 +56,8 @@ impl MeasuredFile {
         packed.nodes.iter().try_for_each(|&(parent, function)| draft.add(parent, ids[function]).map(drop))?;
         let (tree, node_of) = draft.build(symbols.functions.count())?;
         let lines = collected(packed.lines.iter().map(|&(node, line, ticks)| LineTicks { node, line, ticks }))?;
-        let mut profile = profile_of_tests(symbols.functions, tree, &packed.stacks, lines)?;
+        let mut profile = profile_of_tests(symbols.functions, tree, &packed.stacks, &packed.charges, lines)?;
         profile.threads[0] = profile.threads[0].with_nodes_mapped(&node_of)?;
-        Ok(Self { profile, figures: packed.figures })
+        Ok(Self { profile, figures: packed.figures, charges: packed.charges })
     }
 }

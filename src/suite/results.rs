@@ -77,6 +77,6 @@ impl Suite {
             serde_json::to_string(&Stored { test, functions: rows.collect() }).map_err(Error::limit)
         };
         let lines = results.iter().map(line).collect::<Result<Vec<_>>>()?;
-        Ok(format!("{{\"version\":{VERSION},\"tests\":[\n{}\n]}}\n", lines.join(",\n")))
+        Ok(format!("{{\"version\":{VERSION},\"tests\":[\n{}\n]{}}}\n", lines.join(",\n"), self.hooks_json()?))
     }
 }

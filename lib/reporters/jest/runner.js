@@ -22,11 +22,12 @@ const circusOf = (root) =>
 
 /**
  * As Jest makes `fullName`.
- * @param {Circus.TestEntry} test
+ * @param {string} name
+ * @param {Circus.DescribeBlock} parent
  */
-function fullNameOf(test) {
-  const names = [test.name];
-  for (let block = test.parent; block.parent; block = block.parent) names.unshift(block.name);
+function fullNameOf(name, parent) {
+  const names = [name];
+  for (let block = parent; block.parent; block = block.parent) names.unshift(block.name);
   return names.join(' ');
 }
 
@@ -51,7 +52,11 @@ function listenerFor(start) {
         concurrentSince = undefined;
         break;
       case 'test_fn_start':
-        recorder.begin(event.test, fullNameOf(event.test), event.test.concurrent ? concurrentSince : undefined);
+        recorder.begin(
+          event.test,
+          fullNameOf(event.test.name, event.test.parent),
+          event.test.concurrent ? concurrentSince : undefined,
+        );
         // After a hook has failed, Jest neither runs the body nor tells of its end.
         if (event.test.errors.length > 0) recorder.pause(event.test);
         break;
@@ -59,9 +64,11 @@ function listenerFor(start) {
       case 'test_fn_failure':
         recorder.pause(event.test);
         break;
-      case 'hook_start':
-        hookEnds.set(event.hook, recorder.hook(event.hook.type.startsWith('before')));
+      case 'hook_start': {
+        const { type, parent } = event.hook;
+        hookEnds.set(event.hook, recorder.hook({ name: fullNameOf(type, parent) }, type.startsWith('before')));
         break;
+      }
       case 'hook_success':
       case 'hook_failure':
         hookEnds.get(event.hook)?.();

@@ -34,12 +34,17 @@ function watchRunnables(example, { root, sampling }, onPart) {
 
   /** @param {TestOrHook} runnable */
   const start = (runnable) => {
-    // Root hooks have no file.
-    if (file && runnable.file && runnable.file !== file) flush();
-    file = runnable.file ?? file;
+    const title = runnable.originalTitle ?? runnable.title;
+    // Root hooks have no file. One that prepares a test goes with that test.
+    const next = runnable.file ?? (title.startsWith('"before each') ? runnable.ctx?.currentTest?.file : undefined);
+    if (file && next && next !== file) flush();
+    file = next ?? file;
     recorder ??= new Recorder('mocha', sampling);
     const own = recorder;
-    if (runnable.type === 'hook') return own.hook((runnable.originalTitle ?? runnable.title).startsWith('"before'));
+    if (runnable.type === 'hook') {
+      const name = `${runnable.parent?.fullTitle() ?? ''} ${title}`.trim();
+      return own.hook({ name, isShared: runnable.parent?.root }, title.startsWith('"before'));
+    }
     const id = runnable.retriedTest?.() ?? runnable;
     attempts.set(id, runnable);
     own.begin(id, runnable.fullTitle());

@@ -45,12 +45,18 @@ function watchTests(sampling) {
     interrupt(state?.parent, -1);
   }
 
-  /** @param {Function} hook */
-  function timed(hook) {
+  /**
+   * @param {Function} hook
+   * @param {string} kind
+   */
+  function timed(hook, kind) {
     /** @type {(this: unknown, test: TestContext, callback?: Function) => unknown} */
     const wrapper = function (test, callback) {
       interrupt(test, 1);
-      const endHook = recorder().hook(!running.has(test));
+      // Only these two are told their suite.
+      const suite = (kind === 'before' || kind === 'after') && (test.fullName ?? test.name);
+      const name = [suite !== '<root>' && suite, kind, hook.name].filter(Boolean).join(' ');
+      const endHook = recorder().hook({ name }, kind !== 'after' && !running.has(test));
       const finish = () => {
         endHook();
         interrupt(test, -1);
@@ -79,7 +85,11 @@ function watchTests(sampling) {
     for (const name of HOOKS) {
       const add = owner[name];
       owner[name] = function (/** @type {unknown} */ hook, /** @type {unknown[]} */ ...rest) {
-        return add.call(this, typeof hook === 'function' ? timed(hook) : hook, ...rest);
+        return add.call(
+          this,
+          typeof hook === 'function' ? timed(hook, owner === runner ? name : `t.${name}`) : hook,
+          ...rest,
+        );
       };
     }
   }

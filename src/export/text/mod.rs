@@ -5,6 +5,7 @@ mod clocks;
 mod comparison;
 mod details;
 mod function;
+mod hooks;
 mod hot_paths;
 mod imports;
 mod label_tables;

@@ -1,16 +1,18 @@
 //! A test run: its costliest tests, what grew, and what is over its budget.
 
+use super::hooks::add_costliest_hooks;
 use super::names::shortened;
 use super::page::{Page, TextOptions};
 use super::value::format_value;
+use crate::analysis::FunctionRow;
 use crate::model::Unit;
-use crate::suite::{NOISE_FLOOR, Noise, Status, TestResult};
+use crate::suite::{HookResult, NOISE_FLOOR, Noise, Status, TestResult};
 
 const FUNCTIONS: usize = 3;
 /// Of a test's CPU time: less is not worth a line.
 const NOTABLE_SHARE: f64 = 0.05;
 
-fn time(value: f64) -> String {
+pub(super) fn time(value: f64) -> String {
     format_value(value, Unit::Milliseconds)
 }
 
@@ -18,7 +20,7 @@ fn size(value: f64) -> String {
     format_value(value, Unit::Bytes)
 }
 
-pub fn suite_text(results: &[TestResult], noise: Noise, options: &TextOptions) -> String {
+pub fn suite_text(results: &[TestResult], hooks: &[HookResult], noise: Noise, options: &TextOptions) -> String {
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
     let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
@@ -68,6 +70,7 @@ pub fn suite_text(results: &[TestResult], noise: Noise, options: &TextOptions) -
     let costliest = ran.iter().filter(|test| test.figures.cpu > 0.0).take(top);
     let lines: Vec<_> = costliest.flat_map(|test| test_lines(&page, test, Vec::new())).collect();
     page.add(1, 1.0, &page.heading("Costliest tests"), lines, "");
+    add_costliest_hooks(&mut page, 1, hooks);
     page.finish()
 }
 
@@ -82,6 +85,18 @@ fn test_lines(page: &Page, test: &TestResult, mut notes: Vec<String>) -> Vec<Str
         notes.push(format!("{} {name}", time(part)));
     }
     notes.extend(figures.allocated.map(|bytes| format!("{} allocated", size(bytes))));
+    blamed_lines(page, test.name, (test.project, test.file), figures.cpu, &notes, &test.functions)
+}
+
+/// A test or a hook, and under it its functions.
+pub(super) fn blamed_lines(
+    page: &Page,
+    name: &str,
+    (project, file): (Option<&str>, &str),
+    cpu: f64,
+    notes: &[String],
+    functions: &[FunctionRow],
+) -> Vec<String> {
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
     let line = |depth: usize, value: f64, name: String, place: &str| {
         let (value, place) = (time(value), page.painted(2, &page.name(place)));
@@ -89,9 +104,9 @@ fn test_lines(page: &Page, test: &TestResult, mut notes: Vec<String>) -> Vec<Str
         let start = if page.options.markdown { format!("{indent}- {value}") } else { format!("{value:>10}{indent}") };
         format!("{start}  {name}  {place}").trim_end().to_string()
     };
-    let place = test.project.map_or_else(|| test.file.into(), |project| format!("[{project}] {}", test.file));
-    let title = line(0, figures.cpu, page.strong(&page.name(&shortened(test.name, 200))), &place) + &notes;
-    let blamed = test.functions.iter().take(FUNCTIONS).filter(|row| row.own >= figures.cpu * NOTABLE_SHARE);
+    let place = project.map_or_else(|| file.into(), |project| format!("[{project}] {file}"));
+    let title = line(0, cpu, page.strong(&page.name(&shortened(name, 200))), &place) + &notes;
+    let blamed = functions.iter().take(FUNCTIONS).filter(|row| row.own >= cpu * NOTABLE_SHARE);
     let functions = blamed.map(|row| {
         line(1, row.own, page.name(&shortened(row.name, 80)), &page.location(row.name, row.file, row.line, row.column))
     });
