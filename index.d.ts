@@ -112,6 +112,28 @@ export function compare(
   options?: { threshold?: number; paired?: boolean },
 ): Comparison;
 
+export interface ScalingOptions<Input> {
+  /** Two or more. They should span a factor of ten or more. */
+  sizes: readonly number[];
+  /** Is called before each call, and is not timed. */
+  input: (size: number) => Input;
+}
+
+export interface Scaling {
+  /** About 1 for linear growth, and 2 for quadratic. */
+  exponent: number;
+  /** The function of the app or a dependency whose own time grows most. Its figures are of calls at the largest size. */
+  blame: FunctionRow | null;
+  /** The thread's CPU time for one warmed-up call, in milliseconds, from the smallest size to the largest. */
+  points: { size: number; cpu: number }[];
+}
+
+/** Calls `fn` again and again for about a second, and tells how its CPU time grows with the size of its input. */
+export function scaling<Input, Value>(
+  fn: (input: Input) => Value,
+  options: ScalingOptions<Input>,
+): 0 extends 1 & Value ? Scaling : Value extends PromiseLike<unknown> ? Promise<Scaling> : Scaling;
+
 // Building
 
 export interface Frame {

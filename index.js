@@ -13,6 +13,8 @@ exports.merge = require('./lib/profile/profile.js').merge;
 exports.formatValue = (value, unit) => require('./lib/profile/format-value.js').formatValue(value, unit);
 /** @type {typeof api.compare} */
 exports.compare = (base, head, options) => require('./lib/profile/comparison.js').compare(base, head, options);
+/** @type {typeof api.scaling} */
+exports.scaling = (fn, options) => require('./lib/scaling/scaling.js').scaling(fn, options);
 /** @type {typeof api.attach} */
 exports.attach = (target, options) => require('./lib/attach/api.js').attach(target, options);
 

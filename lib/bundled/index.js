@@ -39,6 +39,7 @@ exports.ProfileBuilder = refused('ProfileBuilder');
 exports.merge = refused('merge');
 exports.formatValue = refused('formatValue');
 exports.compare = refused('compare');
+exports.scaling = refused('scaling');
 exports.attach = refused('attach');
 exports.profile = refused('profile');
 exports.profileEnd = refused('profileEnd');

@@ -12,6 +12,7 @@ mod held;
 mod load;
 mod profile;
 mod recorder;
+mod scaling;
 mod suite;
 mod walks;
 

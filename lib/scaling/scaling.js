@@ -1,0 +1,37 @@
+const { native } = require('../addon.js');
+const { check, checkOptions, is, rule } = require('../arguments.js');
+const { partsOf } = require('../profile/profile.js');
+const { ownWork } = require('../record/notes.js');
+const { finish, timeCalls } = require('./timed-calls.js');
+
+const IS_SIZES = rule(
+  'a list of two or more different numbers above 0',
+  (sizes) =>
+    Array.isArray(sizes) &&
+    sizes.length >= 2 &&
+    new Set(sizes).size === sizes.length &&
+    Array.from(sizes).every((size) => Number.isFinite(size) && size > 0),
+);
+
+/**
+ * @param {(input: any) => unknown} fn
+ * @param {import('../../index.js').ScalingOptions<unknown>} options
+ * @returns {any} The result, or a promise of it.
+ */
+function scaling(fn, options) {
+  check('fn', fn, is.function);
+  checkOptions(check('options', options, is.object), { sizes: IS_SIZES, input: is.function });
+  const sizes = check('sizes', options.sizes, IS_SIZES).toSorted((a, b) => a - b);
+  return finish(timeCalls(fn, sizes, check('input', options.input, is.function)), ({ calls, small, large }) =>
+    ownWork(() => {
+      const [from, to] = [small, large].map(({ profile }) => partsOf(profile).handle);
+      try {
+        return JSON.parse(native((addon) => addon.fitScaling(JSON.stringify(calls), from, to)));
+      } finally {
+        for (const { profile } of [small, large]) profile.dispose();
+      }
+    }),
+  );
+}
+
+module.exports = { scaling };
