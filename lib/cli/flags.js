@@ -42,6 +42,7 @@ const FLAGS = {
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },
   'base-command': { value: 'COMMAND', help: 'A shell command to record as the base, in turn with the head' },
   'head-command': { value: 'COMMAND', help: 'A shell command to record as the head' },
+  'base-ref': { value: 'REF', help: 'A git commit to run the command in, in turn with the work tree' },
   threshold: { value: 'FRACTION', help: 'The smallest change that matters: 0.05 (default) or 5%' },
   report: { value: 'FILE', help: 'Also write an HTML report of the head runs' },
   format: { value: 'FORMAT', help: `One of ${EXPORT_FORMATS.join(', ')}` },

@@ -28,8 +28,8 @@ function thresholdOf(text) {
  */
 function runLoader(options) {
   const said = new Set();
-  return async (/** @type {string} */ run, title = run) => {
-    const profile = await loadInputs([run], options);
+  return async (/** @type {string} */ run, title = run, root = options.root) => {
+    const profile = await loadInputs([run], { ...options, root });
     // A lost recording affects the verdict, so this warning is repeated for each run that has it.
     const warnings = profile.warnings.filter(({ code }) => code === 'missing-recording' || !said.has(code));
     noteWarnings({ warnings }, `${title}: `);
@@ -43,8 +43,8 @@ function runLoader(options) {
  * @param {number | undefined} threshold
  */
 async function ofRecordings(options, threshold) {
-  const misplaced = ['runs', 'output-dir'].find((name) => name in options);
-  if (misplaced) throw usageError(`--${misplaced} needs --base-command and --head-command`);
+  const misplaced = ['runs', 'output-dir', 'steps'].find((name) => name in options);
+  if (misplaced) throw usageError(`--${misplaced} needs --base-command and --head-command, or --base-ref`);
   if (!options.base || !options.head) throw usageError('name both sides, as in: --base before --head after');
   const [base, head] = [options.base.flatMap(runsOf), options.head.flatMap(runsOf)];
   const runs = [...base, ...head];
@@ -59,21 +59,30 @@ async function ofRecordings(options, threshold) {
 /**
  * @param {Options} options
  * @param {number | undefined} threshold
+ * @param {string[]} command For `--base-ref`.
  */
-function ofCommands(options, threshold) {
+function ofCommands(options, threshold, command) {
   const commands = [options['base-command'], options['head-command']];
   if (options.base || options.head) throw usageError('compare either commands or recordings, not one with the other');
-  if (!commands.every(Boolean))
+  if (options.steps && options.runs) throw usageError('--steps counts one run of each side, so leave out --runs');
+  if (options['base-ref']) {
+    if (commands.some(Boolean) || command.length === 0)
+      throw usageError('--base-ref runs one command on both sides, as in: --base-ref main -- npm test');
+  } else if (!commands.every(Boolean))
     throw usageError("name both commands, as in: --base-command 'node old.js' --head-command 'node new.js'");
   // Invalid options should fail now, and not after the commands have run for an hour.
   filterOf(options);
   if (options.report) {
-    refuseToOverwrite(resolve(options.report), commands.join(' ').split(/\s+/), options);
+    refuseToOverwrite(
+      resolve(options.report),
+      [...command, ...commands.join(' ').split(/\s+/)].filter(Boolean),
+      options,
+    );
     checkWritable(resolve(options.report));
   }
   // The frames of stored runs are already mapped.
   const load = runLoader({ ...options, 'source-maps': undefined });
-  return require('../compare-commands.js').compareCommands(options, threshold, load);
+  return require('../compare-commands.js').compareCommands(command, options, threshold, load);
 }
 
 /** @type {import('../cpuprof.js').Command} */
@@ -82,21 +91,25 @@ module.exports = {
   usage: 'cpuprof compare --base <input>... --head <input>...',
   about: 'Tell whether a change made it slower',
   flags: [
-    ...['base', 'head', 'base-command', 'head-command', 'runs', 'output-dir'],
+    ...['base', 'head', 'base-command', 'head-command', 'base-ref', 'runs', 'output-dir'],
     ...['threshold', 'json', 'markdown', 'report', 'no-sources'],
     ...SELECTING_FLAGS,
   ],
   examples: [
+    'cpuprof compare --base-ref main -- npm test',
     "cpuprof compare --base-command 'node old.js' --head-command 'node new.js'",
     'cpuprof compare --base before --head after --markdown',
   ],
   async main(operands, options) {
-    const hasCommands = options['base-command'] || options['head-command'];
-    if (operands.length > 0) {
+    const hasCommands = options['base-command'] || options['head-command'] || options['base-ref'];
+    if (operands.length > 0 && !options['base-ref']) {
       if (hasCommands) throw usageError('a word is on neither side: put each command in quotes');
       throw usageError(`"${operands[0]}" is on neither side: put it after --base or --head`);
     }
-    const comparison = await (hasCommands ? ofCommands : ofRecordings)(options, thresholdOf(options.threshold));
+    const threshold = thresholdOf(options.threshold);
+    const comparison = await (hasCommands
+      ? ofCommands(options, threshold, operands)
+      : ofRecordings(options, threshold));
     if (!comparison) return;
     const { report } = options;
     const words = () => (options.markdown ? comparison.toMarkdown() : comparison.toText({ color: usesColor() }));

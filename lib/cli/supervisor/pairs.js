@@ -42,16 +42,17 @@ function showOutput(output) {
 }
 
 /**
- * Runs one side's command in the shell. Its output is shown only if it fails.
+ * Runs one side's command in the shell, or `options.launch` without one. Its output is shown only if it fails.
  * @param {Side} side
- * @param {number} number From 1.
+ * @param {number} number From 1, or 0 for a run that only fills caches.
  * @param {Places} places
  * @param {Options} options
  * @param {() => Promise<unknown>} interrupted
- * @returns {Promise<string | undefined>} The folder of the run, unless it was interrupted.
+ * @returns {Promise<string | undefined>} The folder of the run, unless it was interrupted or is run 0.
  */
 async function recordSide(side, number, { scratch, staging }, options, interrupted) {
-  const [command, name] = [options[`${side}-command`], `run-${number}`];
+  const { command, ...launch } = options.launch ?? { command: [options[`${side}-command`]], shell: true };
+  const name = `run-${number}`;
   const places = { inboxes: join(scratch, 'inboxes', side), staging: join(staging, side) };
   const inbox = join(places.inboxes, name);
   fs.mkdirSync(inbox, { recursive: true });
@@ -59,12 +60,13 @@ async function recordSide(side, number, { scratch, staging }, options, interrupt
   /** @type {(code: string, what: string) => Error} */
   const failure = (code, what) => {
     showOutput(output);
-    return codedError(code, `run ${number} of the ${side} command ${what}`);
+    return codedError(code, `${number ? `run ${number}` : 'the warm-up run'} of the ${side} command ${what}`);
   };
   try {
-    const { code, signal } = await supervise([command], inbox, { shell: true, stdio: ['ignore', output, output] });
+    const { code, signal } = await supervise(command, inbox, { ...launch, stdio: ['ignore', output, output] });
     if (await interrupted()) return undefined;
     if (code !== 0) throw failure('COMMAND_FAILED', signal ? `was killed by ${signal}` : `failed with status ${code}`);
+    if (number === 0) return undefined;
     /** @type {import('./record.js').Recorded} */
     const recorded = { runs: [], lost: [], unreported: [], unread: [] };
     if (await stage(recorded, name, places, options)) return join(places.staging, name);

@@ -43,7 +43,11 @@ async function untilRecorded(inbox, milliseconds) {
  *   & import('node:child_process').SpawnOptions} options
  * @returns {Promise<Ending>}
  */
-async function supervise([program, ...args], finalInbox, { stdoutToStderr, capture = {}, ...spawning }) {
+async function supervise(
+  [program, ...args],
+  finalInbox,
+  { stdoutToStderr, capture = {}, env: given = process.env, ...spawning },
+) {
   /** @type {{ signal: NodeJS.Signals, at: number, reachedAll: Promise<boolean> } | undefined} */
   let interrupt;
   /** @type {NodeJS.Timeout | undefined} */
@@ -68,7 +72,7 @@ async function supervise([program, ...args], finalInbox, { stdoutToStderr, captu
 
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
   try {
-    const env = { ...process.env, ...recordingVariables(inbox, process.env.NODE_OPTIONS, JSON.stringify(capture)) };
+    const env = { ...given, ...recordingVariables(inbox, given.NODE_OPTIONS, JSON.stringify(capture)) };
     child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2], ...spawning });
     const [code, signal] = await once(child, 'exit').catch((error) => {
       throw codedError(
