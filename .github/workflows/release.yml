@@ -38,15 +38,16 @@ jobs:
       - uses: dtolnay/rust-toolchain@stable
         with:
           targets: ${{ matrix.target }}
-      - if: endsWith(matrix.target, 'musl')
-        uses: mlugg/setup-zig@v2
-        with:
-          version: 0.14.1
+      - name: Install Zig from its makers' package
+        if: endsWith(matrix.target, 'musl')
+        run: |
+          python3 -m pip install --target "$RUNNER_TEMP/zig" ziglang==0.14.1
+          echo "$RUNNER_TEMP/zig/ziglang" >>"$GITHUB_PATH"
       - run: npm ci --ignore-scripts
       - run: npm run build:addon -- --target ${{ matrix.target }} ${{ matrix.flags }}
         env:
           RUSTFLAGS: ${{ matrix.rustflags }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: binary-${{ matrix.target }}
           path: dist/*.node
@@ -61,13 +62,13 @@ jobs:
         with:
           node-version: 24
       - run: npm ci --ignore-scripts
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: binary-*
           merge-multiple: true
           path: dist
       - run: npm run build:scripts && npm run tarball
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tarball
           path: "*.tgz"
@@ -88,7 +89,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: tarball
       - run: |
@@ -106,7 +107,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: tarball
       - run: gh release create "$GITHUB_REF_NAME" ./*.tgz --draft --generate-notes --repo "$GITHUB_REPOSITORY"
