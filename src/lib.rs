@@ -1,7 +1,7 @@
 //! The engine of `cpuprof-native`.
 //!
 //! Each module uses only those before it: `host`, `model`, `store`, `symbols`, `sources`, `source_maps`, `transform`,
-//! `formats`, `load`, `recording`, `analysis`, `suite`, `export`, `edge`, `recorder`, `binding`. Only the last three touch
+//! `formats`, `load`, `recording`, `analysis`, `suite`, `steps`, `export`, `edge`, `recorder`, `binding`. Only the last three touch
 //! files and clocks, and only the last two know Node.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
@@ -27,6 +27,7 @@ mod recorder;
 mod recording;
 mod source_maps;
 mod sources;
+mod steps;
 mod store;
 mod suite;
 mod symbols;

@@ -35,6 +35,7 @@ const FLAGS = {
   requests: { records: true, help: 'Label each incoming HTTP request with its route' },
   imports: { records: true, help: 'Time the loading of each module' },
   allocations: { records: true, help: 'Also record what is allocated, and what of it is retained' },
+  steps: { help: 'Count calls and blocks, which have no noise, in place of time' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
   close: { help: "Close the inspector's port afterwards, even if it was open before" },

@@ -18,21 +18,48 @@ function threadName() {
   return `${name} (pid ${process.pid})`;
 }
 
-/** @param {string} inbox */
-function record(inbox) {
-  const [patches, lease] = [startPatches(), leaseOf(inbox)];
+/**
+ * @typedef {{ inbox: string, owner: { pid: number, lease: string }, patches: ReturnType<typeof startPatches> }} Run
+ * @param {Run} run
+ */
+function count({ inbox, owner, patches }) {
+  const path = announce(inbox, threadId, threadName());
+  const save = require('../steps/thread.js').countThread(inbox, path, threadName, patches);
+  function onAbandoned() {
+    save();
+    patches.undo();
+  }
+  // Its samples are never read. It is there to tell of every way in which the thread ends.
+  const endings = new Recorder({ isBare: true, isPreload: true, interval: 1000, owner, beforeEnd: save, onAbandoned });
+  endings.saveAtEnd({ kind: 'script' });
+}
+
+/**
+ * @param {Run} run
+ * @param {import('../../index.js').CaptureOptions} options
+ */
+function sample({ inbox, owner, patches }, options) {
   const rename = () => !isMainThread && recorder.nameThread(threadName());
   const recorder = new Recorder({
-    ...JSON.parse(process.env[OPTIONS_VARIABLE] ?? '{}'),
+    ...options,
     threadName: threadName(),
     isPreload: true,
-    owner: { pid: Number(fs.readFileSync(lease, 'utf8')), lease },
+    owner,
     beforeEnd: rename,
     onAbandoned: patches.undo,
   });
   recorder.saveAtEnd({ kind: 'inbox', path: announce(inbox, threadId, threadName()) });
   // A worker learns its script only after the preloads have run.
   if (!isMainThread) patches.onFirstRead(require('node:module'), 'runMain', rename);
+}
+
+/** @param {string} inbox */
+function record(inbox) {
+  const [patches, lease] = [startPatches(), leaseOf(inbox)];
+  const options = JSON.parse(process.env[OPTIONS_VARIABLE] ?? '{}');
+  const run = { inbox, patches, owner: { pid: Number(fs.readFileSync(lease, 'utf8')), lease } };
+  if (options.steps) count(run);
+  else sample(run, options);
   recordChildren(inbox, patches);
   saveOnWindowsInterrupt();
 }

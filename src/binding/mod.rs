@@ -13,6 +13,7 @@ mod load;
 mod profile;
 mod recorder;
 mod scaling;
+mod steps;
 mod suite;
 mod walks;
 

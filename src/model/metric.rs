@@ -14,6 +14,15 @@ impl Metric {
     pub const CPU: &str = "cpu";
     pub const ALLOCATED: &str = "allocated";
     pub const RETAINED: &str = "retained";
+    pub const STEPS: &str = "steps";
+
+    pub fn steps() -> Self {
+        Self::new(Self::STEPS, Unit::None)
+    }
+
+    pub fn is_steps(&self) -> bool {
+        self.name == Self::STEPS && self.unit == Unit::None
+    }
 
     pub fn new(name: &str, unit: Unit) -> Self {
         Self { name: name.into(), unit }

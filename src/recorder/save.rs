@@ -32,6 +32,8 @@ pub enum Destination {
     Inbox {
         path: PathBuf,
     },
+    /// JavaScript saves something else when it hears of the ending, so signals are guarded all the same.
+    Script,
 }
 
 /// One line on stderr. A closed stderr must not change how the program ends.
@@ -66,6 +68,7 @@ impl Destination {
                 browsers.take_if(|_| is_end).and_then(|browsers| browsers.open(path)).into_iter().for_each(notice);
                 Ok(())
             }
+            Self::Script => Ok(()),
             // With the inbox gone, `run` has stopped waiting for this process.
             Self::Inbox { path } if !path.with_extension("started").exists() => Ok(()),
             Self::Inbox { path } => {

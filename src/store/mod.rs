@@ -16,13 +16,14 @@ pub use labels::StoredLabels;
 use crate::error::{Error, Result};
 use crate::json::Cursor;
 use crate::memory::collected;
-use crate::model::{Import, Scripts, Span, Turn, Warning};
+use crate::model::{Import, Metric, Scripts, Span, Turn, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
 pub const MEMBER: &str = "x_cpuprof";
-const VERSION: u32 = 2;
+/// Version 3 added steps. Any other file is still written as version 2, which earlier releases read.
+const VERSION: u32 = 3;
 
 /// Times are in microseconds.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -143,7 +144,12 @@ impl Stored {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        serde_json::to_string(&Versioned { version: VERSION, rest: self }).map_err(Error::limit)
+        let version = if self.is_steps() { VERSION } else { 2 };
+        serde_json::to_string(&Versioned { version, rest: self }).map_err(Error::limit)
+    }
+
+    pub fn is_steps(&self) -> bool {
+        self.metric.as_deref() == Some(Metric::STEPS)
     }
 
     /// `start` is where `startTime` lies on the axis of the samples.

@@ -28,7 +28,7 @@ impl Runner {
         }
     }
 
-    fn owns(self, package: &str) -> bool {
+    pub fn owns(self, package: &str) -> bool {
         let mut known = self.packages().split_whitespace();
         known.any(|name| if name.ends_with(['-', '/']) { package.starts_with(name) } else { package == name })
     }

@@ -15,6 +15,7 @@ mod results;
 mod tests;
 
 pub use baseline::Baseline;
+pub use frames::Runner;
 pub use hooks::HookResult;
 pub use measuring::{Figures, MeasuredFile};
 pub use noise::{NOISE_FLOOR, Noise};

@@ -63,7 +63,8 @@ async function recordSide(side, number, { scratch, staging }, options, interrupt
     return codedError(code, `${number ? `run ${number}` : 'the warm-up run'} of the ${side} command ${what}`);
   };
   try {
-    const { code, signal } = await supervise(command, inbox, { ...launch, stdio: ['ignore', output, output] });
+    const settings = { ...launch, steps: options.steps };
+    const { code, signal } = await supervise(command, inbox, { ...settings, stdio: ['ignore', output, output] });
     if (await interrupted()) return undefined;
     if (code !== 0) throw failure('COMMAND_FAILED', signal ? `was killed by ${signal}` : `failed with status ${code}`);
     if (number === 0) return undefined;

@@ -5,7 +5,9 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { codedError } = require('../../errors.js');
 const { commandName } = require('../../output/command-name.js');
 const { note } = require('../terminal.js');
+const { announcedThreads } = require('../../record/inbox.js');
 const { recordingVariables } = require('../../record/probes/children.js');
+const { passOnRefusal, refuseCoverageIn } = require('../../steps/rivals.js');
 const { openDropBox } = require('./drop-box.js');
 const { runningPids, signalAll } = require('./processes.js');
 const { startSignalProbe } = require('./signal-probe.js');
@@ -39,15 +41,16 @@ async function untilRecorded(inbox, milliseconds) {
 /**
  * @param {string[]} command
  * @param {string} finalInbox
- * @param {{ stdoutToStderr?: boolean, capture?: import('../../../index.js').CaptureOptions }
+ * @param {{ stdoutToStderr?: boolean, steps?: boolean, capture?: import('../../../index.js').CaptureOptions }
  *   & import('node:child_process').SpawnOptions} options
  * @returns {Promise<Ending>}
  */
 async function supervise(
   [program, ...args],
   finalInbox,
-  { stdoutToStderr, capture = {}, env: given = process.env, ...spawning },
+  { stdoutToStderr, steps, capture = {}, env: given = process.env, ...spawning },
 ) {
+  if (steps) refuseCoverageIn([program, ...args]);
   /** @type {{ signal: NodeJS.Signals, at: number, reachedAll: Promise<boolean> } | undefined} */
   let interrupt;
   /** @type {NodeJS.Timeout | undefined} */
@@ -72,7 +75,9 @@ async function supervise(
 
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
   try {
-    const env = { ...given, ...recordingVariables(inbox, given.NODE_OPTIONS, JSON.stringify(capture)) };
+    const env = { ...given, ...recordingVariables(inbox, given.NODE_OPTIONS, JSON.stringify(steps ? { steps } : capture)) };
+    // Node opens its compile cache before any preload runs.
+    if (steps) Object.assign(env, { NODE_DISABLE_COMPILE_CACHE: '1' });
     child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2], ...spawning });
     const [code, signal] = await once(child, 'exit').catch((error) => {
       throw codedError(
@@ -89,6 +94,7 @@ async function supervise(
     endLease();
     await untilRecorded(inbox, GRACE_MS.released);
 
+    if (steps) passOnRefusal(announcedThreads(inbox));
     return interrupt && !code ? { code: null, signal: interrupt.signal } : { code, signal };
   } finally {
     for (const signal of INTERRUPTS) process.off(signal, onSignal);

@@ -1,6 +1,7 @@
 //! Did a change make it slower? The unit of evidence is the run.
 
 mod design;
+mod exact;
 mod files;
 mod judge;
 mod lineage;
@@ -88,6 +89,9 @@ impl Comparison {
         check_sides(base, head, design)?;
         let mut runs = Vec::new();
         base.iter().chain(head).try_for_each(|run| runs.try_push(Analysis::new(run.clone())))?;
+        if runs.iter().all(|run| run.profile.metric.is_steps()) {
+            return exact::compare(runs, base.len(), threshold, design);
+        }
         let leaves_out_starved = runs.iter().all(Analysis::tells_starved);
         if leaves_out_starved {
             for run in &mut runs {
@@ -155,6 +159,11 @@ impl Comparison {
     pub fn alias(&self, change: &Change) -> Option<&str> {
         let (run, id) = self.matching.latest[change.matched?];
         self.runs[run].alias(id)
+    }
+
+    /// Whether it is of steps, which have no noise.
+    pub fn is_exact(&self) -> bool {
+        self.runs.iter().all(|run| run.profile.metric.is_steps())
     }
 
     pub fn unit(&self) -> Unit {

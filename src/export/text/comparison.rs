@@ -11,7 +11,8 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     let value = |value: f64| format_value(value, comparison.unit());
     let signed = |it: f64| format!("{}{}", if it > 0.0 { "+" } else { "" }, value(it));
     let (base_runs, head_runs) = (comparison.base_count, comparison.runs.len() - comparison.base_count);
-    let has_bounds = base_runs.min(head_runs) > 1;
+    let is_exact = comparison.is_exact();
+    let has_bounds = base_runs.min(head_runs) > 1 && !is_exact;
     let bounds = |it: &Change| format!("{} to {}", signed(it.low), signed(it.high));
     let mut page = Page::new(options);
 
@@ -24,7 +25,7 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     let (whole, [more, less]) = if comparison.unit() == Unit::Milliseconds {
         ("Busy", ["Slower", "Faster"])
     } else {
-        ("Total", ["More", "Less"])
+        (if is_exact { "Steps" } else { "Total" }, ["More", "Less"])
     };
     let mut busy = format!("{whole}: {} → {} ({})", value(total.base), value(total.head), relative(total));
     if has_bounds {
@@ -40,6 +41,7 @@ pub fn comparison_text(comparison: &Comparison, options: &TextOptions) -> String
     let section = |it: &Change| match it.verdict {
         Verdict::Regression => more,
         Verdict::Improvement => less,
+        _ if is_exact && it.delta != 0.0 => [less, more][usize::from(it.delta > 0.0)],
         _ if it.delta.abs() <= comparison.few_samples && it.base.min(it.head) > 0.0 => "",
         _ if it.base.max(it.head) < comparison.few_samples / 4.0 => "",
         _ if it.base == 0.0 => "New",

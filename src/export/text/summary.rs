@@ -47,7 +47,9 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     let (page, paths) =
         both(analysis.profile.tree.count(), || tables(analysis, tabled, options), || Paths::of(tabled.ranked, true));
     let (mut page, paths) = (page?, paths?);
-    page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
+    if !analysis.profile.metric.is_steps() {
+        page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
+    }
     Ok(page.finish())
 }
 
@@ -121,6 +123,8 @@ impl Text<'_, '_> {
             } else {
                 format!("{busy} busy, {idle} idle, {gc} GC ({share} of busy); {samples} over {duration}{split}")
             }
+        } else if self.analysis.profile.metric.is_steps() {
+            format!("{} steps; work inside built-ins is not counted", page.strong(&self.value(summary.busy)))
         } else if let Some(line) = heap_totals(page, &self.analysis.profile, summary.total) {
             line
         } else if summary.idle > 0.0 {

@@ -82,7 +82,8 @@ impl RawProfile {
         };
         let thread = Thread { line_ticks: Arc::new(self.nodes.line_ticks), warnings, ..Thread::new(samples) };
         let is_cpu = self.members.stored.metric.as_deref() == Some(Metric::CPU);
-        let metric = Metric::new(if is_cpu { Metric::CPU } else { Metric::TIME }, Unit::Milliseconds);
+        let time = Metric::new(if is_cpu { Metric::CPU } else { Metric::TIME }, Unit::Milliseconds);
+        let metric = if self.members.stored.is_steps() { Metric::steps() } else { time };
         let mut profile = Profile::new(metric, functions, tree, vec![thread]);
         if let Some(stored) = self.members.stored.clocks.take().filter(|_| has_timeline && !is_cpu) {
             add_clocks(&mut profile, Clocks { spent: timeline.spent, tells_starved: stored.starved.is_some() });
@@ -126,7 +127,8 @@ impl RawProfile {
         let is_part = self.is_part || !self.members.stored.earlier.is_empty();
         if self.samples.is_empty() && !hits.is_empty() && !is_part {
             options.limits.check_samples(hits.iter().map(|&(_, hits)| hits as usize).sum())?;
-            warnings.add("no-timeline", "It has hit counts and no samples, so nothing is known of their order.", 1);
+            let message = "It has hit counts and no samples, so nothing is known of their order.";
+            warnings.add("no-timeline", message, usize::from(!self.members.stored.is_steps()));
             let (timeline, repeats) = Timeline::from_hits(hits, &self.members.stored.hit_durations, bounds)?;
             return Ok((timeline, Some(repeats)));
         }

@@ -22,7 +22,9 @@ pub fn write_unrepaired(profile: &Profile) -> Result<Vec<u8>> {
 }
 
 fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
-    let thread = only_thread(profile)?;
+    // Other tools would show steps as time, so only a stored run holds them.
+    let is_steps = profile.metric.is_steps() && !repaired;
+    let thread = only_thread(profile, if is_steps { Unit::Milliseconds } else { profile.unit() })?;
     let thread = &Thread { samples: thread.samples.end_to_end()?, ..thread.clone() };
     let (tree, samples) = (&profile.tree, &thread.samples);
     let kept = samples.kept();
@@ -81,7 +83,7 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let (start, end) = thread.extent().unwrap_or_default();
     let mut own = filled(tree.count(), 0.0)?;
     samples.each_sum(own.len(), |node, ticks, _| own[node] += ticks)?;
-    let end = if thread.has_timeline() { end } else { start + own[1..].iter().sum::<f64>() };
+    let end = if thread.has_timeline() || is_steps { end } else { start + own[1..].iter().sum::<f64>() };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
     let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
     stored.clocks = StoredClocks::of(samples)?;
@@ -133,7 +135,7 @@ pub fn write_members(
 }
 
 pub(super) fn stored_metric(profile: &Profile) -> Option<String> {
-    (profile.metric.name == Metric::CPU).then(|| Metric::CPU.into())
+    (profile.metric.name == Metric::CPU || profile.metric.is_steps()).then(|| profile.metric.name.clone())
 }
 
 pub(super) fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
@@ -175,8 +177,8 @@ pub(super) fn checked_size(frame_bytes: u64) -> Result<usize> {
     Ok(usize::try_from(frame_bytes).unwrap_or(usize::MAX))
 }
 
-fn only_thread(profile: &Profile) -> Result<&Thread> {
-    match (&profile.threads[..], profile.unit()) {
+fn only_thread(profile: &Profile, unit: Unit) -> Result<&Thread> {
+    match (&profile.threads[..], unit) {
         ([thread], Unit::Milliseconds) => Ok(thread),
         (threads, Unit::Milliseconds) => Err(Error::invalid_argument(format_args!(
             "this format holds one thread, and the profile has {}: choose one, or use speedscope or pprof",

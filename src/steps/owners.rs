@@ -1,0 +1,46 @@
+//! Whose steps count. There are no stacks, so the script alone decides.
+
+use crate::model::Category;
+use crate::suite::Runner;
+use crate::symbols::{file_of_url, origin_of_file, relative_to};
+
+/// They start the program or compile it, and their work depends on caches and clocks.
+const LAUNCHERS: [&str; 5] = ["npm", "pnpm", "yarn", "corepack", "tsx"];
+
+pub struct Owners {
+    own_folder: String,
+    runner: Option<Runner>,
+}
+
+impl Owners {
+    pub fn new(own_folder: &str, runner: Option<Runner>) -> Self {
+        Self { own_folder: file_of_url(own_folder).into(), runner }
+    }
+
+    /// A thread of any command may turn out to be a test runner's.
+    pub fn notice(&mut self, url: &str) {
+        self.runner = self.runner.or_else(|| match &*origin_of_file(&file_of_url(url)).1 {
+            "jest-runtime" => Some(Runner::Jest),
+            "mocha" => Some(Runner::Mocha),
+            "vitest" => Some(Runner::Vitest),
+            _ => None,
+        });
+    }
+
+    /// `is_sandboxed` says that it runs in a context of `node:vm`, as all that Jest loads for a test does.
+    pub fn counts(&self, url: &str, is_sandboxed: bool) -> bool {
+        let file = file_of_url(url);
+        let is_own = |path: &str| matches!(path.split(['/', '\\']).next(), Some("index.js" | "lib" | "dist"));
+        let is_tool = |name: &str| {
+            LAUNCHERS.iter().any(|it| name == *it || file.contains(&format!("/node_modules/{it}/node_modules/")))
+                || self.runner.is_some_and(|runner| runner.owns(name))
+        };
+        (is_sandboxed || !matches!(self.runner, Some(Runner::Jest)))
+            && !relative_to(&file, &self.own_folder).is_some_and(|path| is_own(&path))
+            && match origin_of_file(&file) {
+                (Category::App, _) => true,
+                (Category::Dependency, package) => !is_tool(&package),
+                _ => false,
+            }
+    }
+}
