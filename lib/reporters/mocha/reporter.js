@@ -17,7 +17,7 @@ class MochaReporter extends Mocha.reporters.Spec {
   #collect;
 
   /**
-   * @param {import('mocha').Runner & { isParallelMode(): boolean }} runner
+   * @param {import('mocha').Runner & { isParallelMode?(): boolean }} runner
    * @param {import('mocha').MochaOptions & { reporterOption?: object }} [options]
    */
   constructor(runner, options) {
@@ -28,7 +28,7 @@ class MochaReporter extends Mocha.reporters.Spec {
     const run = new TestRun(settings, { root: orders.root, advice: ADVICE, color: usesColor() });
     this.#run = run;
 
-    if (runner.isParallelMode()) {
+    if (runner.isParallelMode?.()) {
       const mailbox = openMailbox(pathOf(settings.outputDir));
       process.env[ORDERS] = JSON.stringify({ ...orders, mailbox, pid: process.pid });
       this.#collect = () => run.addParts(receive(mailbox));

@@ -5,7 +5,7 @@ const { Recorder } = require('../recorder.js');
 
 /**
  * @import { Runnable } from 'mocha'
- * @typedef {Runnable & { type: string, retriedTest?(): unknown, originalTitle?: string }} TestOrHook
+ * @typedef {Runnable & { type: string, currentRetry(): number, originalTitle?: string }} TestOrHook
  */
 
 /** The variable by which the reporter tells its workers what to do. */
@@ -24,6 +24,8 @@ function watchRunnables(example, { root, sampling }, onPart) {
   let file;
   /** @type {Map<unknown, Runnable>} The last attempt of each test. */
   const attempts = new Map();
+  /** @type {Runnable | undefined} */
+  let firstAttempt;
   const flush = () => {
     // It skipped itself, or a hook failed before its next attempt.
     for (const [id, { state }] of attempts) if (state !== 'passed' && state !== 'failed') recorder?.disown(id);
@@ -45,7 +47,9 @@ function watchRunnables(example, { root, sampling }, onPart) {
       const name = `${runnable.parent?.fullTitle() ?? ''} ${title}`.trim();
       return own.hook({ name, isShared: runnable.parent?.root }, title.startsWith('"before'));
     }
-    const id = runnable.retriedTest?.() ?? runnable;
+    // Another attempt is a clone, and follows at once.
+    if (!runnable.currentRetry()) firstAttempt = runnable;
+    const id = firstAttempt;
     attempts.set(id, runnable);
     own.begin(id, runnable.fullTitle());
     return () => own.pause(id);
