@@ -29,6 +29,7 @@ const { assignBudgets } = require('./budgets.js');
  * @property {string} advice What to do if tests were not measured.
  * @property {boolean} color
  * @property {boolean} [watchesJson] Whether writing `results.json` would start the next run.
+ * @property {boolean} [keepsResults] Whether an earlier attempt's `results.json` has tests that this one did not run.
  */
 
 /** Well under the 1 MiB that GitHub takes from a step. */
@@ -103,7 +104,7 @@ class TestRun {
         lines.push(`cpuprof: ${name}: ${printable(relative('.', writeOutput(path, extension, pieces())))}`);
       });
     if (verdict) {
-      if (!watchesJson) write('results', '.json', () => [verdict.results]);
+      if (!watchesJson && !this.#context.keepsResults) write('results', '.json', () => [verdict.results]);
       write('report', '.html', () => pageOf('Tests', { handle: this.#suite(), origin: { root } }, { sources }));
       const summary = process.env.GITHUB_STEP_SUMMARY;
       if (summary) this.#attempt('no step summary', () => fs.appendFileSync(summary, `\n${verdict.markdown}\n`));

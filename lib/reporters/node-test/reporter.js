@@ -11,6 +11,7 @@ const { TestRun } = require('../test-run.js');
 const { destination, isConsole, othersShowFailures } = require('./destinations.js');
 const { flagValues } = require('./flags.js');
 const { inProcess } = require('./process.js');
+const { forgetPasses, isReplayed } = require('./reruns.js');
 
 /** @import { TestEvent } from 'node:test/reporters' */
 
@@ -28,7 +29,9 @@ const mailbox = openMailbox(pathOf(settings.outputDir));
 
 /** Follows the events of one run. They come in the order of the tests' definitions. */
 function startRun() {
-  const run = new TestRun(settings, context);
+  const own = { ...context, keepsResults: false };
+  const run = new TestRun(settings, own);
+  let [replayed, fresh] = [0, 0];
   /** @type {string[]} */
   const names = [];
   let hasFailures = false;
@@ -42,21 +45,28 @@ function startRun() {
       // A file without tests, or one that failed by itself, is reported as a test of its own name.
       if (data.nesting === 0 && resolve(data.name) === file) return;
       const path = [...names.slice(0, data.nesting), data.name];
-      const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
+      const wasReplayed = isReplayed(data.details);
+      if (wasReplayed) replayed++;
+      else if (!data.skip && !data.todo) fresh++;
+      const status = data.skip || data.todo || wasReplayed ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
       // A todo runs like any other. A test that is cancelled before it starts lasts no time.
       const ran = !data.skip && (type === 'test:pass' || data.details.duration_ms > 0);
       run.addTest({ file, name: path.join(' '), key: path.join(' > '), status, ran });
     },
     finish() {
-      const own = inProcess.finish?.('');
-      run.addParts(own ? [own] : receive(mailbox));
+      const part = inProcess.finish?.('');
+      run.addParts(part ? [part] : receive(mailbox));
+      const note = `cpuprof: ${replayed} of ${replayed + fresh} tests passed in an earlier attempt, whose results.json stays\n`;
+      if (replayed > 0 && fresh === 0) return note;
+      own.keepsResults = replayed > 0;
       const { text, failure } = run.finish();
+      if (failure) forgetPasses();
       if (failure) process.exitCode = 1;
       if (!isConsole(destination)) {
         if (hasFailures && !othersShowFailures) notice(`tests failed; see ${destination}`);
         if (failure) notice(`${failure}; see ${destination}`);
       }
-      return text;
+      return replayed > 0 ? text + note : text;
     },
   };
 }
