@@ -119,3 +119,34 @@ test('a file that is run by itself gets a report, where choosing a test shows it
   await page.getByRole('grid', { name: 'Functions' }).getByText('burn', { exact: true }).waitFor();
   assert.deepEqual(problems, []);
 });
+
+test('a capture inside a test or a hook adds nothing to it, and hides nothing', async () => {
+  const source = `${HEAD} const { measure } = require('cpuprof-native');
+    const spent = () => process.cpuUsage().user / 1000;
+    const captures = () => { for (const end = spent() + 200; spent() < end; ) measure(() => {}).summary(); };
+    it('captures', (t) => { t.after(captures); captures(); });
+    it('burns', () => { measure(() => burn(150)); });`;
+  const run = await runSuite(suite({ 'test/a.test.js': source }), ['--test', ...HOOKS, ...REPORTER], { env });
+  const { captures, burns } = run.tests;
+  assert.ok(captures.cpu < 50 && captures.hooks < 50 && burns.overBudget, run.output);
+  assertBlames(burns);
+  assert.doesNotMatch(JSON.stringify([run.list, run.hooks]), /\(profiler\)/);
+});
+
+const canRerun = process.allowedNodeEnvironmentFlags.has('--test-rerun-failures');
+
+test('a rerun erases no failure, and stores nothing of bodies that it skips', { skip: !canRerun }, async () => {
+  const folder = suite({
+    'test/a.test.js': `${HEAD} it('burns', () => { burn(150); }); it('flaky', () => { if (process.env.FAILS) throw 1; });`,
+  });
+  const attempt = (env) =>
+    runSuite(folder, ['--test', '--test-rerun-failures=state.json', ...HOOKS, ...REPORTER], { env });
+  for (const run of [await attempt(env), await attempt(env)])
+    assert.deepEqual([run.status, run.tests.burns.overBudget], [1, true], run.output);
+  const whole = await attempt({ FAILS: '1' });
+  for (const skipped of [1, 2]) {
+    const { status, list, output } = await attempt({});
+    assert.deepEqual([status, list], [0, whole.list], output);
+    assert.match(output, new RegExp(`${skipped} of 2 tests passed in an earlier attempt`));
+  }
+});

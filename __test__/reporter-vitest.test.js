@@ -42,3 +42,30 @@ test('a test does not get the figures of a namesake that skipped itself', async 
     output,
   );
 });
+
+test("a fixture's set-up and tear-down are no part of a body, in any attempt", async () => {
+  const source = `import { test } from 'vitest'; import { burn } from '../src/work.js';
+    let attempts = 0;
+    const it = test.extend({
+      table: async ({}, use) => { burn(100); await use([1]); burn(100); },
+      server: [async ({}, use) => { burn(100); await use(2); burn(100); }, { scope: 'file', auto: true }],
+    });
+    it('first', () => {});
+    it('again', { retry: 1 }, ({ table, expect }) => { expect([table, attempts++]).toEqual([[1], 1]); });
+    test('writes', async (context) => { await 0; burn(100); context.mine = 1; });`;
+  const folder = suite({ 'test/a.test.js': source }, { vitest: 'vitest' });
+  const command = ['node_modules/vitest/vitest.mjs', 'run', '--testTimeout=50000', '--reporter=cpuprof-native/vitest'];
+  const { status, list, hooks, output } = await runSuite(folder, command);
+  assert.equal(status, 0, output);
+  assert.deepEqual(
+    list.map(({ cpu, hooks }) => [cpu > 40, hooks > 40]),
+    [
+      [false, true],
+      [false, true],
+      [true, true],
+    ],
+    output,
+  );
+  assert.deepEqual(hooks.map(({ name }) => name).sort(), ['fixture server', 'fixture table', 'tear-down']);
+  for (const hook of hooks) assert.equal(hook.functions[0].name, 'burn');
+});

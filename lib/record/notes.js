@@ -21,6 +21,9 @@ const state = perThread('notes', () => ({
   isOwnWork: false,
 }));
 
+/** @type {Set<() => () => void>} Each is called before work of ours, and its result after. */
+const ownWorkWatchers = perThread('watchers of own work', () => new Set());
+
 /**
  * Returns what undoes it.
  * @param {Notes} taker
@@ -39,15 +42,17 @@ function addTaker(taker) {
 function ownWork(work) {
   if (state.isOwnWork) return work();
   state.isOwnWork = true;
+  const ends = Array.from(ownWorkWatchers, (watcher) => watcher());
   for (const taker of state.takers) taker.beginOwnWork();
   try {
     return work();
   } finally {
     state.isOwnWork = false;
     for (const taker of state.takers) taker.endOwnWork();
+    for (const end of ends) end();
   }
 }
 
 const isInOwnWork = () => state.isOwnWork;
 
-module.exports = { addTaker, isInOwnWork, ownWork, takers: state.takers };
+module.exports = { addTaker, isInOwnWork, ownWork, ownWorkWatchers, takers: state.takers };

@@ -4,6 +4,7 @@ const { join } = require('node:path');
 const { json, native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { optionsWithMaps } = require('../load/source-maps.js');
+const { ownWorkWatchers } = require('../record/notes.js');
 const { Recorder: ThreadRecorder } = require('../record/recorder.js');
 
 /**
@@ -17,7 +18,7 @@ const { Recorder: ThreadRecorder } = require('../record/recorder.js');
  * @typedef {{ time: number, cpu: number, bytes: number }} Moment
  * @typedef {{ from: number, to: number, cpu: number }} Span
  * @typedef {{ name: string, isShared?: boolean }} Hook `isShared` if it serves every file.
- * @typedef {Hook & { span: Span }} HookCall
+ * @typedef {Hook & { spans: Span[], since?: Omit<Moment, 'bytes'> }} HookCall
  * @typedef {{ key: string | null, spans: Span[], hooks: HookCall[], between: number, bytes: number, since?: Moment }} Timed
  */
 
@@ -32,10 +33,10 @@ const spanOf = (from, to) => ({ from: from.time, to: to.time, cpu: to.cpu - from
 function chargesOf({ hooks }, test) {
   /** @type {Map<string, Hook & { test: number, spans: Span[] }>} */
   const charges = new Map();
-  for (const { span, ...hook } of hooks) {
-    const charge = charges.get(hook.name) ?? { ...hook, test, spans: [] };
-    charges.set(hook.name, charge);
-    charge.spans.push(span);
+  for (const { name, isShared, spans } of hooks) {
+    const charge = charges.get(name) ?? { name, isShared, test, spans: [] };
+    charges.set(name, charge);
+    for (const span of spans) charge.spans.push(span);
   }
   return [...charges.values()];
 }
@@ -49,6 +50,8 @@ class Recorder {
   #latest;
   /** @type {HookCall[]} */
   #hooksBeforeNext = [];
+  /** @type {Set<Timed | HookCall>} */
+  #running = new Set();
   /** The CPU time outside of bodies and hooks since the latest body began. */
   #between = 0;
   /** @type {number | undefined} The CPU clock when a body or a hook ended, until the next starts. */
@@ -66,6 +69,7 @@ class Recorder {
     this.#runner = runner;
     try {
       this.#session = new ThreadRecorder({ interval, allocations, isBare: true });
+      ownWorkWatchers.add(this.#leaveOut);
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -88,6 +92,34 @@ class Recorder {
     return this.#session ? native((addon) => ({ cpu: addon.threadCpuTime(), time: addon.now() })) : { cpu: 0, time: 0 };
   }
 
+  /** @param {Timed | HookCall} timed */
+  #start(timed, since = 'bytes' in timed ? this.now() : this.#clocks()) {
+    timed.since = since;
+    this.#running.add(timed);
+    this.#closeGap(since);
+  }
+
+  /** @param {Timed | HookCall} timed */
+  #stop(timed) {
+    if (!timed.since) return;
+    const end = this.#clocks();
+    if ('bytes' in timed) timed.bytes += this.#bytes() - timed.since.bytes;
+    timed.spans.push(spanOf(timed.since, end));
+    timed.since = undefined;
+    this.#running.delete(timed);
+    this.#endedAt = end.cpu;
+  }
+
+  /** What it costs to start, end or read a capture inside a test is no part of that test. */
+  #leaveOut = () => {
+    const running = [...this.#running];
+    for (const timed of running) this.#stop(timed);
+    this.#endedAt = undefined;
+    return () => {
+      for (const timed of running) this.#start(timed);
+    };
+  };
+
   /** @param {{ cpu: number }} start Of a body or a hook. */
   #closeGap({ cpu }) {
     if (this.#latest) this.#between += Math.max(0, cpu - (this.#endedAt ?? cpu));
@@ -104,8 +136,7 @@ class Recorder {
     /** @type {Timed} */
     const test = { key, spans: [], bytes: 0, between: 0, hooks: this.#hooksBeforeNext.splice(0) };
     this.#tests.set(id, test);
-    test.since = since ?? this.now();
-    this.#closeGap(test.since);
+    this.#start(test, since);
     test.between = this.#between;
     this.#between = 0;
     this.#latest = test;
@@ -118,20 +149,28 @@ class Recorder {
   pause(id) {
     const test = this.#tests.get(id);
     if (!test?.since) return;
-    const end = this.#clocks();
-    test.bytes += this.#bytes() - test.since.bytes;
-    test.spans.push(spanOf(test.since, end));
-    this.#endedAt = end.cpu;
-    test.since = undefined;
+    this.#stop(test);
     this.#latest = test;
   }
 
   /** @param {unknown} id */
   resume(id) {
     const test = this.#tests.get(id);
-    if (!test || test.since) return;
-    test.since = this.now();
-    this.#closeGap(test.since);
+    if (test && !test.since) this.#start(test);
+  }
+
+  /**
+   * What has run as this test's body so far was a fixture.
+   * @param {unknown} id
+   * @param {Hook} hook
+   */
+  recast(id, hook) {
+    const test = this.#tests.get(id);
+    if (!test?.since) return;
+    this.#stop(test);
+    test.hooks.push({ ...hook, spans: test.spans.splice(0) });
+    test.bytes = 0;
+    this.#start(test);
   }
 
   /**
@@ -151,15 +190,13 @@ class Recorder {
    */
   hook(hook, leads) {
     const test = leads ? undefined : this.#latest;
-    let hasEnded = false;
-    const since = this.#clocks();
-    this.#closeGap(since);
+    /** @type {HookCall} */
+    const call = { ...hook, spans: [] };
+    this.#start(call);
     return () => {
-      if (hasEnded) return;
-      hasEnded = true;
-      const end = this.#clocks();
-      this.#endedAt = end.cpu;
-      (test?.hooks ?? this.#hooksBeforeNext).push({ ...hook, span: spanOf(since, end) });
+      if (!call.since) return;
+      this.#stop(call);
+      (test?.hooks ?? this.#hooksBeforeNext).push(call);
     };
   }
 
@@ -170,6 +207,7 @@ class Recorder {
    * @returns {Part}
    */
   finish(file, root, lookUp) {
+    ownWorkWatchers.delete(this.#leaveOut);
     for (const id of this.#tests.keys()) this.pause(id);
     for (const call of this.#hooksBeforeNext) this.#latest?.hooks.push(call);
     const tests = [...this.#tests.values()];

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::memory::{collected, filled};
 use crate::model::{Category, Draft, FunctionId, Functions, NodeId, Position, Profile};
-use crate::symbols::{ANONYMOUS, LoaderRole, file_of_url, loader_role, relative_to};
+use crate::symbols::{ANONYMOUS, LoaderRole, PROFILER, file_of_url, loader_role, relative_to};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Deserialize)]
@@ -58,6 +58,8 @@ fn owner_of(functions: &Functions, id: FunctionId, runner: Runner, own_folder: &
     let (name, file, package) = (&*functions[id].name, functions.file_of(id).unwrap_or(""), functions.package_of(id));
     let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     match functions[id].category {
+        // The recorder leaves our own work out of the spans. What remains is time in which the sampler was restarting.
+        _ if name == PROFILER && file.is_empty() => Owner::Runner,
         Category::Idle => Owner::Waiter,
         Category::Gc => Owner::Collector,
         Category::Runtime if file.starts_with("node:internal/test_runner/") => Owner::Runner,

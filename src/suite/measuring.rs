@@ -93,7 +93,7 @@ impl MeasuredFile {
     pub fn of(recording: &Profile, timetable: &Timetable) -> Result<Self> {
         let reading = read_stacks(recording, timetable.runner, &timetable.own_folder)?;
         let (mut figures, mut charges, mut stacks) = (Vec::new(), Vec::new(), Vec::new());
-        for (test, overlapping) in timetable.tests.iter().zip(overlaps(&timetable.tests)?) {
+        for (test, overlapping) in timetable.tests.iter().zip(overlaps(timetable)?) {
             let (own, sums) = measure(recording, &reading, &test.spans);
             let between = recording.value(test.between.round());
             figures.try_push(Figures { between, overlapping, allocated: test.allocated, ..own })?;
@@ -153,16 +153,20 @@ fn sums_during(recording: &Profile, spans: &[Span]) -> Sums {
     sums
 }
 
-fn overlaps(tests: &[TimedTest]) -> Result<Vec<bool>> {
+/// A test's hooks count as that test.
+fn overlaps(Timetable { tests, hooks, .. }: &Timetable) -> Result<Vec<bool>> {
     let mut spans = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         spans.try_extend(test.spans.iter().map(|&span| (span, index)))?;
+    }
+    for hook in hooks {
+        spans.try_extend(hook.spans.iter().map(|&span| (span, hook.test)))?;
     }
     spans.sort_by(|a, b| a.0.from.total_cmp(&b.0.from));
     let mut overlapping = filled(tests.len(), false)?;
     let mut latest = (f64::MIN, 0);
     for (span, test) in spans {
-        if span.from < latest.0 {
+        if span.from < latest.0 && test != latest.1 {
             (overlapping[test], overlapping[latest.1]) = (true, true);
         }
         if span.to > latest.0 {

@@ -2,13 +2,17 @@
 
 import { createRequire } from 'node:module';
 import { TestRunner } from 'vitest';
+import { watchFixtures } from './fixtures.mjs';
 
 /** @import { RunnerTask, RunnerTestCase, RunnerTestSuite } from 'vitest' */
 
 /** @type {typeof import('../recorder.js')} Through `require`, so that Vite does not transform it. */
 const { Recorder } = createRequire(import.meta.url)('../recorder.js');
 
-/** @param {RunnerTestSuite | undefined} suite It and those around it, from the file inwards. @returns {RunnerTestSuite[]} */
+/**
+ * A suite and those around it, from the file inwards.
+ * @type {(suite: RunnerTestSuite | undefined) => RunnerTestSuite[]}
+ */
 const suitesTo = (suite) =>
   suite ? [...suitesTo(suite === suite.file ? undefined : (suite.suite ?? suite.file)), suite] : [];
 
@@ -17,13 +21,17 @@ const hasHooks = (suite, kinds) =>
   kinds.some((kind) => Reflect.get(TestRunner.getSuiteHooks(suite) ?? {}, kind)?.length > 0);
 
 /** @type {(suite: RunnerTestSuite | undefined, kind: string) => string} */
-const nameOf = (suite, kind) =>
-  [
-    ...suitesTo(suite)
-      .slice(1)
-      .map(({ name }) => name),
-    kind,
-  ].join(' ');
+function nameOf(suite, kind) {
+  const [, ...names] = suitesTo(suite).map(({ name }) => name);
+  return [...names, kind].join(' ');
+}
+
+/** @param {RunnerTask} task */
+const willRun = ({ mode }) => mode === 'run' || mode === 'queued';
+
+/** @type {(task: RunnerTask, suite: RunnerTestSuite) => boolean} */
+const mayBeLast = (task, { shuffle, tasks }) =>
+  shuffle || task.concurrent || tasks.findLastIndex(willRun) <= tasks.indexOf(task);
 
 /**
  * The innermost suite that has such hooks for a test.
@@ -36,6 +44,7 @@ const BEFORE_EACH = ['beforeEach', 'aroundEach'];
 const AFTER_EACH = [...BEFORE_EACH, 'afterEach'];
 const BEFORE_ALL = ['beforeAll', 'aroundAll'];
 const AFTER_ALL = [...BEFORE_ALL, 'afterAll'];
+const TEAR_DOWN = 'tear-down';
 
 export default class RecordingRunner extends TestRunner {
   /** @type {{ sampling?: import('../recorder.js').Sampling, root: string }} */
@@ -45,6 +54,10 @@ export default class RecordingRunner extends TestRunner {
   /** Vitest tells nothing of hooks, so they are what runs between the bodies, where a suite has any. */
   #endHooks = () => {};
   #runningBodies = 0;
+  /** Whether the file may have fixtures to tear down at its end. */
+  #hasPrepared = false;
+  /** @type {WeakMap<RunnerTestCase, Set<string>>} */
+  #fixtures = new WeakMap();
 
   /**
    * @param {string | false} [name] Of the hooks that follow, if any do.
@@ -52,27 +65,31 @@ export default class RecordingRunner extends TestRunner {
    */
   #turnTo(name, leads = false) {
     this.#endHooks();
+    this.#hasPrepared ||= Boolean(name);
     if (this.#recorder && name && this.#runningBodies === 0) this.#endHooks = this.#recorder.hook({ name }, leads);
   }
 
-  /** @param {RunnerTask} task It may be the last of its suite. */
+  /** @param {RunnerTask} task */
   #leave(task) {
     const suite = task.suite ?? task.file;
-    this.#turnTo(hasHooks(suite, AFTER_ALL) && nameOf(suite, 'afterAll'));
+    const name = hasHooks(suite, AFTER_ALL)
+      ? nameOf(suite, 'afterAll')
+      : suite === task.file && this.#hasPrepared && TEAR_DOWN;
+    this.#turnTo(name && mayBeLast(task, suite) && name);
   }
 
   /** @param {RunnerTestSuite} suite */
   async onBeforeRunSuite(suite) {
     await super.onBeforeRunSuite(suite);
     this.#recorder ??= new Recorder('vitest', this.#orders.sampling);
-    if (suite.mode === 'skip' || suite.mode === 'todo') return;
+    if (!willRun(suite)) return;
     this.#turnTo(hasHooks(suite, BEFORE_ALL) && nameOf(suite, 'beforeAll'), true);
   }
 
   /** @param {RunnerTask} test */
   async onBeforeRunTask(test) {
     await super.onBeforeRunTask(test);
-    if (test.mode !== 'run' && test.mode !== 'queued') return this.#leave(test);
+    if (!willRun(test)) return;
     const owner = ownerOf(test, BEFORE_EACH);
     this.#turnTo(owner && nameOf(owner, 'beforeEach'), true);
   }
@@ -81,14 +98,23 @@ export default class RecordingRunner extends TestRunner {
   async runTask(test) {
     this.#turnTo();
     this.#runningBodies++;
+    const fixtures = this.#fixtures.get(test) ?? new Set();
+    this.#fixtures.set(test, fixtures);
+    const unwatch = watchFixtures(test.context, fixtures, (name) =>
+      this.#recorder?.recast(test, { name: `fixture ${name}` }),
+    );
     this.#recorder?.begin(test, test.id);
     try {
       await TestRunner.getTestFn(test)();
     } finally {
       this.#recorder?.pause(test);
       this.#runningBodies--;
+      unwatch();
       const owner = ownerOf(test, AFTER_EACH);
-      this.#turnTo(Boolean(owner || test.onFinished?.length) && nameOf(owner, 'afterEach'));
+      if (owner) this.#turnTo(nameOf(owner, 'afterEach'));
+      else if (fixtures.size > 0 || Reflect.get(test, 'onFinished')?.length) this.#turnTo(TEAR_DOWN);
+      // Nothing more is told of a test that skips itself.
+      else this.#leave(test);
     }
   }
 
@@ -108,6 +134,7 @@ export default class RecordingRunner extends TestRunner {
       const lookUp = (file) => evaluatedModules.getModuleSourceMapById(file)?.map;
       Object.assign(suite.meta, { cpuprof: this.#recorder.finish(suite.file.filepath, this.#orders.root, lookUp) });
       this.#recorder = undefined;
+      this.#hasPrepared = false;
     }
     await super.onAfterRunSuite(suite);
   }
