@@ -1,7 +1,7 @@
 // Runs in the reporter: joins the runner's outcomes with the measured parts, prints, and writes the files.
 
 const fs = require('node:fs');
-const { join, relative, resolve, sep } = require('node:path');
+const { relative, resolve, sep } = require('node:path');
 const { json, native } = require('../addon.js');
 const { pathOf } = require('../arguments.js');
 const { messageOf } = require('../errors.js');
@@ -10,9 +10,10 @@ const { printable } = require('../output/quoting.js');
 const { textOptions } = require('../profile/output.js');
 const { pageOf } = require('../output/html-report.js');
 const { assignBudgets } = require('./budgets.js');
+const { isAmong, originOf, readRun } = require('./stored-runs.js');
 
 /**
- * @import { NativeSuite } from '../../dist/addon.js'
+ * @import { NativeRun, NativeSuite } from '../../dist/addon.js'
  * @import { Part } from './recorder.js'
  *
  * @typedef {object} Outcome
@@ -84,38 +85,50 @@ class TestRun {
   /** What to print, and why the run must fail, if it must. */
   finish() {
     const { root, color, shard, watchesJson } = this.#context;
-    const { top, outputDir, sources, maxGrowth } = this.#settings;
-    this.#readBaseline();
+    const { top, outputDir, sources, maxGrowth, sampling } = this.#settings;
+    const baseline = this.#readBaseline();
     const verdict = this.#attempt('the tests were not judged', () => {
       const [text, markdown] = [{ color }, { markdown: true }].map((style) =>
         textOptions({ root }, { ...style, top, maxBytes: MAX_BYTES }),
       );
-      const outcomes = json(this.#joined());
-      return native(() => this.#suite().finish(outcomes, root, text, markdown));
+      const run = json({ outcomes: this.#joined(), root, maxGrowth, origin: originOf(root, sampling.interval) });
+      return native(() => this.#suite().finish(run, baseline.run, text, markdown));
     });
-    if (maxGrowth !== undefined && verdict && !verdict.isCompared) {
-      this.#warnings.add('maxGrowth guards nothing: no test of this run has a time in the baseline');
-    }
-    const lines = verdict ? ['', verdict.text, ''] : [];
-    /** @type {(name: string, extension: string, pieces: () => (string | Buffer)[]) => void} */
-    const write = (name, extension, pieces) =>
-      this.#attempt(`${name}${extension} was not written`, () => {
-        const path = resolve(root, pathOf(outputDir), `${name}${shard === undefined ? '' : `.${shard}`}${extension}`);
-        lines.push(`cpuprof: ${name}: ${printable(relative('.', writeOutput(path, extension, pieces())))}`);
-      });
-    if (verdict) {
-      if (!watchesJson && !this.#context.keepsResults) write('results', '.json', () => [verdict.results]);
-      write('report', '.html', () => pageOf('Tests', { handle: this.#suite(), origin: { root } }, { sources }));
-      const summary = process.env.GITHUB_STEP_SUMMARY;
-      if (summary) this.#attempt('no step summary', () => fs.appendFileSync(summary, `\n${verdict.markdown}\n`));
-    }
-    for (const warning of this.#warnings) lines.push(`cpuprof: warning: ${printable(warning)}`);
+    const uncompared = baseline.fault ?? (verdict ? verdict.uncompared : 'the tests were not judged');
+    const isUnguarded = maxGrowth !== undefined && Boolean(uncompared);
+    if (!isUnguarded && uncompared && this.#settings.baseline !== undefined) this.#warnings.add(uncompared);
     const failures = [
       verdict?.overBudget && 'a test is over its CPU budget',
       verdict?.overAllocationBudget && 'a test is over its allocation budget',
-      verdict?.overGrowth && 'a test has grown by maxGrowth or more',
-    ];
-    return { text: `${lines.join('\n')}\n`, failure: failures.filter(Boolean).join(', and ') || undefined };
+      verdict?.overGrowth && 'the suite or a test has grown by maxGrowth or more',
+      isUnguarded && `maxGrowth guards nothing: ${printable(uncompared ?? '')}`,
+    ].filter(Boolean);
+    const unguarded = isUnguarded ? `${failures.at(-1)}. To write a first baseline, run without maxGrowth.` : '';
+
+    const lines = verdict ? ['', verdict.text, ''] : [];
+    /** @type {(name: string, extension: string) => string} */
+    const pathFor = (name, extension) =>
+      resolve(root, pathOf(outputDir), `${name}${shard === undefined ? '' : `.${shard}`}${extension}`);
+    /** @type {(name: string, extension: string, pieces: () => (string | Buffer)[]) => void} */
+    const write = (name, extension, pieces) =>
+      this.#attempt(`${name}${extension} was not written`, () => {
+        const path = writeOutput(pathFor(name, extension), extension, pieces());
+        lines.push(`cpuprof: ${name}: ${printable(relative('.', path))}`);
+      });
+    if (verdict) {
+      // A failed test drops out of a baseline, so that too would let the next run pass.
+      const hasFailed = failures.length > 0 || this.#outcomes.some(({ status }) => status === 'failed');
+      const isRejected = hasFailed && maxGrowth !== undefined && isAmong(pathFor('results', '.json'), baseline.path);
+      if (!watchesJson && !this.#context.keepsResults)
+        write(isRejected ? 'rejected' : 'results', '.json', () => [verdict.results]);
+      write('report', '.html', () => pageOf('Tests', { handle: this.#suite(), origin: { root } }, { sources }));
+      const summary = process.env.GITHUB_STEP_SUMMARY;
+      const markdown = `\n${verdict.markdown}\n${isUnguarded ? '\n**Failed:** no baseline was compared.\n' : ''}`;
+      if (summary) this.#attempt('no step summary', () => fs.appendFileSync(summary, markdown));
+    }
+    for (const warning of this.#warnings) lines.push(`cpuprof: warning: ${printable(warning)}`);
+    if (unguarded) lines.push(`cpuprof: error: ${unguarded}`);
+    return { text: `${lines.join('\n')}\n`, failure: failures.join(', and ') || undefined };
   }
 
   #suite() {
@@ -135,11 +148,10 @@ class TestRun {
     const tests = this.#outcomes.map((test, at) => {
       const measured = claims[at] ?? claim(test, true);
       const file = relative(this.#context.root, measured?.file || test.file).replaceAll(sep, '/');
-      const { maxGrowth, allocationBudget } = this.#settings;
+      const { allocationBudget } = this.#settings;
       return {
         ...test,
         file,
-        maxGrowth,
         allocationBudget,
         measured: test.status === 'skipped' ? undefined : measured?.index,
       };
@@ -154,20 +166,16 @@ class TestRun {
     return budgeted.sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
   }
 
+  /** @returns {{ path?: string, run?: NativeRun, fault?: string }} */
   #readBaseline() {
     const { baseline } = this.#settings;
-    if (baseline === undefined) return;
-    this.#attempt('the baseline was not read', () => {
-      const path = resolve(this.#context.root, pathOf(baseline));
-      const files = fs.statSync(path).isDirectory() ? resultFilesIn(path) : [path];
-      if (files.length === 0) throw new Error(`${path} holds no results.json`);
-      for (const file of files) {
-        this.#attempt(`the baseline ${file} was not read`, () => {
-          const bytes = fs.readFileSync(file);
-          native(() => this.#suite().addBaseline(bytes));
-        });
-      }
-    });
+    if (baseline === undefined) return { fault: 'no baseline is named' };
+    const path = resolve(this.#context.root, pathOf(baseline));
+    try {
+      return { path, run: readRun([path]) };
+    } catch (error) {
+      return { path, fault: `the baseline was not read: ${messageOf(error)}` };
+    }
   }
 
   /**
@@ -183,12 +191,5 @@ class TestRun {
     }
   }
 }
-
-/** @param {string} folder */
-const resultFilesIn = (folder) =>
-  fs
-    .readdirSync(folder)
-    .filter((name) => /^results(\..+)?\.json$/.test(name))
-    .map((name) => join(folder, name));
 
 exports.TestRun = TestRun;

@@ -1,17 +1,18 @@
 //! The two ends of a test reporter: beside the tests, and in the runner's main process.
 
-use super::from_json;
+use super::{from_json, to_json};
 use super::profile::NativeProfile;
 use crate::edge;
 use crate::error::Error;
-use crate::export::{self, text::suite_text};
+use crate::export::{self, text::{growth_text, suite_text}};
 use crate::formats::Options;
 use crate::load;
 use crate::source_maps::recorded_scripts;
-use crate::suite::{Baseline, MeasuredFile, Suite};
+use crate::suite::{Growth, MeasuredFile, Origin, Outcome, Run, Suite, Verdict};
 use napi::Env;
 use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
+use serde::Deserialize;
 use std::mem::take;
 
 #[napi(catch_unwind)]
@@ -42,12 +43,54 @@ impl NativeMeasuredFile {
     }
 }
 
+/// One run's `results.json`, or those of its shards.
+#[napi]
+#[derive(Default)]
+pub struct NativeRun(Run);
+
+#[napi(object, object_from_js = false)]
+pub struct RunComparison {
+    pub is_regression: bool,
+    pub text: String,
+    pub json: String,
+}
+
+#[napi]
+impl NativeRun {
+    #[napi(constructor, catch_unwind)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add(&mut self, bytes: &[u8]) -> napi::Result<()> {
+        Ok(self.0.add(bytes)?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn against(&self, base: &NativeRun, max_growth: f64, text: String) -> napi::Result<RunComparison> {
+        let growth = Growth::of(&base.0, &self.0, Some(max_growth)).map_err(Error::invalid_argument)?;
+        let (text, json) = (growth_text(&growth, &from_json(&text)?), to_json(&growth)?);
+        Ok(RunComparison { is_regression: growth.verdict == Verdict::Regression, text, json })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FinishedRun {
+    outcomes: Vec<Outcome>,
+    root: String,
+    origin: Origin,
+    max_growth: Option<f64>,
+}
+
 #[napi(object, object_from_js = false)]
 pub struct SuiteVerdict {
     pub over_budget: u32,
     pub over_allocation_budget: u32,
-    pub over_growth: u32,
-    pub is_compared: bool,
+    pub over_growth: bool,
+    /// Why the baseline could not be compared.
+    pub uncompared: Option<String>,
     pub text: String,
     pub markdown: String,
     pub results: String,
@@ -57,7 +100,6 @@ pub struct SuiteVerdict {
 #[derive(Default)]
 pub struct NativeSuite {
     files: Vec<MeasuredFile>,
-    baseline: Baseline,
     finished: Option<Suite>,
 }
 
@@ -74,33 +116,37 @@ impl NativeSuite {
         Ok(())
     }
 
-    #[napi(catch_unwind)]
-    pub fn add_baseline(&mut self, bytes: &[u8]) -> napi::Result<()> {
-        Ok(self.baseline.add(bytes)?)
-    }
-
     /// `text` and `markdown` are the options of each.
     #[napi(catch_unwind)]
     pub fn finish(
         &mut self,
-        outcomes: String,
-        root: String,
+        run: String,
+        baseline: Option<&NativeRun>,
         text: String,
         markdown: String,
     ) -> napi::Result<SuiteVerdict> {
-        let (files, baseline) = (take(&mut self.files), take(&mut self.baseline));
-        let suite =
-            self.finished.insert(Suite::of(files, from_json(&outcomes)?, baseline, &edge::root_on_disk(&root))?);
-        let (results, hooks) = (suite.results()?, suite.hook_results()?);
+        let FinishedRun { outcomes, root, origin, max_growth } = from_json(&run)?;
+        let suite = self.finished.insert(Suite::of(take(&mut self.files), outcomes, &edge::root_on_disk(&root))?);
+        let stored = suite.results_json(&suite.results()?, &origin)?;
+        let mut uncompared = None;
+        if let Some(baseline) = baseline {
+            let mut head = Run::default();
+            head.add(stored.as_bytes())?;
+            match Growth::of(&baseline.0, &head, max_growth) {
+                Ok(growth) => suite.growth = Some(growth),
+                Err(reason) => uncompared = Some(reason.into()),
+            }
+        }
+        let (results, hooks, growth) = (suite.results()?, suite.hook_results()?, suite.growth.as_ref());
         Ok(SuiteVerdict {
             over_budget: results.iter().filter(|test| test.is_over_time).count() as u32,
             over_allocation_budget: results.iter().filter(|test| test.passed_allocation_budget.is_some()).count()
                 as u32,
-            over_growth: results.iter().filter(|test| test.reached_growth.is_some()).count() as u32,
-            is_compared: suite.is_compared(),
-            text: suite_text(&results, &hooks, suite.noise, &from_json(&text)?),
-            markdown: suite_text(&results, &hooks, suite.noise, &from_json(&markdown)?),
-            results: suite.results_json(&results)?,
+            over_growth: growth.is_some_and(Growth::fails),
+            uncompared,
+            text: suite_text(&results, &hooks, growth, &from_json(&text)?),
+            markdown: suite_text(&results, &hooks, growth, &from_json(&markdown)?),
+            results: stored,
         })
     }
 

@@ -26,6 +26,13 @@ pub const SOURCE_MAP: Format = refused(
     })],
 );
 
+/// `cpuprof compare` knows it by this title.
+pub const TEST_RESULTS: Format = refused(
+    "a test reporter's results.json",
+    ", not a CPU profile; open the report.html beside it, or compare it with another: cpuprof compare --base OLD --head NEW",
+    &[Signature::Member(|key, value| key == "tests" && first_item_starts_with_key(value, &["file", "allocated", "between", "budget"]))],
+);
+
 pub const FIREFOX_BINARY: Format = refused(
     "a Firefox Profiler file in the binary JSLB form",
     "; save it as JSON instead, as with `samply record -o profile.json.gz`",

@@ -53,6 +53,7 @@ pub const FORMATS: &[Format] = &[
     pprof::FORMAT,
     refused::HEAP_SNAPSHOT,
     refused::SOURCE_MAP,
+    refused::TEST_RESULTS,
     refused::FIREFOX_BINARY,
     refused::OLD_GECKO,
     firefox::FORMAT,

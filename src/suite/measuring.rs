@@ -61,6 +61,9 @@ pub struct Figures {
     pub gc: f64,
     pub loading: f64,
     pub hooks: f64,
+    /// `hooks` without their collecting and loading, which depend on earlier tests and on the runner's caches.
+    #[serde(default, rename = "hookCpu")]
+    pub hook_cpu: f64,
     /// The runner's own CPU time since the body before, outside of hooks. It is 0 for a file's first test.
     #[serde(default)]
     pub between: f64,
@@ -101,8 +104,9 @@ impl MeasuredFile {
         }
         for TimedHook { name, is_shared, test, spans } in &timetable.hooks {
             let (own, sums) = measure(recording, &reading, spans);
-            let hooks = &mut figures[*test].hooks;
-            *hooks = ((*hooks + own.cpu + own.gc + own.loading) * 1000.0).round() / 1000.0;
+            let add = |sum: &mut f64, part: f64| *sum = ((*sum + part) * 1000.0).round() / 1000.0;
+            add(&mut figures[*test].hooks, own.cpu + own.gc + own.loading);
+            add(&mut figures[*test].hook_cpu, own.cpu);
             charges.try_push(Charge { name: name.clone(), is_shared: *is_shared, test: *test, figures: own })?;
             stacks.try_push(sums)?;
         }

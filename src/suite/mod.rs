@@ -3,24 +3,30 @@
 //! Beside the tests, a recording becomes a [`MeasuredFile`], which is packed and sent on. The reporter gathers those
 //! in a [`Suite`], as one profile in which each test is a label.
 
-mod baseline;
+mod blame;
+mod costs;
 mod frames;
+mod growth;
 mod hooks;
+mod machine;
 mod measuring;
 mod noise;
 mod outcome;
 mod packing;
 mod results;
+mod run;
 #[cfg(test)]
 mod tests;
 
-pub use baseline::Baseline;
+pub use blame::FunctionChange;
 pub use frames::Runner;
+pub use growth::{Growth, TestChange, Verdict};
 pub use hooks::HookResult;
 pub use measuring::{Figures, MeasuredFile};
-pub use noise::{NOISE_FLOOR, Noise};
+pub use noise::NOISE_FLOOR;
 pub use outcome::{Outcome, Status};
 pub use results::TestResult;
+pub use run::{Origin, Run};
 
 use crate::analysis::{Analysis, Cost};
 use crate::error::Result;
@@ -31,33 +37,26 @@ use crate::sources::{Project, name_app_packages};
 use crate::symbols::file_of_path;
 use crate::transform::{merge, split_by_label};
 use foldhash::HashMap;
-use noise::Earlier;
 use std::sync::Arc;
 
 struct Test {
     outcome: Outcome,
     figures: Figures,
     hottest: Vec<(FunctionId, Cost)>,
-    /// None unless both runs measured it alone.
-    earlier: Option<Earlier>,
 }
 
 pub struct Suite {
     /// The label of a test is its place among the tests of all measured files.
     pub analysis: Analysis,
-    pub noise: Noise,
+    /// Once it has been held against a baseline.
+    pub growth: Option<Growth>,
     tests: Vec<Test>,
     hooks: hooks::Hooks,
     root: String,
 }
 
 impl Suite {
-    pub fn of(
-        mut files: Vec<MeasuredFile>,
-        outcomes: Vec<Outcome>,
-        mut baseline: Baseline,
-        root: &Root,
-    ) -> Result<Self> {
+    pub fn of(mut files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, root: &Root) -> Result<Self> {
         let (tree, _) = Draft::default().build(1)?;
         let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
@@ -82,11 +81,9 @@ impl Suite {
                 .filter(|_| label.is_some())
                 .map_or_else(Vec::new, |costs| costs.hottest.clone());
             let figures = outcome.measured.map_or_else(Figures::default, |index| figures[index]);
-            let earlier = baseline.take(&outcome).filter(|_| outcome.measured.is_some() && !figures.overlapping);
-            Test { outcome, figures, hottest, earlier }
+            Test { outcome, figures, hottest }
         }))?;
-        let noise = Noise::of(tests.iter().filter_map(|test| Some((test.earlier?.cpu, test.figures.cpu))))?;
-        Ok(Self { analysis, noise, tests, hooks, root: file_of_path(root) })
+        Ok(Self { analysis, growth: None, tests, hooks, root: file_of_path(root) })
     }
 
     /// The report's page draws each test as it draws a thread. This has one for each test, in their order.
@@ -102,10 +99,5 @@ impl Suite {
             Thread { name: Some(outcome.name.clone()), ..Thread::new(samples.unwrap_or(&none).clone()) }
         };
         Ok(Profile { threads: collected(self.tests.iter().map(lane))?, ..profile.clone() })
-    }
-
-    /// Whether any test could be held against the baseline.
-    pub fn is_compared(&self) -> bool {
-        self.tests.iter().any(|test| test.earlier.is_some())
     }
 }

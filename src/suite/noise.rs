@@ -1,17 +1,14 @@
-//! How much a test's CPU time may grow by chance. Most tests of a run have not changed, so they show it.
-//!
-//! bench/baseline-noise.js measures what these constants let through and what they miss.
+//! How much a test's CPU time, and a whole suite's, may grow by chance. Most tests of a run have not changed, so they
+//! show it. bench/gate.js measures what these constants let through and what they miss.
 
-use crate::error::Result;
-use crate::memory::{TryGrow, collected};
+use super::machine::{MOST_UNWITNESSED, Machine};
+use super::run::Pair;
 
 /// In milliseconds. One compilation, or one collection that no sample saw, can land on any test.
 pub const NOISE_FLOOR: f64 = 15.0;
 const LEAST_FACTOR: f64 = 1.5;
 /// However many tests have changed, growth beyond this is no noise.
 const MOST_FACTOR: f64 = 4.0;
-/// When all tests grow alike, a slower machine explains this much. The rest may be code that they share.
-const MOST_DRIFT: f64 = 1.5;
 /// Fewer tests say too little of the spread.
 const LEAST_TESTS: usize = 20;
 /// In milliseconds. Tests that do next to nothing would make any suite look steady.
@@ -21,41 +18,70 @@ const DAMPING: f64 = 2.0;
 /// The rarest changes reach this many times as far from the median as the outer tenths begin.
 const REACH: f64 = 2.5;
 
-/// A test's figures in the baseline, in milliseconds.
-#[derive(Clone, Copy)]
-pub struct Earlier {
-    pub cpu: f64,
-    pub gc: f64,
-}
+/// The standard errors of a suite's growth, as logarithms: of any suite, of one test's share of it, and for each
+/// unit of the machine's unrest. A core's twin slows a long test by up to half, unseen by the runner around it.
+const LEAST_ERROR: f64 = 0.025;
+const TEST_ERROR: f64 = 0.15;
+const UNREST_ERROR: f64 = 0.17;
+/// In milliseconds: that of compiling, which rules a suite of a few.
+const START_ERROR: f64 = 0.7;
+const STANDARD_ERRORS: f64 = 2.5;
 
+/// Of one test.
 #[derive(Clone, Copy)]
 pub struct Noise {
     pub factor: f64,
 }
 
 impl Noise {
-    /// From each test's CPU time before and now.
-    pub fn of(pairs: impl Iterator<Item = (f64, f64)>) -> Result<Self> {
-        let mut telling = Vec::new();
-        for pair in pairs.filter(|(before, now)| before.min(*now) >= LEAST_TIME) {
-            telling.try_push(pair)?;
-        }
-        if telling.len() < LEAST_TESTS {
-            return Ok(Self { factor: LEAST_FACTOR });
-        }
-        let [_, drift, _] = low_median_high(collected(telling.iter().map(|(before, now)| now / before))?);
-        let changes = telling.iter().map(|(before, now)| ((now / drift + DAMPING) / (before + DAMPING)).ln());
-        let [low, median, high] = low_median_high(collected(changes)?);
-        // Real growth widens only the upper side, so the lower one bounds it.
-        let below = median - low;
-        let spread = (high - median).min(2.0 * below).max(below);
-        let factor = drift.clamp(1.0, MOST_DRIFT) * (REACH * spread).exp();
-        Ok(Self { factor: factor.clamp(LEAST_FACTOR, MOST_FACTOR) })
+    pub fn of(pairs: &[Pair], machine: Machine) -> Self {
+        let factor = factor_of(pairs.iter().map(|pair| (pair.base.cpu, pair.head.cpu / machine.witnessed())));
+        Self { factor: factor * machine.witnessed() }
     }
 
     /// Samples split a test's time between `cpu` and `gc` only roughly, so what was GC may count as CPU time now.
-    pub fn is_exceeded(self, before: Earlier, now: f64) -> bool {
-        now > (before.cpu + before.gc) * self.factor + NOISE_FLOOR
+    pub fn is_exceeded(self, Pair { base, head, .. }: &Pair) -> bool {
+        head.cpu > (base.cpu + base.gc) * self.factor + NOISE_FLOOR
+    }
+}
+
+/// From each test's CPU time before and now.
+fn factor_of(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let telling: Vec<_> = pairs.filter(|(before, now)| before.min(*now) >= LEAST_TIME).collect();
+    if telling.len() < LEAST_TESTS {
+        return LEAST_FACTOR;
+    }
+    let [_, drift, _] = low_median_high(telling.iter().map(|(before, now)| now / before).collect());
+    let changes = telling.iter().map(|(before, now)| ((now / drift + DAMPING) / (before + DAMPING)).ln());
+    let [low, median, high] = low_median_high(changes.collect());
+    // Real growth widens only the upper side, so the lower one bounds it.
+    let below = median - low;
+    let spread = (high - median).min(2.0 * below).max(below);
+    (drift.clamp(1.0, MOST_UNWITNESSED) * (REACH * spread).exp()).clamp(LEAST_FACTOR, MOST_FACTOR)
+}
+
+#[derive(Clone, Copy)]
+pub struct SuiteNoise {
+    pub factor: f64,
+    /// In milliseconds, the growth of the one test that grew most, as far as a compilation may explain it.
+    pub spike: f64,
+}
+
+impl SuiteNoise {
+    pub const NONE: Self = Self { factor: 1.0, spike: 0.0 };
+
+    pub fn of(pairs: &[Pair], machine: Machine) -> Self {
+        let times = || pairs.iter().map(Pair::costs).map(|[before, now]| (before * machine.slowness, now));
+        let expected = times().map(|it| it.0).sum::<f64>().max(START_ERROR);
+        let of_length: f64 = times().map(|it| (it.0 * TEST_ERROR).powi(2)).sum();
+        // Noise goes both ways, so the tests that fell show it, whatever grew. One that was made faster does not.
+        let fall = |(before, now): (f64, f64)| (before - now).clamp(0.0, NOISE_FLOOR + before * TEST_ERROR);
+        let of_falls = 2.0 * times().map(|it| fall(it).powi(2)).sum::<f64>();
+        let variance = (of_length.max(of_falls) + START_ERROR.powi(2)) / expected.powi(2)
+            + LEAST_ERROR.powi(2)
+            + (UNREST_ERROR * machine.unrest.unwrap_or(0.0)).powi(2);
+        let spike = times().map(|(before, now)| now - before).fold(0.0, f64::max).min(NOISE_FLOOR);
+        Self { factor: (STANDARD_ERRORS * variance.sqrt()).exp(), spike }
     }
 }
 
@@ -72,7 +98,7 @@ mod tests {
     /// Of 200 tests of 98 ms. `ratio` gives each one's change from its place between -1 and 1.
     fn factor(ratio: impl Fn(f64) -> f64) -> f64 {
         let now = |at: i32| 100.0 * ratio(f64::from(at) / 100.0) - DAMPING;
-        Noise::of((-100..100).map(|at| (98.0, now(at)))).unwrap().factor
+        factor_of((-100..100).map(|at| (98.0, now(at))))
     }
 
     #[test]
@@ -85,6 +111,6 @@ mod tests {
     #[test]
     fn growth_of_many_tests_is_no_noise() {
         assert_eq!(factor(|at| if at > 0.3 { 3.0 } else { 1.0 }), LEAST_FACTOR);
-        assert_eq!(factor(|_| 3.0), MOST_DRIFT);
+        assert_eq!(factor(|_| 3.0), MOST_UNWITNESSED);
     }
 }

@@ -25,8 +25,6 @@ pub struct Outcome {
     pub budget: Option<f64>,
     /// In bytes.
     pub allocation_budget: Option<f64>,
-    /// How many times its CPU time in the baseline fails it.
-    pub max_growth: Option<f64>,
     /// Its place among the tests of all measured files.
     pub measured: Option<usize>,
 }

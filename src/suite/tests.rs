@@ -1,10 +1,10 @@
-use super::{Baseline, MeasuredFile, Suite};
+use super::{MeasuredFile, Suite};
 use crate::edge::root_on_disk;
 use crate::testing::{from_json, profile};
 use serde_json::json;
 
 /// Each test is its start, end and CPU time in milliseconds. Each has a budget of 25 ms.
-fn suite(tests: &[[u32; 3]], baseline: Baseline) -> Suite {
+fn suite(tests: &[[u32; 3]]) -> Suite {
     let recording = profile("one;parse 10 \n one;parse 10 \n two;sort 30 \n two 10 \n (idle) 10");
     let timed = tests.iter().map(|test| {
         let [from, to, cpu] = test.map(|value| value * 1000);
@@ -18,14 +18,14 @@ fn suite(tests: &[[u32; 3]], baseline: Baseline) -> Suite {
         from_json(&format!(r#"{{"file":"a.js","name":"t{index}","status":"passed","budget":25,"measured":{index}}}"#))
     };
     let suite =
-        Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), baseline, &root_on_disk("/app")).unwrap();
+        Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), &root_on_disk("/app")).unwrap();
     suite.analysis.profile.check().unwrap();
     suite
 }
 
 #[test]
 fn each_test_gets_its_own_functions_and_verdict() {
-    let suite = suite(&[[0, 20, 20], [20, 60, 40]], Baseline::default());
+    let suite = suite(&[[0, 20, 20], [20, 60, 40]]);
     let results = suite.results().unwrap();
     let found = results.iter().map(|it| (it.figures.cpu, it.functions[0].name, it.functions[0].own, it.over_budget));
     assert_eq!(found.collect::<Vec<_>>(), [(20.0, "parse", 20.0, false), (40.0, "sort", 30.0, true)]);
@@ -33,14 +33,14 @@ fn each_test_gets_its_own_functions_and_verdict() {
 
 #[test]
 fn time_spent_waiting_for_a_core_is_not_charged() {
-    let suite = suite(&[[20, 60, 20]], Baseline::default());
+    let suite = suite(&[[20, 60, 20]]);
     let test = &suite.results().unwrap()[0];
     assert_eq!((test.figures.wall, test.figures.cpu, test.functions[0].own), (40.0, 20.0, 15.0));
 }
 
 #[test]
 fn overlapping_tests_are_not_judged() {
-    let suite = suite(&[[0, 50, 50], [20, 60, 40]], Baseline::default());
+    let suite = suite(&[[0, 50, 50], [20, 60, 40]]);
     let results = suite.results().unwrap();
     assert_eq!(
         results.iter().map(|it| (it.figures.overlapping, it.over_budget)).collect::<Vec<_>>(),
@@ -48,10 +48,3 @@ fn overlapping_tests_are_not_judged() {
     );
 }
 
-#[test]
-fn results_serve_as_the_next_baseline() {
-    let (before, mut baseline) = (suite(&[[0, 20, 18], [20, 60, 10]], Baseline::default()), Baseline::default());
-    baseline.add(before.results_json(&before.results().unwrap()).unwrap().as_bytes()).unwrap();
-    let after = suite(&[[0, 20, 20], [20, 60, 40]], baseline);
-    assert_eq!(after.results().unwrap().iter().map(|it| it.grew_from).collect::<Vec<_>>(), [None, Some(10.0)]);
-}

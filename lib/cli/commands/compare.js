@@ -51,7 +51,13 @@ async function ofRecordings(options, threshold) {
   if (runs.filter((run) => run === '-').length > 1) throw usageError('stdin (-) can be read only once');
   const load = runLoader(options);
   const profiles = [];
-  for (const run of runs) profiles.push(await load(run));
+  try {
+    for (const run of runs) profiles.push(await load(run));
+  } catch (error) {
+    const { compareResults, holdsResults } = require('../compare-results.js');
+    if (profiles.length > 0 || !holdsResults(runs[0], error)) throw error;
+    return void compareResults(options, threshold);
+  }
   if (options.report) refuseToOverwrite(resolve(options.report), runs, options, profiles[0].unit);
   return compare(profiles.slice(0, base.length), profiles.slice(base.length), { threshold });
 }

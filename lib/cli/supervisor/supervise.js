@@ -75,7 +75,10 @@ async function supervise(
 
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
   try {
-    const env = { ...given, ...recordingVariables(inbox, given.NODE_OPTIONS, JSON.stringify(steps ? { steps } : capture)) };
+    const env = {
+      ...given,
+      ...recordingVariables(inbox, given.NODE_OPTIONS, JSON.stringify(steps ? { steps } : capture)),
+    };
     // Node opens its compile cache before any preload runs.
     if (steps) Object.assign(env, { NODE_DISABLE_COMPILE_CACHE: '1' });
     child = spawn(program, args, { env, stdio: [0, stdoutToStderr ? 2 : 1, 2], ...spawning });

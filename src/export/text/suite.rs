@@ -1,12 +1,13 @@
 //! A test run: its costliest tests, what grew, and what is over its budget.
 
+use super::growth::add_growth;
 use super::hooks::add_costliest_hooks;
 use super::names::shortened;
 use super::page::{Page, TextOptions};
 use super::value::format_value;
 use crate::analysis::FunctionRow;
 use crate::model::Unit;
-use crate::suite::{HookResult, NOISE_FLOOR, Noise, Status, TestResult};
+use crate::suite::{Growth, HookResult, Status, TestResult};
 
 const FUNCTIONS: usize = 3;
 /// Of a test's CPU time: less is not worth a line.
@@ -20,7 +21,7 @@ fn size(value: f64) -> String {
     format_value(value, Unit::Bytes)
 }
 
-pub fn suite_text(results: &[TestResult], hooks: &[HookResult], noise: Noise, options: &TextOptions) -> String {
+pub fn suite_text(results: &[TestResult], hooks: &[HookResult], growth: Option<&Growth>, options: &TextOptions) -> String {
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
     let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
@@ -53,19 +54,9 @@ pub fn suite_text(results: &[TestResult], hooks: &[HookResult], noise: Noise, op
     );
     page.add(0, 1.0, "", [totals], "");
 
-    let mut grown: Vec<_> = ran.iter().filter_map(|test| Some((test, test.grew_from?))).collect();
-    grown.sort_by(|a, b| (b.0.figures.cpu - b.1).total_cmp(&(a.0.figures.cpu - a.1)));
-    // Every test that fails the run is named, whatever `top` is.
-    grown.sort_by_key(|(test, _)| test.reached_growth.is_none());
-    let failing = grown.iter().filter(|(test, _)| test.reached_growth.is_some()).count();
-    let lines = grown.iter().take(top.max(failing).max(1)).flat_map(|(test, before)| {
-        let verdict = test.reached_growth.map(|most| format!("over the maxGrowth of {most}"));
-        test_lines(&page, test, [format!("was {}", time(*before))].into_iter().chain(verdict).collect())
-    });
-    let share = (noise.factor - 1.0) * 100.0;
-    let title = format!("Grew by over {share:.0}% plus {NOISE_FLOOR} ms since the baseline ({})", grown.len());
-    let (head, lines) = (page.heading(&title), lines.collect::<Vec<_>>());
-    page.add(2, 0.5, &head, lines, "");
+    if let Some(growth) = growth {
+        add_growth(&mut page, growth);
+    }
 
     let costliest = ran.iter().filter(|test| test.figures.cpu > 0.0).take(top);
     let lines: Vec<_> = costliest.flat_map(|test| test_lines(&page, test, Vec::new())).collect();
@@ -98,17 +89,23 @@ pub(super) fn blamed_lines(
     functions: &[FunctionRow],
 ) -> Vec<String> {
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
-    let line = |depth: usize, value: f64, name: String, place: &str| {
-        let (value, place) = (time(value), page.painted(2, &page.name(place)));
-        let indent = "  ".repeat(depth);
-        let start = if page.options.markdown { format!("{indent}- {value}") } else { format!("{value:>10}{indent}") };
-        format!("{start}  {name}  {place}").trim_end().to_string()
-    };
-    let place = project.map_or_else(|| file.into(), |project| format!("[{project}] {file}"));
+    let line = |depth, value, name: String, place: &str| cost_line(page, depth, &time(value), &name, place);
+    let place = test_place(project, file);
     let title = line(0, cpu, page.strong(&page.name(&shortened(name, 200))), &place) + &notes;
     let blamed = functions.iter().take(FUNCTIONS).filter(|row| row.own >= cpu * NOTABLE_SHARE);
     let functions = blamed.map(|row| {
         line(1, row.own, page.name(&shortened(row.name, 80)), &page.location(row.name, row.file, row.line, row.column))
     });
     [title].into_iter().chain(functions).collect()
+}
+
+pub(super) fn test_place(project: Option<&str>, file: &str) -> String {
+    project.map_or_else(|| file.into(), |project| format!("[{project}] {file}"))
+}
+
+/// An item of a list of tests, or at a depth of 1 a function under its test.
+pub(super) fn cost_line(page: &Page, depth: usize, value: &str, name: &str, place: &str) -> String {
+    let (indent, place) = ("  ".repeat(depth), page.painted(2, &page.name(place)));
+    let start = if page.options.markdown { format!("{indent}- {value}") } else { format!("{value:>10}{indent}") };
+    format!("{start}  {name}  {place}").trim_end().to_string()
 }

@@ -1,0 +1,93 @@
+//! How much slower the machine was in the later run, told by what did not change: the runner's own work between the
+//! tests, and the functions that kept their cost. docs/test-reporters.md has the method.
+
+use super::blame::FunctionChange;
+use super::run::{Pair, totals};
+
+/// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
+const WINDOW: usize = 15;
+const LEAST_WITNESSES: usize = 8;
+/// Without the runner as a witness, a slower machine explains this much growth of all functions alike.
+pub const MOST_UNWITNESSED: f64 = 1.5;
+/// Functions with fewer samples in both runs are judged together.
+const FEW_SAMPLES: f64 = 8.0;
+/// By this share a function's time moves, however many samples it has.
+const JITTER: f64 = 0.05;
+/// A function that is this many standard errors off has changed, and says nothing of the machine.
+const CHANGED: f64 = 3.0;
+/// It takes functions that are this many standard errors off to overrule the runner altogether.
+const TRUST_IN_RUNNER: f64 = 2.0;
+/// Of the earlier run's time. With less unchanged, the functions tell nothing.
+const LEAST_UNCHANGED: f64 = 0.25;
+const CANDIDATES: u32 = 50;
+
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub slowness: f64,
+    /// How far the runner's speed strayed from the earlier run's on average, as a logarithm. None if it did not tell.
+    pub unrest: Option<f64>,
+}
+
+impl Machine {
+    /// Steps are the same on every machine.
+    pub const SAME: Self = Self { slowness: 1.0, unrest: Some(0.0) };
+
+    /// `sample` is the interval.
+    pub fn of(pairs: &[Pair], functions: &[FunctionChange], sample: f64) -> Self {
+        let witness = runner_slowness(pairs);
+        let claimed = witness.map_or(MOST_UNWITNESSED, |it| it.0);
+        let whole @ [base, head] = totals(pairs);
+        let groups = groups_of(whole, functions, sample);
+        let errors = |slowness: f64| {
+            groups.iter().map(move |&[base, head]| {
+                let expected = base * slowness;
+                let variance = sample * (head + expected * slowness) + (JITTER * head.max(expected)).powi(2);
+                (base, ((head - expected).powi(2) / variance).min(CHANGED.powi(2)))
+            })
+        };
+        // A part of 0 is the same speed, and 1 is all that the runner claims. Other code feels a busy core more or
+        // less than the runner does, so the functions choose between.
+        let misfit = |part: f64| {
+            let doubt = witness.map_or(0.0, |_| (TRUST_IN_RUNNER * (1.0 - part)).powi(2));
+            doubt + errors(claimed.powf(part)).map(|it| it.1).sum::<f64>()
+        };
+        // The compiler moves time between functions, which must not undo all of a slowdown that the runner saw.
+        let least = if witness.is_some() && claimed > 1.0 { CANDIDATES / 2 } else { 0 };
+        let parts = (least..=CANDIDATES).rev().map(|step| f64::from(step) / f64::from(CANDIDATES));
+        let best = claimed.powf(parts.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0));
+        let unchanged: f64 = errors(best).filter(|it| it.1 < CHANGED.powi(2)).map(|it| it.0).sum();
+        let is_borne_out = unchanged >= LEAST_UNCHANGED * base;
+        let slowness = if is_borne_out { best } else { claimed.min(head / base).max(1.0) };
+        Self { slowness, unrest: witness.map(|it| it.1) }
+    }
+
+    /// What a single test is allowed: no guess, and no credit for a faster machine.
+    pub fn witnessed(self) -> f64 {
+        if self.unrest.is_some() { self.slowness.max(1.0) } else { 1.0 }
+    }
+}
+
+/// Its mean and its unrest, each weighed by the tests' times.
+fn runner_slowness(pairs: &[Pair]) -> Option<(f64, f64)> {
+    let tells = |pair: &Pair| pair.base.between > 0.0 && pair.head.between > 0.0;
+    let ratios: Vec<_> = pairs.iter().filter(|it| tells(it)).map(|it| it.head.between / it.base.between).collect();
+    let (mut seen, mut total, mut slowed, mut unrest) = (0usize, 0.0, 0.0, 0.0);
+    for pair in pairs.iter().filter(|_| ratios.len() >= LEAST_WITNESSES) {
+        let from = seen.saturating_sub(WINDOW / 2).min(ratios.len().saturating_sub(WINDOW));
+        let mut near = ratios[from..ratios.len().min(from + WINDOW)].to_vec();
+        near.sort_by(f64::total_cmp);
+        let (ratio, time) = (near[near.len() / 2], pair.costs()[0]);
+        (total, slowed, unrest) = (total + time, slowed + time * ratio, unrest + time * ratio.ln().abs());
+        seen += usize::from(tells(pair));
+    }
+    (total > 0.0).then(|| (slowed / total, unrest / total))
+}
+
+/// The times of each well-sampled function in both runs, and last of all else.
+fn groups_of(whole: [f64; 2], functions: &[FunctionChange], sample: f64) -> Vec<[f64; 2]> {
+    let large = functions.iter().filter(|it| it.base + it.head >= FEW_SAMPLES * sample);
+    let mut groups: Vec<_> = large.map(|it| [it.base, it.head]).collect();
+    groups.push([0, 1].map(|side| (whole[side] - groups.iter().map(|it| it[side]).sum::<f64>()).max(0.0)));
+    groups.retain(|it| it[0] > 0.0);
+    groups
+}
