@@ -742,6 +742,10 @@ export interface TestResult {
   overlapping: boolean;
   /** The ten with the most self time. */
   functions: FunctionRow[];
+  /** `hooks` without collecting and loading. */
+  hookCpu?: number;
+  /** For each function of the body and the hooks: its index in the run's `functions`, and its own cost. */
+  costs?: [number, number][];
 }
 
 /** A hook or a fixture, summed over its calls. Namesakes in one file share a row. */
@@ -757,6 +761,13 @@ export interface HookResult extends Pick<TestResult, 'project' | 'cpu' | 'gc' | 
 /** What `results.json` holds. */
 export interface TestResults {
   version: 1;
+  /** Where the run was made. Files of earlier releases lack these. */
+  commit?: string | null;
+  node?: string;
+  processor?: string | null;
+  interval?: number;
+  /** Every function that the tests' `costs` name. */
+  functions?: { name: string; file: string | null; line: number | null; column: number | null; caller?: string }[];
   tests: TestResult[];
   /** Absent if no hook ran. */
   hooks?: HookResult[];

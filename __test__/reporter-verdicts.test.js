@@ -26,8 +26,7 @@ const resultsOf = (times) => {
 };
 
 /** `times` and `before` have each test's CPU time by its name. */
-function judged(times, options, before) {
-  const root = project(before && { 'before.json': resultsOf(before) });
+function judged(times, options, before, root = project(before && { 'before.json': resultsOf(before) })) {
   const file = join(root, 'a.js');
   const run = new TestRun(reporterOptions({ baseline: before && 'before.json', ...options }), { root, color: false });
   const tests = Object.values(times).map((ms, at) => ({
@@ -42,7 +41,13 @@ function judged(times, options, before) {
   for (const name of Object.keys(times)) run.addTest({ file, name, status: 'passed' });
   const { text, failure } = run.finish();
   const named = (pattern) => Array.from(text.matchAll(pattern), ([, name]) => name);
-  return { text, failure, over: named(/s {2}(.+) {2}a.js {2}\(over/g), grown: named(/s {2}(.+) {2}a.js {2}\(was/g) };
+  return {
+    root,
+    text,
+    failure,
+    over: named(/s {2}(.+) {2}a.js {2}\(over/g),
+    grown: named(/s {2}(.+) {2}a.js {2}\(was/g),
+  };
 }
 
 test('a key of budgets matches the test that it names literally, and as a pattern', () => {
@@ -99,9 +104,24 @@ test('a suite that is slower as a whole does not pass for noise', () => {
   assert.match(judged(slower, { maxGrowth: 2 }, noisy(2, 1.05)).failure, /maxGrowth/);
 });
 
-test('maxGrowth with nothing to compare is reported', () => {
-  for (const before of [undefined, { renamed: 5 }]) {
-    assert.match(judged({ sorts: 5 }, { maxGrowth: 2 }, before).text, /warning: maxGrowth guards nothing/);
+test('maxGrowth with nothing to compare fails, and a baseline alone only warns', () => {
+  for (const [baseline, before] of [[], ['gone.json'], ['.'], ['before.json', { renamed: 5 }]]) {
+    const { text, failure } = judged({ sorts: 5 }, { maxGrowth: 2, baseline }, before);
+    assert.match(text, /error: maxGrowth guards nothing: .* run without maxGrowth/);
+    assert.match(failure, /guards nothing/);
+  }
+  const { text, failure } = judged({ sorts: 5 }, { baseline: 'gone.json' });
+  assert.deepEqual([failure, /warning: the baseline was not read/.test(text)], [undefined, true]);
+});
+
+test('a failing run leaves a baseline in its own folder as it was', () => {
+  for (const baseline of ['cpuprof', 'cpuprof/results.json']) {
+    const { root } = judged({ sorts: 50 }, {});
+    const stored = (name) => JSON.parse(fs.readFileSync(join(root, 'cpuprof', name), 'utf8')).tests[0].cpu;
+    const again = (sorts) => judged({ sorts }, { baseline, maxGrowth: 2 }, undefined, root).failure;
+    assert.ok(again(500) && again(500));
+    assert.deepEqual([stored('results.json'), stored('rejected.json')], [50, 500]);
+    assert.deepEqual([again(51), stored('results.json')], [undefined, 51]);
   }
 });
 

@@ -61,11 +61,21 @@ function suiteOf(name) {
   fs.writeFileSync(join(cwd, `${name}.mjs`), test);
   /** @type {(size: number, output: string, options?: object) => { failed: boolean, named: boolean, costs: number[], cost: number }} */
   const run = (size, output, options) => {
-    fs.writeFileSync(library, size ? `${original.replace(anchor, `$&${call(Math.round(size))}`)}\n${source}` : original);
+    fs.writeFileSync(
+      library,
+      size ? `${original.replace(anchor, `$&${call(Math.round(size))}`)}\n${source}` : original,
+    );
     const settings = Object.entries({ outputDir: `${name}/${output}`, sources: false, ...options });
     const flags = settings.map((entry) => `--reporter-option=${entry.join('=')}`);
-    const mocha = [join(__dirname, '../node_modules/mocha/bin/mocha.js'), '-R', require.resolve('cpuprof-native/mocha')];
-    const { status, stdout } = spawnSync(process.execPath, [...mocha, ...flags, `${name}.mjs`], { cwd, encoding: 'utf8' });
+    const mocha = [
+      join(__dirname, '../node_modules/mocha/bin/mocha.js'),
+      '-R',
+      require.resolve('cpuprof-native/mocha'),
+    ];
+    const { status, stdout } = spawnSync(process.execPath, [...mocha, ...flags, `${name}.mjs`], {
+      cwd,
+      encoding: 'utf8',
+    });
     fs.writeFileSync(library, original);
     if (/cpuprof: (warning|error)| failing/.test(stdout)) throw new Error(stdout);
     /** @type {import('../index.js').TestResults} */
@@ -101,7 +111,9 @@ function byTime(name) {
     const alarms = trials.filter(({ same }) => same.failed).length;
     const found = trials.filter(({ grown }) => grown.failed && grown.named).length;
     const suite = `${trials[0].base.costs.length} tests, ${median(trials.map(({ base }) => base.cost)).toFixed(0)} ms`;
-    console.log(`${name} (${suite}), in ${TRIALS}: ${alarms} false alarms; growth of ${growth.toFixed(0)}% named in ${found}`);
+    console.log(
+      `${name} (${suite}), in ${TRIALS}: ${alarms} false alarms; growth of ${growth.toFixed(0)}% named in ${found}`,
+    );
   } finally {
     neighbour.kill();
   }

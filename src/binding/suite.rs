@@ -1,10 +1,13 @@
 //! The two ends of a test reporter: beside the tests, and in the runner's main process.
 
-use super::{from_json, to_json};
 use super::profile::NativeProfile;
+use super::{from_json, to_json};
 use crate::edge;
 use crate::error::Error;
-use crate::export::{self, text::{growth_text, suite_text}};
+use crate::export::{
+    self,
+    text::{growth_text, suite_text},
+};
 use crate::formats::Options;
 use crate::load;
 use crate::source_maps::recorded_scripts;

@@ -30,7 +30,9 @@ pub const SOURCE_MAP: Format = refused(
 pub const TEST_RESULTS: Format = refused(
     "a test reporter's results.json",
     ", not a CPU profile; open the report.html beside it, or compare it with another: cpuprof compare --base OLD --head NEW",
-    &[Signature::Member(|key, value| key == "tests" && first_item_starts_with_key(value, &["file", "allocated", "between", "budget"]))],
+    &[Signature::Member(|key, value| {
+        key == "tests" && first_item_starts_with_key(value, &["file", "allocated", "between", "budget"])
+    })],
 );
 
 pub const FIREFOX_BINARY: Format = refused(

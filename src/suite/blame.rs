@@ -24,7 +24,8 @@ pub fn function_changes(base: &Run, head: &Run, pairs: &[Pair]) -> Vec<FunctionC
     let mut index_of = HashMap::default();
     let mut namesakes: HashMap<(usize, Option<u32>, Option<u32>), (f64, Option<&Place>)> = HashMap::default();
     let [before, now] = totals(pairs);
-    let scales = [scale_of(base, pairs.iter().map(|it| it.base), before), scale_of(head, pairs.iter().map(|it| it.head), now)];
+    let scales =
+        [scale_of(base, pairs.iter().map(|it| it.base), before), scale_of(head, pairs.iter().map(|it| it.head), now)];
     for pair in pairs {
         let mut growth: HashMap<usize, f64> = HashMap::default();
         for (is_head, run, test) in [(false, base, pair.base), (true, head, pair.head)] {

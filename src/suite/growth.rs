@@ -98,12 +98,14 @@ impl Growth {
         };
         let has_grown = |pair: &&Pair| noise.map_or(pair.head.body() > pair.base.body(), |it| it.is_exceeded(pair));
         let mut tests: Vec<_> = pairs.iter().filter(has_grown).map(change).collect();
-        tests.sort_by(|a, b| b.over_max_growth.cmp(&a.over_max_growth).then((b.head - b.base).total_cmp(&(a.head - a.base))));
+        tests.sort_by(|a, b| {
+            b.over_max_growth.cmp(&a.over_max_growth).then((b.head - b.base).total_cmp(&(a.head - a.base)))
+        });
         functions = most_grown(functions, machine.slowness);
 
         let verdict = if suite_grew || tests.iter().any(|test| test.over_max_growth) {
             Verdict::Regression
-        } else if max_growth.is_some() && is_over(expected, now) {
+        } else if max_growth.is_some() && is_over(expected.min(before * machine.witnessed()), now) {
             Verdict::Inconclusive
         } else if now * suite_noise.factor < expected.min(before) {
             Verdict::Improvement

@@ -79,7 +79,9 @@ impl Suite {
         let functions = functions.iter().map(json).collect::<Result<Vec<_>>>()?.join(",\n");
         let (origin, hooks) = (json(origin)?, self.hooks_json()?);
         let origin = &origin[1..origin.len() - 1];
-        Ok(format!("{{\"version\":{VERSION},{origin},\"tests\":[\n{tests}\n]{hooks},\"functions\":[\n{functions}\n]}}\n"))
+        Ok(format!(
+            "{{\"version\":{VERSION},{origin},\"tests\":[\n{tests}\n]{hooks},\"functions\":[\n{functions}\n]}}\n"
+        ))
     }
 }
 

@@ -135,7 +135,8 @@ pub struct Run {
 impl Run {
     /// Adds a `results.json`, which may be one shard's.
     pub fn add(&mut self, bytes: &[u8]) -> Result<()> {
-        let fits = |size| if size > MOST_INFLATED_BYTES { Err(Error::limit("it inflates to over 1 GB")) } else { Ok(()) };
+        let fits =
+            |size| if size > MOST_INFLATED_BYTES { Err(Error::limit("it inflates to over 1 GB")) } else { Ok(()) };
         let bytes = if bytes.starts_with(gzip::MAGIC) { Cow::Owned(gzip::inflate(bytes, fits)?) } else { bytes.into() };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let unreadable = |error| Error::malformed(format_args!("it is not a results.json: {error}"));
@@ -180,7 +181,7 @@ impl Run {
     pub fn pairs_with<'a>(&'a self, base: &'a Run) -> Vec<Pair<'a>> {
         let mut earlier: HashMap<_, VecDeque<_>> = HashMap::default();
         base.tests.iter().enumerate().for_each(|(at, test)| earlier.entry(test.key()).or_default().push_back(at));
-        let partner = |(index, head): (usize, &RunTest)| {
+        let partner = |(index, head): (usize, &'a RunTest)| {
             let at = earlier.get_mut(&head.key())?.pop_front()?;
             let base = &base.tests[at];
             let have_run = base.status == Status::Passed && head.status != Status::Skipped;

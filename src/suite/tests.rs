@@ -17,8 +17,7 @@ fn suite(tests: &[[u32; 3]]) -> Suite {
     let outcome = |index| {
         from_json(&format!(r#"{{"file":"a.js","name":"t{index}","status":"passed","budget":25,"measured":{index}}}"#))
     };
-    let suite =
-        Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), &root_on_disk("/app")).unwrap();
+    let suite = Suite::of(vec![file], (0..tests.len()).map(outcome).collect(), &root_on_disk("/app")).unwrap();
     suite.analysis.profile.check().unwrap();
     suite
 }
@@ -47,4 +46,3 @@ fn overlapping_tests_are_not_judged() {
         [(true, false); 2]
     );
 }
-

@@ -88,7 +88,8 @@ fn verdict_line(page: &Page, growth: &Growth) -> String {
         line += &format!(", {}{}", if growth.growth >= 1.0 { "+" } else { "" }, share(growth.growth));
     }
     if growth.machine.max(1.0 / growth.machine) >= NOTABLE_SLOWNESS {
-        let (way, factor) = if growth.machine > 1.0 { ("slower", growth.machine) } else { ("faster", 1.0 / growth.machine) };
+        let (way, factor) =
+            if growth.machine > 1.0 { ("slower", growth.machine) } else { ("faster", 1.0 / growth.machine) };
         let ran = if growth.visible_if_even.is_some() { "may have run" } else { "ran" };
         line += &format!(" allowing for a machine that {ran} {} {way}", share(factor));
     }
@@ -108,10 +109,15 @@ fn notes(page: &Page, growth: &Growth) -> Vec<String> {
         return vec![format!("{compared} Any growth in steps would show, but none inside a built-in.")];
     }
     let even = growth.visible_if_even.map(|it| format!(", or {} if all its functions grew alike", share(it)));
-    let mut notes =
-        vec![format!("{compared} The least growth of the suite that would show is {}{}.", share(growth.visible), even.unwrap_or_default())];
-    if let Some(most) = growth.max_growth.filter(|&most| most < growth.visible && !growth.fails()) {
-        notes.push(format!("The noise of these runs does not support a maxGrowth of {most}. The option steps has no noise."));
+    let mut notes = vec![format!(
+        "{compared} The least growth of the suite that would show is {}{}.",
+        share(growth.visible),
+        even.unwrap_or_default()
+    )];
+    if let Some(most) = growth.max_growth.filter(|&most| most < growth.visible_if_even.unwrap_or(growth.visible) && !growth.fails()) {
+        notes.push(format!(
+            "The noise of these runs does not support a maxGrowth of {most}. The option steps has no noise."
+        ));
     }
     for member in [|it: &Origin| it.node.clone().map(|it| format!("Node {it}")), |it: &Origin| it.processor.clone()] {
         if let Some((then, now)) = member(base).zip(member(head)).filter(|(then, now)| then != now) {

@@ -21,7 +21,12 @@ fn size(value: f64) -> String {
     format_value(value, Unit::Bytes)
 }
 
-pub fn suite_text(results: &[TestResult], hooks: &[HookResult], growth: Option<&Growth>, options: &TextOptions) -> String {
+pub fn suite_text(
+    results: &[TestResult],
+    hooks: &[HookResult],
+    growth: Option<&Growth>,
+    options: &TextOptions,
+) -> String {
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
     let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
