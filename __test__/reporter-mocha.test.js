@@ -105,7 +105,7 @@ test('a baseline shows what grew, in the terminal and in the step summary', asyn
     'test/a.js': `${BURNS} it('holds | <b>\\x1b', () => { burn(100); });`,
     'before/results.1.json': `\ufeff${JSON.stringify({ version: 1, tests: [stored('burns', 5)] }, null, 2)}\r\n`,
     'before/results.2.json': JSON.stringify({ version: 1, tests: [stored('holds | <b>\x1b', 5000)] }),
-    'before/results.3.json': '{ "version": 2 }',
+    'later.json': '{ "version": 2 }',
     'summary.md': 'earlier\n',
   });
   const { status, output } = await mocha(folder, ['baseline=before'], [], {
@@ -113,13 +113,14 @@ test('a baseline shows what grew, in the terminal and in the step summary', asyn
   });
   assert.equal(status, 0);
   assert.match(output, /since the baseline \(1\)\n.* burns .*was 5.00ms/);
-  assert.match(output, /warning: the baseline .*results.3.json was not read: its version is 2/);
   const summary = fs.readFileSync(join(folder, 'summary.md'), 'utf8');
   assert.match(summary, /^earlier\n.*### Costliest tests.*`burn` +`src\/work.js:7`.*### Grew/s);
   assert.ok(summary.includes('`holds | <b>\\u{1b}`'), summary);
 
   const again = await mocha(folder, ['baseline=cpuprof/results.json']);
   assert.doesNotMatch(again.output, /warning/);
+  const later = await mocha(folder, ['baseline=later.json']);
+  assert.match(later.output, /warning: the baseline was not read: .*later.json: its version is 2/);
 });
 
 test('a fault of the reporter is a warning, and hides neither a failure nor a budget', async () => {
