@@ -165,3 +165,14 @@ test('positions are the original ones under a loader, and a child process is not
   const run = await mocha(mochaSuite(files), [], ['--require', './loader.js']);
   assertBlames(run.tests.burns, { ...BURN, file: 'src/work.ts' });
 });
+
+test('a Mocha that has neither parallel mode nor retriedTest, as Mocha 6, is measured', async () => {
+  const folder = mochaSuite({
+    'test/a.test.js': RETRIED,
+    'old.js': `const imported = require('mocha'); const { Runner, Test } = imported.default ?? imported;
+      Runner.prototype.isParallelMode = undefined;
+      Test.prototype.retriedTest = () => undefined;`,
+  });
+  const { status, list, output } = await mocha(folder, [`budget=${BUDGET}`], ['--require', './old.js']);
+  assert.deepEqual([status, list.map(({ wall }) => wall > 0)], [0, [true]], output);
+});

@@ -69,3 +69,10 @@ test("a fixture's set-up and tear-down are no part of a body, in any attempt", a
   assert.deepEqual(hooks.map(({ name }) => name).sort(), ['fixture server', 'fixture table', 'tear-down']);
   for (const hook of hooks) assert.equal(hook.functions[0].name, 'burn');
 });
+
+test('a Vitest that is too old gets a warning, and keeps its own runner', async () => {
+  const source = `const Reporter = require('cpuprof-native/vitest');
+    for (const version of [undefined, '2.1.9']) new Reporter().onInit({ version, reporters: [{ reportSummary() {} }] });`;
+  const { status, output } = await runSuite(suite({ 'old.js': source }), ['old.js']);
+  assert.deepEqual([status, output.match(/warning: .*Vitest 4.1 or later/g)?.length], [0, 2], output);
+});

@@ -5,7 +5,7 @@ const { Recorder } = require('../recorder.js');
 
 /**
  * @import { Runnable } from 'mocha'
- * @typedef {Runnable & { type: string, currentRetry(): number, originalTitle?: string }} TestOrHook
+ * @typedef {Runnable & { type: string, currentRetry?(): number, originalTitle?: string }} TestOrHook
  */
 
 /** The variable by which the reporter tells its workers what to do. */
@@ -48,7 +48,7 @@ function watchRunnables(example, { root, sampling }, onPart) {
       return own.hook({ name, isShared: runnable.parent?.root }, title.startsWith('"before'));
     }
     // Another attempt is a clone, and follows at once.
-    if (!runnable.currentRetry()) firstAttempt = runnable;
+    if (!runnable.currentRetry?.()) firstAttempt = runnable;
     const id = firstAttempt;
     attempts.set(id, runnable);
     own.begin(id, runnable.fullTitle());

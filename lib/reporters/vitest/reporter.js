@@ -1,5 +1,6 @@
 const { join } = require('node:path');
 const { usesColor } = require('../../output/color.js');
+const { notice } = require('../../output/notice.js');
 const { reporterOptions } = require('../options.js');
 const { TestRun } = require('../test-run.js');
 
@@ -46,7 +47,10 @@ class VitestReporter {
 
   /** @param {Vitest} vitest */
   #setRunner(vitest) {
-    const [major, minor] = vitest.version.split('.').map(Number);
+    // Vitest 1 does not tell its version.
+    const [major, minor] = (vitest.version ?? '1').split('.').map(Number);
+    // These do not call `onTestRunEnd`, which warns for the others.
+    if (major < 3) notice(`warning: no test is measured or judged. ${ADVICE}`);
     // Our runner would not load, and that would fail the tests.
     if (major < 4 || (major === 4 && minor < 1)) return;
     for (const project of vitest.projects.filter(({ config }) => !config.runner && !config.browser?.enabled)) {
