@@ -715,6 +715,8 @@ export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'in
   baseline?: Path;
   /** With 2, a test fails the run if its CPU time is twice its baseline's or more, and beyond the suite's noise. */
   maxGrowth?: number;
+  /** Count calls and blocks in place of time. `baseline` and `maxGrowth` then judge those, and all times are 0. */
+  steps?: boolean;
 }
 
 /** Times are in milliseconds. Paths are relative to the project, with forward slashes. */
@@ -735,6 +737,11 @@ export interface TestResult {
   between?: number;
   /** With the option `allocations`: the bytes that the test's body allocated in V8's heap. */
   allocated?: number;
+  /** With the option `steps`: those of the body, and of its hooks. */
+  steps?: number;
+  hookSteps?: number;
+  /** It drew on a clock, on real randomness or on polling, so its steps may differ between runs. */
+  varies?: true;
   budget: number | null;
   /** It is over `budget` or over `allocationBudget`. */
   overBudget: boolean;
@@ -749,7 +756,7 @@ export interface TestResult {
 }
 
 /** A hook or a fixture, summed over its calls. Namesakes in one file share a row. */
-export interface HookResult extends Pick<TestResult, 'project' | 'cpu' | 'gc' | 'loading' | 'functions'> {
+export interface HookResult extends Pick<TestResult, 'project' | 'cpu' | 'gc' | 'loading' | 'steps' | 'functions'> {
   /** `null` for a root hook of Mocha, which serves every file. */
   file: string | null;
   /** Such as `cart beforeEach`, or `fixture database`. */

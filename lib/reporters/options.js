@@ -14,7 +14,15 @@ const RULES = {
   baseline: is.path,
   maxGrowth: rule('a number, 1 or more', (value) => typeof value === 'number' && value >= 1),
   sources: is.boolean,
+  steps: is.boolean,
 };
+
+/** @param {Record<string, unknown>} options */
+function checkSteps(options) {
+  const rival = ['budget', 'budgets', 'allocations', 'allocationBudget'].find((name) => options[name]);
+  if (rival) throw invalidArgument(`steps measures neither time nor memory, so it cannot go with ${rival}`);
+  require('../steps/rivals.js').refuseCoverage();
+}
 
 /**
  * @typedef {ReturnType<typeof reporterOptions>} Settings
@@ -24,7 +32,9 @@ function reporterOptions(given) {
   const { outputDir = 'cpuprof', top = 10, budgets = {}, ...rest } = checkOptions(given, RULES);
   checkOptions(budgets, Object.fromEntries(Object.keys(budgets).map((key) => [key, is.positive])), 'budgets: ');
   const allocations = rest.allocations || rest.allocationBudget !== undefined;
-  return { ...rest, sampling: { interval: rest.interval, allocations }, outputDir, top, budgets: { ...budgets } };
+  if (rest.steps) checkSteps({ ...rest, budgets: Object.keys(budgets)[0] });
+  const sampling = { interval: rest.interval, allocations, steps: rest.steps };
+  return { ...rest, sampling, outputDir, top, budgets: { ...budgets } };
 }
 
 /**
@@ -32,7 +42,7 @@ function reporterOptions(given) {
  * @param {string} text
  */
 function parsed(name, text) {
-  if (name === 'sources') return { 0: false, false: false, 1: true, true: true }[text] ?? text;
+  if (name === 'sources' || name === 'steps') return { 0: false, false: false, 1: true, true: true }[text] ?? text;
   if (name === 'outputDir' || name === 'baseline') return text;
   if (name === 'allocations' && (text === '0' || text === '1')) return text === '1';
   try {

@@ -13,8 +13,10 @@ const { Recorder: ThreadRecorder } = require('../record/recorder.js');
  * @property {(string | null)[]} keys By which the reporter knows the tests that `packed` holds; null if disowned.
  * @property {string} [packed]
  * @property {string} [fault]
+ * @property {string} [warning]
  *
- * @typedef {Pick<import('../../index.js').CaptureOptions, 'interval' | 'allocations'>} Sampling
+ * @typedef {Pick<import('../../index.js').CaptureOptions, 'interval' | 'allocations'> & { steps?: boolean }} Sampling
+ * @typedef {Recorder | import('./steps/recorder.js').StepRecorder} AnyRecorder
  * @typedef {{ time: number, cpu: number, bytes: number }} Moment
  * @typedef {{ from: number, to: number, cpu: number }} Span
  * @typedef {{ name: string, isShared?: boolean }} Hook `isShared` if it serves every file.
@@ -251,4 +253,8 @@ class Recorder {
   }
 }
 
-exports.Recorder = Recorder;
+/** @type {(...args: ConstructorParameters<typeof Recorder>) => AnyRecorder} */
+const newRecorder = (runner, sampling) =>
+  sampling?.steps ? new (require('./steps/recorder.js').StepRecorder)(runner) : new Recorder(runner, sampling);
+
+module.exports = { Recorder, newRecorder };

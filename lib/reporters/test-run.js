@@ -70,9 +70,10 @@ class TestRun {
    */
   addParts(parts, project) {
     this.#attempt('tests were not measured', () => {
-      for (const { file, keys, packed, fault } of parts) {
+      for (const { file, keys, packed, fault, warning } of parts) {
         if (packed) native(() => this.#suite().addFile(packed));
         else this.#warnings.add(`tests were not measured: ${fault}`);
+        if (warning) this.#warnings.add(warning);
         for (const key of keys) {
           const namesakes = this.#measured.get(json([project, key])) ?? [];
           namesakes.push({ file, index: this.#measuredCount++ });

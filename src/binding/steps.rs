@@ -1,6 +1,7 @@
 //! The steps of the calling thread. `lib/steps/counter.js` is its one user.
 
 use super::from_json;
+use super::suite::NativeMeasuredFile;
 use crate::formats::v8::write_unrepaired;
 use crate::steps::{Counts, Owners};
 use napi::Env;
@@ -43,6 +44,11 @@ impl NativeSteps {
     #[napi(catch_unwind)]
     pub fn early_file(&self) -> Option<String> {
         self.0.early_file.clone()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn measured_file(&self, ledger: String) -> napi::Result<NativeMeasuredFile> {
+        Ok(NativeMeasuredFile(self.0.measured_file(from_json(&ledger)?)?))
     }
 
     #[napi(catch_unwind)]

@@ -24,7 +24,7 @@ pub fn thread_cpu_time() -> f64 {
 }
 
 #[napi]
-pub struct NativeMeasuredFile(MeasuredFile);
+pub struct NativeMeasuredFile(pub(super) MeasuredFile);
 
 #[napi]
 impl NativeMeasuredFile {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use wide::u32x4;
 
 /// Where each chain starts, and then the number of nodes. The root is in none.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Chains(Vec<u32>);
 
 impl Chains {

@@ -12,7 +12,7 @@ pub const DEEPEST_WALK: u32 = 255;
 
 /// Nodes are in preorder, so the subtree of `n` is `n..end[n]`. No two siblings share a function.
 /// Node 0 is the root, its own parent, at depth 0.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
     pub parent: Vec<NodeId>,
     pub function: Vec<FunctionId>,

@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Draft, FunctionId, Metric, Position, Profile, Samples, Scripts, Thread, Weights};
 use crate::recording::{is_app_script, map_to_itself};
-use crate::symbols::SymbolTable;
+use crate::suite::{Ledger, MeasuredFile, Runner};
+use crate::symbols::{SymbolTable, file_of_url};
 use places::Places;
 use ranges::{Range, steps_of};
 use serde::Deserialize;
@@ -73,7 +74,7 @@ pub struct Counts {
     functions: Vec<Function>,
     accounts: BTreeMap<u32, Account>,
     maps: BTreeMap<String, String>,
-    /// The first file that was compiled before counting began, so that V8 counts only its calls.
+    /// The first file of the app that was compiled before counting began, so that V8 counts only its calls.
     pub early_file: Option<String>,
 }
 
@@ -100,8 +101,13 @@ impl Counts {
                     continue;
                 }
                 // V8 never counts the blocks of what it writes itself, such as a class's default constructor.
-                if !is_block_coverage && !is_top && !name.starts_with('<') && whole.end > whole.start {
-                    self.early_file.get_or_insert_with(|| taken.url.clone());
+                if !is_block_coverage
+                    && !is_top
+                    && !name.starts_with('<')
+                    && whole.end > whole.start
+                    && is_app_script(&taken.url)
+                {
+                    self.early_file.get_or_insert_with(|| file_of_url(&taken.url).into());
                 }
                 let script = self.scripts.entry(taken.script_id.clone()).or_insert_with(|| Script {
                     url: taken.url.clone(),
@@ -134,14 +140,17 @@ impl Counts {
         self.maps.extend(map.map(|map| (script.url.clone(), map)));
     }
 
-    #[allow(dead_code)]
-    /// Whether a module's own code ran, so that some of the steps may be those of loading it.
-    pub fn has_loaded(&self, account: u32) -> bool {
-        self.accounts.get(&account).is_some_and(|account| account.has_loaded)
+    pub fn measured_file(&self, mut ledger: Ledger) -> Result<MeasuredFile> {
+        // What an `import()` calls cannot be told from the test, and under Mocha another file may have been first.
+        for test in ledger.tests.iter_mut().filter(|_| matches!(self.owners.runner, Some(Runner::Mocha))) {
+            test.varies |= self.accounts.get(&test.account).is_some_and(|account| account.has_loaded);
+        }
+        let (profile, lengths) = self.profile(&ledger.accounts()?)?;
+        MeasuredFile::of_steps(&profile, &lengths, &ledger)
     }
 
     /// A sample for each function of each account, in their order, and how many each account has.
-    pub fn profile(&self, accounts: &[u32]) -> Result<(Profile, Vec<usize>)> {
+    fn profile(&self, accounts: &[u32]) -> Result<(Profile, Vec<usize>)> {
         let (mut symbols, mut draft) = (SymbolTable::new()?, Draft::default());
         let mut entry_of = crate::memory::filled(self.functions.len(), 0)?;
         let root = draft.add(Draft::TOP, FunctionId::ROOT)?;

@@ -7,9 +7,19 @@ use crate::symbols::{file_of_url, origin_of_file, relative_to};
 /// They start the program or compile it, and their work depends on caches and clocks.
 const LAUNCHERS: [&str; 5] = ["npm", "pnpm", "yarn", "corepack", "tsx"];
 
+/// What a runner calls between and around tests, by its own timers or by the colours of its terminal.
+fn helpers_of(runner: Runner) -> &'static [&'static str] {
+    match runner {
+        Runner::Jest => &["co", "is-generator-fn", "chalk", "ansi-styles"],
+        Runner::Mocha => &["debug", "ms"],
+        Runner::Vitest => &["tinypool", "tinyrainbow", "pathe"],
+        Runner::NodeTest => &[],
+    }
+}
+
 pub struct Owners {
     own_folder: String,
-    runner: Option<Runner>,
+    pub runner: Option<Runner>,
 }
 
 impl Owners {
@@ -33,7 +43,7 @@ impl Owners {
         let is_own = |path: &str| matches!(path.split(['/', '\\']).next(), Some("index.js" | "lib" | "dist"));
         let is_tool = |name: &str| {
             LAUNCHERS.iter().any(|it| name == *it || file.contains(&format!("/node_modules/{it}/node_modules/")))
-                || self.runner.is_some_and(|runner| runner.owns(name))
+                || self.runner.is_some_and(|runner| runner.owns(name) || helpers_of(runner).contains(&name))
         };
         (is_sandboxed || !matches!(self.runner, Some(Runner::Jest)))
             && !relative_to(&file, &self.own_folder).is_some_and(|path| is_own(&path))

@@ -52,6 +52,8 @@ pub struct HookFigures {
     pub cpu: f64,
     pub gc: f64,
     pub loading: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<f64>,
     /// How many tests it is charged to.
     pub tests: usize,
 }
@@ -87,6 +89,7 @@ impl Hooks {
                     cpu: add(row.cpu, figures.cpu),
                     gc: add(row.gc, figures.gc),
                     loading: add(row.loading, figures.loading),
+                    steps: figures.steps.map(|steps| steps + row.steps.unwrap_or(0.0)),
                     tests: row.tests + 1,
                 };
             }

@@ -5,8 +5,8 @@ use super::hooks::{Charge, label_sets};
 use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled};
 use crate::model::{
-    Draft, FunctionId, Functions, LabelRuns, LabelSetId, LineTicks, NodeId, Profile, Samples, Thread, Tree, Unit,
-    Weights,
+    Draft, FunctionId, Functions, LabelRuns, LabelSetId, LineTicks, Metric, NodeId, Profile, Samples, Thread, Tree,
+    Unit, Weights,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -214,13 +214,14 @@ fn profile_of(recording: &Profile, mut shown: Draft, stacks: &[Sums], charges: &
         }
         tests.try_push(entries)?;
     }
-    profile_of_tests(functions, tree, &tests, charges, lines)
+    profile_of_tests(Unit::Milliseconds.into(), functions, tree, &tests, charges, lines)
 }
 
 /// A node, its ticks and its number of samples.
 pub(super) type Stack = (NodeId, f64, u32);
 
 pub(super) fn profile_of_tests(
+    metric: Metric,
     functions: Functions,
     tree: Tree,
     tests: &[Vec<Stack>],
@@ -237,7 +238,7 @@ pub(super) fn profile_of_tests(
         ..Samples::new(collected(stacks.iter().map(|stack| stack.0))?, Weights::Listed(totals))
     };
     let thread = Thread { line_ticks: Arc::new(line_ticks), ..Thread::new(samples) };
-    let profile = Profile::new(Unit::Milliseconds, functions, tree, vec![thread]);
+    let profile = Profile::new(metric, functions, tree, vec![thread]);
     let label_sets = label_sets(0, tests.len() - charges.len(), charges.iter().map(|it| it.test).enumerate());
     Ok(Profile { label_sets, ..profile })
 }

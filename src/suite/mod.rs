@@ -5,6 +5,7 @@
 
 mod blame;
 mod costs;
+mod counted;
 mod frames;
 mod growth;
 mod hooks;
@@ -19,6 +20,7 @@ mod run;
 mod tests;
 
 pub use blame::FunctionChange;
+pub use counted::Ledger;
 pub use frames::Runner;
 pub use growth::{Growth, TestChange, Verdict};
 pub use hooks::HookResult;
@@ -58,7 +60,8 @@ pub struct Suite {
 impl Suite {
     pub fn of(mut files: Vec<MeasuredFile>, outcomes: Vec<Outcome>, root: &Root) -> Result<Self> {
         let (tree, _) = Draft::default().build(1)?;
-        let mut profiles = vec![Profile::new(Unit::Milliseconds, Functions::new()?, tree, Vec::new())];
+        let metric = files.first().map_or(Unit::Milliseconds.into(), |file| file.profile.metric.clone());
+        let mut profiles = vec![Profile::new(metric, Functions::new()?, tree, Vec::new())];
         let mut figures = Vec::new();
         let mut hooks = hooks::Hooks::of(&mut files, &outcomes)?;
         for file in files {

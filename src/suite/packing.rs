@@ -4,12 +4,13 @@ use super::hooks::Charge;
 use super::measuring::{Figures, MeasuredFile, Stack, profile_of_tests};
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
-use crate::model::{Draft, FunctionId, LineTicks, NodeId, Position, Profile};
+use crate::model::{Draft, FunctionId, LineTicks, Metric, NodeId, Position, Profile, Unit};
 use crate::symbols::SymbolTable;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 struct Packed {
+    is_steps: bool,
     /// Name, file, line, column and deopt reason, after `(root)`.
     functions: Vec<(String, String, u32, u32, String)>,
     /// Parent and function, after the root.
@@ -38,8 +39,15 @@ impl MeasuredFile {
         let lines = collected(threads[0].line_ticks.iter().map(|it| (it.node, it.line, it.ticks)))?;
         let nodes = collected(tree.nodes().map(|node| (tree.parent[node].0, tree.function[node])))?;
         let functions = collected(functions.ids().skip(1).map(function))?;
-        let packed =
-            Packed { functions, nodes, figures: self.figures.clone(), charges: self.charges.clone(), stacks, lines };
+        let packed = Packed {
+            is_steps: self.profile.metric.is_steps(),
+            functions,
+            nodes,
+            figures: self.figures.clone(),
+            charges: self.charges.clone(),
+            stacks,
+            lines,
+        };
         serde_json::to_string(&packed).map_err(Error::limit)
     }
 
@@ -56,7 +64,8 @@ impl MeasuredFile {
         packed.nodes.iter().try_for_each(|&(parent, function)| draft.add(parent, ids[function]).map(drop))?;
         let (tree, node_of) = draft.build(symbols.functions.count())?;
         let lines = collected(packed.lines.iter().map(|&(node, line, ticks)| LineTicks { node, line, ticks }))?;
-        let mut profile = profile_of_tests(symbols.functions, tree, &packed.stacks, &packed.charges, lines)?;
+        let metric = if packed.is_steps { Metric::steps() } else { Unit::Milliseconds.into() };
+        let mut profile = profile_of_tests(metric, symbols.functions, tree, &packed.stacks, &packed.charges, lines)?;
         profile.threads[0] = profile.threads[0].with_nodes_mapped(&node_of)?;
         Ok(Self { profile, figures: packed.figures, charges: packed.charges })
     }

@@ -139,6 +139,10 @@ export interface Test {
   gc: number;
   loading: number;
   hooks: number;
+  /** Where steps were counted in place of time. */
+  steps?: number;
+  hookSteps?: number;
+  varies?: true;
   budget: number | null;
   overBudget: boolean;
   overlapping: boolean;

@@ -42,12 +42,17 @@ const TEST_FIGURES = [
   ['Hooks', 'hooks'],
 ] as const;
 
+const STEP_FIGURES = [
+  ['Steps', 'steps'],
+  ['Hooks', 'hookSteps'],
+] as const;
+
 function TestTotals({ report, tests }: { report: Report; tests: Test[] }) {
   const counted = countedTests(report, tests);
   return (
     <dl>
-      {TEST_FIGURES.map(([name, field]) => {
-        const sum = counted.reduce((total, test) => total + test[field], 0);
+      {(report.header.metric === 'steps' ? STEP_FIGURES : TEST_FIGURES).map(([name, field]) => {
+        const sum = counted.reduce((total, test) => total + (test[field] ?? 0), 0);
         return <Figure key={name} name={name} value={formatUnits(report.header, sum)} />;
       })}
     </dl>
@@ -74,7 +79,7 @@ export function Totals({ title, report, ready, children }: Props) {
         <h1 title={title}>{title}</h1>
         <p>
           {header.comparison && `${plural(header.comparison.headRuns, 'run')} against ${header.comparison.baseRuns} · `}
-          {plural(samples, 'sample')}
+          {header.metric === 'steps' ? 'steps, without the work inside built-ins' : plural(samples, 'sample')}
           {header.metric === 'retained' && ' · retained of what was allocated while recording'}
           {isTime &&
             !header.comparison &&

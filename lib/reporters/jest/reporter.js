@@ -1,7 +1,9 @@
 const { relative } = require('node:path');
 const { usesColor } = require('../../output/color.js');
+const { besideCoverage } = require('../../steps/rivals.js');
 const { reporterOptions } = require('../options.js');
 const { TestRun } = require('../test-run.js');
+const { tellWorkers } = require('./steps.js');
 
 /**
  * @import { Config } from '@jest/types'
@@ -25,9 +27,12 @@ class JestReporter {
    * @param {Config.GlobalConfig} globalConfig
    * @param {import('../../../index.js').ReporterOptions} [options]
    */
-  constructor({ reporters, rootDir, shard, watch, watchAll }, options) {
+  constructor({ collectCoverage, coverageProvider, reporters, rootDir, shard, watch, watchAll }, options) {
     const settings = reporterOptions(options);
     this.#sampling = settings.sampling;
+    if (settings.steps && collectCoverage && coverageProvider === 'v8')
+      throw besideCoverage("Jest's v8 coverage provider");
+    tellWorkers(Boolean(settings.steps));
     // Naming any reporter turns Jest's own off.
     this.#showsFailures = !reporters?.some(([name]) => name === 'default' || name === 'agent');
     const color = usesColor(process.stderr);

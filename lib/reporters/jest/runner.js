@@ -3,7 +3,8 @@
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const { join, normalize } = require('node:path');
-const { Recorder } = require('../recorder.js');
+const { newRecorder } = require('../recorder.js');
+const { startEarly, watchFile } = require('./steps.js');
 
 /**
  * @import { Circus, Config } from '@jest/types'
@@ -32,11 +33,11 @@ function fullNameOf(name, parent) {
 }
 
 /**
- * @param {() => Recorder} start Called once the file is loaded: a profile of that would only cost time.
+ * @param {() => import('../recorder.js').AnyRecorder} start Called once the file is loaded: a profile of that would only cost time.
  * @returns {(event: Circus.Event) => void}
  */
 function listenerFor(start) {
-  /** @type {Recorder} */
+  /** @type {import('../recorder.js').AnyRecorder} */
   let recorder;
   /** @type {Map<Circus.Hook, () => void>} */
   const hookEnds = new Map();
@@ -86,10 +87,11 @@ function listenerFor(start) {
  */
 async function runFile(globalConfig, config, environment, runtime, testPath, ...rest) {
   const circus = require(config.cpuprof?.testRunner ?? circusOf(config.rootDir));
-  /** @type {Recorder | undefined} */
+  /** @type {import('../recorder.js').AnyRecorder | undefined} */
   let recorder;
+  const unwatch = config.cpuprof?.sampling?.steps ? watchFile(environment.global, runtime, testPath) : undefined;
   const start = () => {
-    recorder = new Recorder('jest', config.cpuprof?.sampling);
+    recorder = newRecorder('jest', config.cpuprof?.sampling);
     return recorder;
   };
   const [listen, own] = [listenerFor(start), environment.handleTestEvent?.bind(environment)];
@@ -114,7 +116,11 @@ async function runFile(globalConfig, config, environment, runtime, testPath, ...
   } catch (error) {
     finish();
     throw error;
+  } finally {
+    unwatch?.();
   }
 }
+
+startEarly();
 
 module.exports = runFile;

@@ -1,10 +1,13 @@
-// The root hooks that record in the workers of `mocha --parallel`. Elsewhere they do nothing.
+// The root hooks that record in the workers of `mocha --parallel`. Elsewhere this only starts to count steps.
 
 const { send } = require('../mailbox.js');
+const { startEarly } = require('./steps.js');
 const { ORDERS, watchRunnables } = require('./watch.js');
 
 /** @type {(() => void) | undefined} */
 let stop;
+
+startEarly();
 
 exports.mochaHooks = {
   /** @this {import('mocha').Context} */

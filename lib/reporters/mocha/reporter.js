@@ -4,6 +4,7 @@ const { usesColor } = require('../../output/color.js');
 const { openMailbox, receive } = require('../mailbox.js');
 const { optionsFromText } = require('../options.js');
 const { TestRun } = require('../test-run.js');
+const { watchLoading } = require('./steps.js');
 const { ORDERS, watchRunnables } = require('./watch.js');
 
 /** @type {typeof imported} Mocha 12 is an ES module. */
@@ -62,5 +63,7 @@ class MochaReporter extends Mocha.reporters.Spec {
     exit?.(failures || (failure ? 1 : 0));
   }
 }
+
+watchLoading();
 
 module.exports = MochaReporter;

@@ -1,7 +1,7 @@
 // Times Mocha's tests and hooks, in the reporter's process or in a worker.
 
 const { loadedMaps } = require('../loaded-maps.js');
-const { Recorder } = require('../recorder.js');
+const { newRecorder } = require('../recorder.js');
 
 /**
  * @import { Runnable } from 'mocha'
@@ -18,7 +18,7 @@ const ORDERS = 'CPUPROF_RUN_MOCHA';
  * @param {(part: import('../recorder.js').Part) => void} onPart
  */
 function watchRunnables(example, { root, sampling }, onPart) {
-  /** @type {Recorder | undefined} */
+  /** @type {import('../recorder.js').AnyRecorder | undefined} */
   let recorder;
   /** @type {string | undefined} */
   let file;
@@ -41,7 +41,8 @@ function watchRunnables(example, { root, sampling }, onPart) {
     const next = runnable.file ?? (title.startsWith('"before each') ? runnable.ctx?.currentTest?.file : undefined);
     if (file && next && next !== file) flush();
     file = next ?? file;
-    recorder ??= new Recorder('mocha', sampling);
+    if (next && sampling?.steps) require('../steps/accounts.js').enterFile(next);
+    recorder ??= newRecorder('mocha', sampling);
     const own = recorder;
     if (runnable.type === 'hook') {
       const name = `${runnable.parent?.fullTitle() ?? ''} ${title}`.trim();

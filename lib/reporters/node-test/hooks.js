@@ -18,6 +18,11 @@ const isTaken = isChild ? process.env[TAKEN] === 'child' : Boolean(process.env[T
 if (runsTests && isMainThread && !isTaken) {
   process.env[TAKEN] = isChild ? 'child' : 'main';
   const { sampling, outputDir } = optionsFromEnvironment();
+  if (sampling.steps) {
+    const { enterFile, prepareSteps } = require('../steps/accounts.js');
+    prepareSteps('node-test');
+    enterFile(process.argv[1] ?? '');
+  }
   const finish = require('./watch.js').watchTests(sampling);
   if (isChild) {
     const [mailbox, file] = [mailboxOf(pathOf(outputDir), process.ppid), process.argv[1]];

@@ -3,7 +3,7 @@
 const { syncBuiltinESMExports } = require('node:module');
 const runner = require('node:test');
 const { loadedMaps } = require('../loaded-maps.js');
-const { Recorder } = require('../recorder.js');
+const { newRecorder } = require('../recorder.js');
 
 /** @import { TestContext } from 'node:test' */
 
@@ -15,10 +15,10 @@ const HOOKS = ['before', 'beforeEach', 'after', 'afterEach'];
  */
 function watchTests(sampling) {
   const root = process.cwd();
-  /** @type {Recorder | undefined} */
+  /** @type {import('../recorder.js').AnyRecorder | undefined} */
   let knownRecorder;
   const recorder = () => {
-    knownRecorder ??= new Recorder('node-test', sampling);
+    knownRecorder ??= newRecorder('node-test', sampling);
     return knownRecorder;
   };
   /** @type {Map<TestContext, { interruptions: number, parent?: TestContext }>} */

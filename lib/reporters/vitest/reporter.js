@@ -1,6 +1,7 @@
 const { join } = require('node:path');
 const { usesColor } = require('../../output/color.js');
 const { notice } = require('../../output/notice.js');
+const { besideCoverage } = require('../../steps/rivals.js');
 const { reporterOptions } = require('../options.js');
 const { TestRun } = require('../test-run.js');
 
@@ -40,6 +41,8 @@ class VitestReporter {
 
   /** @param {Vitest} vitest */
   onInit(vitest) {
+    const { enabled, provider } = vitest.config.coverage;
+    if (this.#settings.steps && enabled && provider === 'v8') throw besideCoverage("Vitest's v8 coverage provider");
     this.#vitest = vitest;
     this.#setRunner(vitest);
     return keepFailuresShown(vitest);

@@ -6,8 +6,10 @@ import { watchFixtures } from './fixtures.mjs';
 
 /** @import { RunnerTask, RunnerTestCase, RunnerTestSuite } from 'vitest' */
 
+const require = createRequire(import.meta.url);
+
 /** @type {typeof import('../recorder.js')} Through `require`, so that Vite does not transform it. */
-const { Recorder } = createRequire(import.meta.url)('../recorder.js');
+const { newRecorder } = require('../recorder.js');
 
 /**
  * A suite and those around it, from the file inwards.
@@ -49,7 +51,7 @@ const TEAR_DOWN = 'tear-down';
 export default class RecordingRunner extends TestRunner {
   /** @type {{ sampling?: import('../recorder.js').Sampling, root: string }} */
   #orders = this.injectValue('cpuprof');
-  /** @type {InstanceType<typeof Recorder> | undefined} */
+  /** @type {import('../recorder.js').AnyRecorder | undefined} */
   #recorder;
   /** Vitest tells nothing of hooks, so they are what runs between the bodies, where a suite has any. */
   #endHooks = () => {};
@@ -78,10 +80,17 @@ export default class RecordingRunner extends TestRunner {
     this.#turnTo(name && mayBeLast(task, suite) && name);
   }
 
+  /** @param {import('vitest').RunnerTestFile} file */
+  onCollectStart(file) {
+    const { moduleRunner } = /** @type {any} */ (this);
+    if (this.#orders.sampling?.steps) require('./steps.js').watchFile(globalThis, moduleRunner, file.filepath);
+    return super.onCollectStart(file);
+  }
+
   /** @param {RunnerTestSuite} suite */
   async onBeforeRunSuite(suite) {
     await super.onBeforeRunSuite(suite);
-    this.#recorder ??= new Recorder('vitest', this.#orders.sampling);
+    this.#recorder ??= newRecorder('vitest', this.#orders.sampling);
     if (!willRun(suite)) return;
     this.#turnTo(hasHooks(suite, BEFORE_ALL) && nameOf(suite, 'beforeAll'), true);
   }
@@ -103,7 +112,7 @@ export default class RecordingRunner extends TestRunner {
     const unwatch = watchFixtures(test.context, fixtures, (name) =>
       this.#recorder?.recast(test, { name: `fixture ${name}` }),
     );
-    this.#recorder?.begin(test, test.id);
+    this.#recorder?.begin(test, test.id, undefined, nameOf(test.suite, test.name));
     try {
       await TestRunner.getTestFn(test)();
     } finally {

@@ -2,6 +2,7 @@
 
 use super::page::Page;
 use super::suite::{blamed_lines, time};
+use crate::model::Unit;
 use crate::suite::HookResult;
 
 /// In milliseconds: less is not worth a line.
@@ -15,7 +16,7 @@ pub fn add_costliest_hooks(page: &mut Page, place: u32, hooks: &[HookResult]) {
         let parts = [(figures.gc, "GC"), (figures.loading, "loading")].into_iter().filter(|it| it.0 >= LEAST);
         notes.extend(parts.map(|(part, name)| format!("{} {name}", time(part))));
         let place = (hook.project.as_deref(), hook.file.as_deref().unwrap_or_default());
-        blamed_lines(page, &hook.name, place, figures.cpu, &notes, functions)
+        blamed_lines(page, &hook.name, place, (figures.cpu, Unit::Milliseconds), &notes, functions)
     };
     let lines: Vec<_> = costly.into_iter().take(page.options.top.unwrap_or(usize::MAX)).flat_map(lines_of).collect();
     page.add(place, 0.3, &page.heading("Costliest hooks"), lines, "");

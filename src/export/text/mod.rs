@@ -16,6 +16,7 @@ mod outline;
 mod page;
 mod paths;
 mod shell;
+mod steps;
 mod suite;
 mod summary;
 mod tiers;

@@ -4,6 +4,7 @@ use super::growth::add_growth;
 use super::hooks::add_costliest_hooks;
 use super::names::shortened;
 use super::page::{Page, TextOptions};
+use super::steps::add_steps;
 use super::value::format_value;
 use crate::analysis::FunctionRow;
 use crate::model::Unit;
@@ -30,6 +31,13 @@ pub fn suite_text(
     let mut page = Page::new(options);
     let top = options.top.unwrap_or(usize::MAX);
     let mut ran: Vec<_> = results.iter().filter(|test| test.status != Status::Skipped).collect();
+    if let Some(growth) = growth {
+        add_growth(&mut page, growth);
+    }
+    if ran.iter().any(|test| test.figures.steps.is_some()) {
+        add_steps(&mut page, ran, hooks);
+        return page.finish();
+    }
     ran.sort_by(|a, b| b.figures.cpu.total_cmp(&a.figures.cpu));
 
     let over: Vec<_> = ran.iter().filter(|test| test.over_budget).collect();
@@ -59,10 +67,6 @@ pub fn suite_text(
     );
     page.add(0, 1.0, "", [totals], "");
 
-    if let Some(growth) = growth {
-        add_growth(&mut page, growth);
-    }
-
     let costliest = ran.iter().filter(|test| test.figures.cpu > 0.0).take(top);
     let lines: Vec<_> = costliest.flat_map(|test| test_lines(&page, test, Vec::new())).collect();
     page.add(1, 1.0, &page.heading("Costliest tests"), lines, "");
@@ -81,7 +85,7 @@ fn test_lines(page: &Page, test: &TestResult, mut notes: Vec<String>) -> Vec<Str
         notes.push(format!("{} {name}", time(part)));
     }
     notes.extend(figures.allocated.map(|bytes| format!("{} allocated", size(bytes))));
-    blamed_lines(page, test.name, (test.project, test.file), figures.cpu, &notes, &test.functions)
+    blamed_lines(page, test.name, (test.project, test.file), (figures.cpu, Unit::Milliseconds), &notes, &test.functions)
 }
 
 /// A test or a hook, and under it its functions.
@@ -89,15 +93,16 @@ pub(super) fn blamed_lines(
     page: &Page,
     name: &str,
     (project, file): (Option<&str>, &str),
-    cpu: f64,
+    (cost, unit): (f64, Unit),
     notes: &[String],
     functions: &[FunctionRow],
 ) -> Vec<String> {
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
-    let line = |depth, value, name: String, place: &str| cost_line(page, depth, &time(value), &name, place);
+    let line =
+        |depth, value, name: String, place: &str| cost_line(page, depth, &format_value(value, unit), &name, place);
     let place = test_place(project, file);
-    let title = line(0, cpu, page.strong(&page.name(&shortened(name, 200))), &place) + &notes;
-    let blamed = functions.iter().take(FUNCTIONS).filter(|row| row.own >= cpu * NOTABLE_SHARE);
+    let title = line(0, cost, page.strong(&page.name(&shortened(name, 200))), &place) + &notes;
+    let blamed = functions.iter().take(FUNCTIONS).filter(|row| row.own >= cost * NOTABLE_SHARE);
     let functions = blamed.map(|row| {
         line(1, row.own, page.name(&shortened(row.name, 80)), &page.location(row.name, row.file, row.line, row.column))
     });

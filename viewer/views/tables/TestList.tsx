@@ -12,24 +12,25 @@ function noteOf(header: Header, test: Test): string {
     test.overBudget && `over ${formatUnits(header, test.budget ?? 0)}`,
     test.grewFrom !== null && `was ${formatUnits(header, test.grewFrom)}`,
     test.overlapping && 'overlaps',
+    test.varies && 'may vary',
   ];
   return notes.filter(Boolean).join(', ');
 }
 
 function columnsOf(header: Header): Column<TestRow>[] {
-  const time = (label: string, field: 'cpu' | 'gc' | 'wall'): Column<TestRow> => ({
+  const time = (label: string, field: 'steps' | 'cpu' | 'gc' | 'wall'): Column<TestRow> => ({
     label,
-    kind: field === 'cpu' ? 'number' : 'number minor',
-    cell: (test) => formatUnits(header, test[field]),
-    sortValue: (test) => test[field],
+    kind: field === 'cpu' || field === 'steps' ? 'number' : 'number minor',
+    cell: (test) => formatUnits(header, test[field] ?? 0),
+    sortValue: (test) => test[field] ?? 0,
     largestFirst: true,
   });
   const hottestOf = ({ hottest }: Test) => (hottest === null ? '' : labelOf(header, hottest));
   const isAlarming = (test: Test) => test.overBudget || test.status === 'failed' || test.grewFrom !== null;
   return [
-    time('CPU', 'cpu'),
-    time('GC', 'gc'),
-    time('Wall', 'wall'),
+    ...(header.metric === 'steps'
+      ? [time('Steps', 'steps')]
+      : [time('CPU', 'cpu'), time('GC', 'gc'), time('Wall', 'wall')]),
     {
       label: 'Test',
       kind: 'name',
@@ -72,7 +73,7 @@ export function TestList({ report, tests }: { report: Report; tests: Test[] }) {
       report={report}
       label="Tests"
       columns={columnsOf(header)}
-      sortedBy="CPU"
+      sortedBy={header.metric === 'steps' ? 'Steps' : 'CPU'}
       rows={(sort) => sort(testRows(report, tests))}
       enter={enter}
       entered={thread}
