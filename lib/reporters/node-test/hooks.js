@@ -16,8 +16,9 @@ const runsTests = !isTestRunner || isolation.at(-1) === 'none';
 const isTaken = isChild ? process.env[TAKEN] === 'child' : Boolean(process.env[TAKEN]);
 
 if (runsTests && isMainThread && !isTaken) {
-  process.env[TAKEN] = isChild ? 'child' : 'main';
+  // First, or our own variable would be checked for a misspelling in every file's process.
   const { sampling, outputDir } = optionsFromEnvironment();
+  process.env[TAKEN] = isChild ? 'child' : 'main';
   if (sampling.steps) {
     const { enterFile, prepareSteps } = require('../steps/accounts.js');
     prepareSteps('node-test');
