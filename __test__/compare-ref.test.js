@@ -60,6 +60,20 @@ test('from a subfolder, each side runs its own workspace packages, and their fun
   assertUntouched();
 });
 
+test('under --steps, one run of each side gives the verdict', async () => {
+  const { top, env } = repository();
+  const args = ['compare', '--base-ref', 'main', '--steps', '--json', '--', 'node', 'packages/app/main.js'];
+  const outcome = async (...words) => {
+    const { verdict, total } = JSON.parse((await cpuprof(top, words, { env })).stdout);
+    return [verdict, total.delta];
+  };
+  assert.deepEqual(await outcome(...args), ['unchanged', 0]);
+  const same = ['base', 'head'].flatMap((side) => [`--${side}-command`, 'node packages/app/main.js']);
+  assert.deepEqual(await outcome('compare', '--steps', '--json', ...same), ['unchanged', 0]);
+  fs.writeFileSync(join(top, 'packages/lib/index.js'), library('new').replace('1e7', '11e6'));
+  assert.deepEqual(await outcome(...args), ['regression', 1e6]);
+});
+
 test("a workspace's command on the PATH is the base's own", async () => {
   const tool = "#!/usr/bin/env node\nrequire('./main.js');";
   const { top, env, log } = repository({ 'packages/app/tool.js': tool });

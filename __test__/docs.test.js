@@ -90,6 +90,11 @@ describe('examples', () => {
         ...files,
         ...Object.fromEntries(PROFILES.map((name) => [`${name}.cpuprofile`, recorded])),
       });
+      if (blocks.some(({ text }) => text.includes('--base-ref')))
+        run(
+          folder,
+          'git init -b main && git add *.js* && git -c user.name=test -c user.email=test@example.com commit -m Start',
+        );
       for (const block of blocks) {
         if (block.language === 'ts') fs.writeFileSync(join(folder, 'src/main.ts'), block.text);
         if (block.language === 'js') {

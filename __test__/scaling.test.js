@@ -25,6 +25,12 @@ test('time in a built-in counts, and its caller is blamed', () => {
   );
 });
 
+test('a function is blamed though V8 loses its frame in a built-in', () => {
+  const count = (list) => dedupe(list).length;
+  const input = (size) => Array.from({ length: size }, (_, index) => index);
+  assert.equal(scaling(count, { sizes: [500, 2000], input }).blame.name, 'dedupe');
+});
+
 test('each call gets a fresh input, whose making is neither timed nor blamed', () => {
   function sortOnce(list) {
     assert.ok(!list.isUsed);

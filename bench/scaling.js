@@ -57,7 +57,7 @@ const QUADRATIC = ['dedupe', 'drain'];
 /** @param {string} name */
 async function tryOnce(name) {
   const start = performance.now();
-  const { exponent, blame } = await scaling(CASES[name], { sizes: [2000, 8000, 32000], input: ids });
+  const { exponent, blame } = await scaling(CASES[name], { sizes: [1000, 4000, 16000], input: ids });
   console.log(JSON.stringify({ exponent, blamed: blame?.name, ms: performance.now() - start }));
 }
 

@@ -23,4 +23,7 @@ function perThread(name, create) {
   return values.get(name);
 }
 
-module.exports = { perThread };
+/** @param {string} name */
+const isOnThread = (name) => values.has(name);
+
+module.exports = { isOnThread, perThread };

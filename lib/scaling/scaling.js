@@ -2,7 +2,12 @@ const { native } = require('../addon.js');
 const { check, checkOptions, is, rule } = require('../arguments.js');
 const { partsOf } = require('../profile/profile.js');
 const { ownWork } = require('../record/notes.js');
+const { perThread } = require('../record/thread-state.js');
+const { isCounting } = require('../steps/counter.js');
 const { finish, timeCalls } = require('./timed-calls.js');
+
+const UNDER_STEPS =
+  'counting steps slows JavaScript but not built-ins, so the times of scaling() are not real, and its exponent can miss growth in a built-in';
 
 const IS_SIZES = rule(
   'a list of two or more different numbers above 0',
@@ -22,6 +27,7 @@ function scaling(fn, options) {
   check('fn', fn, is.function);
   checkOptions(check('options', options, is.object), { sizes: IS_SIZES, input: is.function });
   const sizes = check('sizes', options.sizes, IS_SIZES).toSorted((a, b) => a - b);
+  if (isCounting()) perThread('scaling notice', () => require('../output/notice.js').notice(UNDER_STEPS));
   return finish(timeCalls(fn, sizes, check('input', options.input, is.function)), ({ calls, small, large }) =>
     ownWork(() => {
       const [from, to] = [small, large].map(({ profile }) => partsOf(profile).handle);

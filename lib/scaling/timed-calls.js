@@ -1,8 +1,9 @@
-// Makes and times the calls of `scaling`. src/analysis/scaling.rs knows this file and `makeScalingInput` by name.
+// Makes and times the calls of `scaling`. src/analysis/scaling.rs knows this file, `repeat` and `makeScalingInput` by name.
 
 const { native } = require('../addon.js');
 const { ownWork } = require('../record/notes.js');
 const { startRecording } = require('../record/recording.js');
+const { isCounting } = require('../steps/counter.js');
 
 /**
  * @typedef {{ cpu: number, wall: number }} Call In microseconds.
@@ -15,13 +16,34 @@ const { startRecording } = require('../record/recording.js');
  */
 
 /** The sizes take turns in short rounds, so that a change in the machine's speed falls on all alike. */
-const SCHEDULE = {
-  small: { calls: Infinity, micros: 40_000 },
+const BY_TIME = {
+  lead: { calls: Infinity, micros: 20_000 },
+  small: { calls: Infinity, micros: 30_000 },
   large: { calls: Infinity, micros: 150_000 },
   round: { calls: 50, micros: 3000 },
+  /** A call with this much CPU time has warmed itself up, and is not made again. */
+  longCall: 200_000,
   /** @type {(rounds: number, micros: number) => boolean} */
-  isDone: (rounds, micros) => (rounds >= 4 && micros > 700_000) || (rounds >= 2 && micros > 1_500_000),
+  isDone: (rounds, micros) => (rounds >= 4 && micros > 700_000) || (rounds >= 2 && micros > 1_000_000),
 };
+
+/**
+ * Where steps are counted, the number of calls must not depend on the clock.
+ * @type {typeof BY_TIME}
+ */
+const BY_COUNT = {
+  lead: { calls: 10, micros: Infinity },
+  small: { calls: 10, micros: Infinity },
+  large: { calls: 1, micros: Infinity },
+  round: { calls: 3, micros: Infinity },
+  longCall: Infinity,
+  isDone: (rounds) => rounds >= 3,
+};
+
+/** Short, since a function that does little but call built-ins is in few samples. */
+const INTERVAL_MS = 0.2;
+
+const EMPTY_ROUND = { calls: 50, micros: Infinity };
 
 /**
  * V8 does not inline through a proxy, so it can neither drop an unused result's work nor merge the frames.
@@ -42,6 +64,7 @@ function* timeCalls(fn, sizes, input) {
   const makeInput = opaque(function makeScalingInput(/** @type {number} */ size) {
     return maker(size);
   });
+  const schedule = isCounting() ? BY_COUNT : BY_TIME;
   let isAsync = false;
   const nothing = opaque(() => (isAsync ? Promise.resolve() : undefined));
 
@@ -63,27 +86,34 @@ function* timeCalls(fn, sizes, input) {
     return calls;
   }
 
-  /** @type {(size: number, limit: Limit) => Work<import('../../index.js').Recording>} */
+  /** @type {(size: number, limit: Limit) => Work<[import('../../index.js').Recording, Call[]]>} */
   function* record(size, limit) {
-    const { end } = ownWork(() => startRecording('scaling'));
+    const { end } = ownWork(() => startRecording('scaling', { interval: INTERVAL_MS }));
+    let calls;
     let recording;
     try {
-      yield* repeat(measured, () => makeInput(size), limit);
+      // At a large size, a function may spend so long in built-ins that no sample has its frame.
+      yield* repeat(measured, () => makeInput(sizes[0]), schedule.lead);
+      calls = yield* repeat(measured, () => makeInput(size), limit);
     } finally {
       recording = ownWork(end);
     }
-    return recording;
+    return [recording, calls];
   }
 
   const start = now();
-  // The recorded calls are the warm-up of the timed ones.
-  const small = yield* record(sizes[0], SCHEDULE.small);
-  const large = yield* record(sizes[sizes.length - 1], SCHEDULE.large);
   /** @type {Series[]} */
   const [empty, ...series] = [0, ...sizes].map((size) => ({ size, rounds: [] }));
-  while (!SCHEDULE.isDone(empty.rounds.length, now() - start)) {
-    for (const { size, rounds } of series) rounds.push(yield* repeat(measured, () => makeInput(size), SCHEDULE.round));
-    empty.rounds.push(yield* repeat(nothing, () => {}, SCHEDULE.round));
+  const [largest] = series.slice(-1);
+  // The recorded calls are the warm-up of the timed ones.
+  const [small] = yield* record(sizes[0], schedule.small);
+  const [large, recorded] = yield* record(largest.size, schedule.large);
+  const isLong = recorded[0].cpu > schedule.longCall;
+  if (isLong) largest.rounds.push(recorded);
+  while (!schedule.isDone(empty.rounds.length, now() - start)) {
+    for (const { size, rounds } of isLong ? series.slice(0, -1) : series)
+      rounds.push(yield* repeat(measured, () => makeInput(size), schedule.round));
+    empty.rounds.push(yield* repeat(nothing, () => {}, EMPTY_ROUND));
   }
   return { calls: { sizes: series, empty }, small, large };
 }

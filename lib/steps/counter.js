@@ -3,7 +3,7 @@
 const { dirname } = require('node:path');
 const { json, native } = require('../addon.js');
 const { connect, post } = require('../record/inspector.js');
-const { perThread } = require('../record/thread-state.js');
+const { isOnThread, perThread } = require('../record/thread-state.js');
 const { refuseCoverage } = require('./rivals.js');
 
 /**
@@ -38,6 +38,8 @@ function start() {
 /** The blocks of a function are counted only if it is compiled after this. */
 const startCounting = () => perThread('step counter', start);
 
+const isCounting = () => isOnThread('step counter');
+
 /** @param {string | null} runner */
 const newSteps = (runner) => native((addon) => new addon.NativeSteps(OWN_FOLDER, json(runner)));
 
@@ -65,4 +67,4 @@ function place(steps) {
   }
 }
 
-module.exports = { newSteps, place, startCounting, take };
+module.exports = { isCounting, newSteps, place, startCounting, take };

@@ -2,13 +2,17 @@
 
 use super::{Analysis, FunctionRow};
 use crate::error::{Error, Result};
+use crate::load::only_passes_on;
 use crate::memory::filled;
-use crate::model::{Category, FunctionId};
+use crate::model::{Category, FunctionId, NodeId};
 use serde::{Deserialize, Serialize};
 
-/// The script that makes the calls, and its function that makes their inputs.
+/// The script that makes the calls, and its functions that make them and their inputs.
 const DRIVER: &str = "timed-calls.js";
+const CALLER: &str = "repeat";
 const INPUT_MAKER: &str = "makeScalingInput";
+/// The source is read only for a stack with this share of the time.
+const WORTH_A_LOOK: f64 = 0.1;
 /// A CPU clock with larger steps cannot time one call. That of Windows has steps of 15.6 ms.
 const COARSE_STEP: f64 = 500.0;
 /// Some systems count whole microseconds.
@@ -140,15 +144,28 @@ fn shares(analysis: &Analysis) -> Result<Vec<f64>> {
     let is_driver = |id| functions.file_of(id).is_some_and(|file| file.ends_with(DRIVER));
     let maker = functions.ids().find(|&id| functions[id].name == INPUT_MAKER && is_driver(id));
     let own = analysis.node_own()?;
+    let timings = analysis.timings()?;
+    let is_script =
+        |id: FunctionId| matches!(functions[id].category, Category::App | Category::Dependency) && !is_driver(id);
+    // In some built-ins, such as `includes`, V8 loses the innermost frame. The function's other samples tell which it was.
+    let callee = |node: NodeId| {
+        let scripts = tree.children(node).filter(|&child| is_script(tree.function[child]));
+        scripts.max_by(|&a, &b| timings.node_total[a].total_cmp(&timings.node_total[b])).map(|it| tree.function[it])
+    };
+    let passes_on = |node: NodeId| {
+        own[node] > timings.busy() * WORTH_A_LOOK
+            && analysis.profile.threads.iter().any(|thread| only_passes_on(&analysis.profile, thread, node))
+    };
     let (mut owners, mut times) = (filled(tree.count(), Owner::Nobody)?, filled(functions.count(), 0.0)?);
     for node in tree.nodes().skip(1) {
         let id = tree.function[node];
-        owners[node] = match (owners[tree.parent[node]], functions[id].category) {
-            (Owner::Input, _) => Owner::Input,
+        owners[node] = match owners[tree.parent[node]] {
+            Owner::Input => Owner::Input,
             _ if Some(id) == maker => Owner::Input,
+            _ if is_driver(id) && functions[id].name == CALLER => callee(node).map_or(Owner::Nobody, Owner::Function),
             _ if is_driver(id) => Owner::Nobody,
-            (_, Category::App | Category::Dependency) => Owner::Function(id),
-            (caller, _) => caller,
+            _ if is_script(id) => Owner::Function(callee(node).filter(|_| passes_on(node)).unwrap_or(id)),
+            caller => caller,
         };
         if let Owner::Function(owner) = owners[node] {
             times[owner] += own[node];

@@ -63,14 +63,28 @@ fn stays_on_a_call(profile: &Profile, thread: &Thread, node: NodeId) -> bool {
     if function.name == "measure" && file.ends_with("/lib/record/api.js") {
         return true;
     }
+    hottest_line(profile, thread, node).is_some_and(|line| calls_script(&line, &function.name))
+}
+
+/// Whether the node's own time is on a line that can do nothing costly but call another function of a script.
+pub fn only_passes_on(profile: &Profile, thread: &Thread, node: NodeId) -> bool {
+    hottest_line(profile, thread, node).is_some_and(|line| {
+        calls_script(&line, &profile.function_at(node).name)
+            && !KEYWORDS_AND_BUILT_INS.split_whitespace().any(|known| line.contains(&format!(".{known}(")))
+    })
+}
+
+/// Nothing if the function has a loop before that line's end.
+fn hottest_line(profile: &Profile, thread: &Thread, node: NodeId) -> Option<String> {
+    let (function, file) = (profile.function_at(node), profile.functions.file_of(profile.tree.function[node])?);
     let hottest = thread.line_ticks.iter().filter(|ticks| ticks.node == node).max_by_key(|ticks| ticks.ticks);
-    let (Some(hottest), Some(text)) = (hottest, source_text(&profile.sources, file)) else { return false };
+    let (hottest, text) = (hottest?, source_text(&profile.sources, file)?);
     let (first, column) = (function.position.line.max(1) as usize, function.position.column.max(1) as usize);
     let mut lines: Vec<_> = source_lines(&text).take(hottest.line as usize).skip(first - 1).collect();
-    let Some(head) = lines.first_mut() else { return false };
+    let head = lines.first_mut()?;
     *head = head.char_indices().nth(column - 1).map_or("", |(at, _)| &head[at..]);
     let has_loop = lines.iter().any(|line| line.split(is_no_word).any(|word| LOOP_KEYWORDS.contains(&word)));
-    !has_loop && lines.last().is_some_and(|line| calls_script(line, &function.name))
+    lines.last().filter(|_| !has_loop).map(|&line| line.into())
 }
 
 fn calls_script(line: &str, own_name: &str) -> bool {

@@ -15,6 +15,7 @@ use crate::model::{Profile, Unit};
 use crate::source_maps::{SourceMaps, apply_ignore_lists, apply_source_maps};
 use crate::sources::{Project, hide_changed_files, name_app_packages, name_imported_app_packages};
 use crate::transform::{cut_long_samples, limit_label_values};
+pub use hidden_loops::only_passes_on;
 use hidden_loops::warn_of_hidden_loops;
 use std::sync::Arc;
 

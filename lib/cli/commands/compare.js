@@ -97,7 +97,7 @@ module.exports = {
   usage: 'cpuprof compare --base <input>... --head <input>...',
   about: 'Tell whether a change made it slower',
   flags: [
-    ...['base', 'head', 'base-command', 'head-command', 'base-ref', 'runs', 'output-dir'],
+    ...['base', 'head', 'base-command', 'head-command', 'base-ref', 'steps', 'runs', 'output-dir'],
     ...['threshold', 'json', 'markdown', 'report', 'no-sources'],
     ...SELECTING_FLAGS,
   ],

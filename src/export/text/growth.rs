@@ -114,7 +114,9 @@ fn notes(page: &Page, growth: &Growth) -> Vec<String> {
         share(growth.visible),
         even.unwrap_or_default()
     )];
-    if let Some(most) = growth.max_growth.filter(|&most| most < growth.visible_if_even.unwrap_or(growth.visible) && !growth.fails()) {
+    if let Some(most) =
+        growth.max_growth.filter(|&most| most < growth.visible_if_even.unwrap_or(growth.visible) && !growth.fails())
+    {
         notes.push(format!(
             "The noise of these runs does not support a maxGrowth of {most}. The option steps has no noise."
         ));
