@@ -23,7 +23,7 @@ const SUITES = {
       const { marked } = createRequire(import.meta.url)('marked'), { tests } = createRequire(import.meta.url)('commonmark-spec');
       for (const { section, number, markdown } of tests) it(section + ' ' + number, () => void marked.parse(markdown));`,
     file: 'marked/lib/marked.cjs',
-    anchor: '    lex(src) {',
+    anchor: '\n  lex(src) {',
     culprit: 'countColumns',
     call: (/** @type {number} */ size) => `countColumns(src, ${size});`,
     source: `function countColumns(text, steps) {
@@ -58,6 +58,7 @@ function suiteOf(name) {
   const { test, file, anchor, call, source, culprit } = SUITES[name];
   const library = join(cwd, 'node_modules', file);
   const original = fs.readFileSync(library, 'utf8');
+  if (!original.includes(anchor)) throw new Error(`${file} has no place for the change`);
   fs.writeFileSync(join(cwd, `${name}.mjs`), test);
   /** @type {(size: number, output: string, options?: object) => { failed: boolean, named: boolean, costs: number[], cost: number }} */
   const run = (size, output, options) => {

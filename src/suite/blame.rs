@@ -22,7 +22,7 @@ pub struct FunctionChange {
 pub fn function_changes(base: &Run, head: &Run, pairs: &[Pair]) -> Vec<FunctionChange> {
     let mut changes: Vec<FunctionChange> = Vec::new();
     let mut index_of = HashMap::default();
-    let mut namesakes: HashMap<(usize, Option<u32>, Option<u32>), (f64, Option<&Place>)> = HashMap::default();
+    let mut namesakes: HashMap<_, (f64, Option<&Place>)> = HashMap::default();
     let [before, now] = totals(pairs);
     let scales =
         [scale_of(base, pairs.iter().map(|it| it.base), before), scale_of(head, pairs.iter().map(|it| it.head), now)];
