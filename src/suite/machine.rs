@@ -5,7 +5,7 @@ use super::blame::FunctionChange;
 use super::run::{Pair, totals};
 
 /// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
-const WINDOW: usize = 15;
+const WINDOW: usize = 31;
 const LEAST_WITNESSES: usize = 8;
 /// Without the runner as a witness, a slower machine explains this much growth of all functions alike.
 pub const MOST_UNWITNESSED: f64 = 1.5;
