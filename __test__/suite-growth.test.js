@@ -37,7 +37,7 @@ test('growth that is spread over small tests is a regression, and names its func
 test('a passing run says what it compared and could have seen', async () => {
   const { status, stdout } = await compare(run(USUAL), run(USUAL, { edit: (tests) => (tests[7].name = 'new') }));
   assert.equal(status, 0);
-  assert.match(stdout, /^Unchanged.*\nCompared 299 of 300 tests with abcdef0, .* would show is [67]\.\d%\.\n$/);
+  assert.match(stdout, /^Unchanged.*\nCompared 299 of 300 tests with abcdef0, .* would show is 8\.\d%\.\n$/);
 });
 
 for (const [what, head, verdict] of [

@@ -2,7 +2,7 @@
 
 use super::blame::{FunctionChange, function_changes};
 use super::machine::{MOST_UNWITNESSED, Machine};
-use super::noise::{Noise, SuiteNoise};
+use super::noise::{Noise, SuiteNoise, has_culprit};
 use super::run::{Origin, Pair, Run, totals};
 use crate::model::Unit;
 use serde::Serialize;
@@ -85,7 +85,9 @@ impl Growth {
 
         let (expected, most) = (before * machine.slowness, max_growth.unwrap_or(1.0));
         let is_over = |before: f64, now: f64| now > before && now >= before * most;
-        let suite_grew = is_over(expected, now) && now - suite_noise.spike > expected * suite_noise.factor;
+        let is_blamed = has_culprit(&functions, now - expected, machine, sample);
+        let factor = if is_blamed { suite_noise.with_culprit } else { suite_noise.factor };
+        let suite_grew = is_over(expected, now) && now - suite_noise.spike > expected * factor;
         let change = |pair: &Pair| TestChange {
             index: pair.index,
             file: pair.head.file.clone(),
@@ -112,7 +114,7 @@ impl Growth {
         } else {
             Verdict::Unchanged
         };
-        let visible = suite_noise.factor + if expected > 0.0 { suite_noise.spike / expected } else { 0.0 };
+        let visible = factor + if expected > 0.0 { suite_noise.spike / expected } else { 0.0 };
         Ok(Self {
             verdict,
             unit: if is_exact { Unit::None } else { Unit::Milliseconds },

@@ -5,7 +5,7 @@ use super::blame::FunctionChange;
 use super::run::{Pair, totals};
 
 /// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
-const WINDOW: usize = 31;
+const WINDOW: usize = 7;
 const LEAST_WITNESSES: usize = 8;
 /// Without the runner as a witness, a slower machine explains this much growth of all functions alike.
 pub const MOST_UNWITNESSED: f64 = 1.5;
@@ -19,6 +19,8 @@ const CHANGED: f64 = 3.0;
 const TRUST_IN_RUNNER: f64 = 2.0;
 /// Of the earlier run's time. With less unchanged, the functions tell nothing.
 const LEAST_UNCHANGED: f64 = 0.25;
+/// The runner's system calls feel a busy core more than tests do: by this share of the logarithm, up to this much of it.
+const RUNNERS_EXCESS: (f64, f64) = (0.3, 0.1);
 const CANDIDATES: u32 = 50;
 
 #[derive(Clone, Copy)]
@@ -39,16 +41,14 @@ impl Machine {
         let whole @ [base, head] = totals(pairs);
         let groups = groups_of(whole, functions, sample);
         let errors = |slowness: f64| {
-            groups.iter().map(move |&[base, head]| {
-                let expected = base * slowness;
-                let variance = sample * (head + expected * slowness) + (JITTER * head.max(expected)).powi(2);
-                (base, ((head - expected).powi(2) / variance).min(CHANGED.powi(2)))
-            })
+            let error = move |times| standard_errors(times, slowness, sample).powi(2).min(CHANGED.powi(2));
+            groups.iter().map(move |&times| (times[0], error(times)))
         };
+        let likeliest = 1.0 - RUNNERS_EXCESS.0.min(RUNNERS_EXCESS.1 / claimed.ln().abs());
         // A part of 0 is the same speed, and 1 is all that the runner claims. Other code feels a busy core more or
         // less than the runner does, so the functions choose between.
         let misfit = |part: f64| {
-            let doubt = witness.map_or(0.0, |_| (TRUST_IN_RUNNER * (1.0 - part)).powi(2));
+            let doubt = witness.map_or(0.0, |_| (TRUST_IN_RUNNER * (1.0 - part / likeliest)).powi(2));
             doubt + errors(claimed.powf(part)).map(|it| it.1).sum::<f64>()
         };
         // The compiler moves time between functions, which must not undo all of a slowdown that the runner saw.
@@ -65,6 +65,12 @@ impl Machine {
     pub fn witnessed(self) -> f64 {
         if self.unrest.is_some() { self.slowness.max(1.0) } else { 1.0 }
     }
+}
+
+/// How far a function's time in the later run is above what the earlier one and the machine lead one to expect.
+pub fn standard_errors([base, head]: [f64; 2], slowness: f64, sample: f64) -> f64 {
+    let expected = base * slowness;
+    (head - expected) / (sample * (head + expected * slowness) + (JITTER * head.max(expected)).powi(2)).sqrt()
 }
 
 /// Its mean and its unrest, each weighed by the tests' times.

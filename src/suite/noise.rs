@@ -1,7 +1,8 @@
 //! How much a test's CPU time, and a whole suite's, may grow by chance. Most tests of a run have not changed, so they
 //! show it. bench/gate.js measures what these constants let through and what they miss.
 
-use super::machine::{MOST_UNWITNESSED, Machine};
+use super::blame::FunctionChange;
+use super::machine::{MOST_UNWITNESSED, Machine, standard_errors};
 use super::run::Pair;
 
 /// In milliseconds. One compilation, or one collection that no sample saw, can land on any test.
@@ -25,7 +26,12 @@ const TEST_ERROR: f64 = 0.15;
 const UNREST_ERROR: f64 = 0.17;
 /// In milliseconds: that of compiling, which rules a suite of a few.
 const START_ERROR: f64 = 0.7;
-const STANDARD_ERRORS: f64 = 2.5;
+const STANDARD_ERRORS: f64 = 3.2;
+/// Fewer are enough where the samples show by themselves, this clearly, which function grew.
+const ERRORS_WITH_CULPRIT: f64 = 1.3;
+const ERRORS_OF_CULPRIT: f64 = 2.6;
+/// A culprit grew in this many tests, so that it is no compilation.
+const LEAST_TESTS_OF_CULPRIT: usize = 3;
 
 /// Of one test.
 #[derive(Clone, Copy)]
@@ -65,10 +71,12 @@ pub struct SuiteNoise {
     pub factor: f64,
     /// In milliseconds, the growth of the one test that grew most, as far as a compilation may explain it.
     pub spike: f64,
+    /// The factor for growth that has a culprit.
+    pub with_culprit: f64,
 }
 
 impl SuiteNoise {
-    pub const NONE: Self = Self { factor: 1.0, spike: 0.0 };
+    pub const NONE: Self = Self { factor: 1.0, spike: 0.0, with_culprit: 1.0 };
 
     pub fn of(pairs: &[Pair], machine: Machine) -> Self {
         let times = || pairs.iter().map(Pair::costs).map(|[before, now]| (before * machine.slowness, now));
@@ -81,8 +89,22 @@ impl SuiteNoise {
             + LEAST_ERROR.powi(2)
             + (UNREST_ERROR * machine.unrest.unwrap_or(0.0)).powi(2);
         let spike = times().map(|(before, now)| now - before).fold(0.0, f64::max).min(NOISE_FLOOR);
-        Self { factor: (STANDARD_ERRORS * variance.sqrt()).exp(), spike }
+        let [factor, with_culprit] = [STANDARD_ERRORS, ERRORS_WITH_CULPRIT].map(|it| (it * variance.sqrt()).exp());
+        Self { factor, spike, with_culprit }
     }
+}
+
+/// Whether one function clearly makes up a third of the suite's `growth`. Inlining moves time between a function and its
+/// caller or callees, so what those have lost is taken off.
+pub fn has_culprit(functions: &[FunctionChange], growth: f64, machine: Machine, sample: f64) -> bool {
+    let gain = |it: &FunctionChange| it.head - it.base * machine.slowness;
+    let Some(most) = functions.iter().max_by(|a, b| gain(a).total_cmp(&gain(b))) else { return false };
+    let calls = |a: &FunctionChange, b: &FunctionChange| b.place.caller.as_ref() == Some(&a.place.name);
+    let losers = functions.iter().filter(|it| gain(it) < 0.0 && (calls(it, most) || calls(most, it)));
+    let net = most.head + losers.map(gain).sum::<f64>();
+    most.tests >= LEAST_TESTS_OF_CULPRIT
+        && net - most.base * machine.slowness >= growth / 3.0
+        && standard_errors([most.base, net], machine.slowness, sample) >= ERRORS_OF_CULPRIT
 }
 
 /// A tenth of the values lie below the first, and a tenth above the last.
