@@ -50,9 +50,12 @@ const newSteps = (runner) => native((addon) => new addon.NativeSteps(OWN_FOLDER,
  */
 function take(steps, account = 0) {
   const { session, scripts } = startCounting();
-  /** @type {{ result: { scriptId: string }[] }} */
+  /** @type {{ result: { scriptId: string, url: string }[] }} */
   const { result } = post(session, 'Profiler.takePreciseCoverage');
-  if (steps) native(() => steps.add(account, json(result.map((it) => ({ ...it, ...scripts.get(it.scriptId) })))));
+  if (!steps) return;
+  // Node's own scripts are most of a take, and would only be parsed to be dropped.
+  const taken = result.filter(({ url }) => !url.startsWith('node:'));
+  native(() => steps.add(account, json(taken.map((it) => ({ ...it, ...scripts.get(it.scriptId) })))));
 }
 
 /**

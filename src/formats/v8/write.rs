@@ -83,7 +83,8 @@ fn cpuprofile(profile: &Profile, repaired: bool) -> Result<Vec<u8>> {
     let (start, end) = thread.extent().unwrap_or_default();
     let mut own = filled(tree.count(), 0.0)?;
     samples.each_sum(own.len(), |node, ticks, _| own[node] += ticks)?;
-    let end = if thread.has_timeline() || is_steps { end } else { start + own[1..].iter().sum::<f64>() };
+    let end = if thread.has_timeline() { end } else { start + own[1..].iter().sum::<f64>() };
+    let end = if is_steps { start } else { end };
     write!(out, r#"],"startTime":{},"endTime":{}"#, zero + start, zero + end)?;
     let mut stored = Stored { repaired, gap_node: gap_id, ..stored_of(profile, thread)? };
     stored.clocks = StoredClocks::of(samples)?;
