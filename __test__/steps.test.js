@@ -8,6 +8,8 @@ const { cpuprof, project } = require('./support/cli');
 /** A call with `n` takes n + 1 steps. */
 const counter = (name) => `function ${name}(n) { let sum = 0; for (let i = 0; i < n; i++) sum += i; return sum; }\n`;
 
+const RANDOM = "Math.random() * require('node:vm').runInContext('Math.random()', require('node:vm').createContext())";
+
 async function count(folder, name, ...args) {
   const run = await cpuprof(folder, ['run', '--steps', '-n', '-o', name, '--', process.execPath, ...args]);
   assert.equal(run.status, 0, run.stderr);
@@ -35,7 +37,7 @@ test('run --steps counts every thread, however it ends, and shows no time', asyn
 });
 
 test('one run a side gives a verdict, which renames, moves and random numbers do not touch', async () => {
-  const main = (call, extra) => `${call}(1e6); ${counter('grows')}grows(${extra} + Math.floor(Math.random() * 1e5));`;
+  const main = (call, extra) => `${call}(1e6); ${counter('grows')}grows(${extra} + Math.floor(${RANDOM} * 1e5));`;
   const folder = project({ 'main.js': counter('scan') + main('scan', 0) });
   const compare = async (head) => {
     const { status, stdout } = await cpuprof(folder, ['compare', '--base', 'base', '--head', head, '--json']);
@@ -54,6 +56,22 @@ test('one run a side gives a verdict, which renames, moves and random numbers do
   const { status, verdict, functions } = await compare('more');
   const blamed = functions.filter((it) => it.verdict === 'regression').map(({ name, delta }) => [name, delta]);
   assert.deepEqual([status, verdict, blamed], [1, 'regression', [['grows', 1e5]]]);
+});
+
+const NO_SIGNALS = { skip: process.platform === 'win32' };
+
+test('a child that is stopped at work is counted, and one that is lost stops the comparison', NO_SIGNALS, async () => {
+  const folder = project({
+    'main.js': `const child = require('node:child_process').spawn(process.execPath, ['child.js']);
+      child.stdout.once('data', () => child.kill(process.argv[2]));`,
+    'child.js': `${counter('scan')}scan(5000); require('node:fs').writeSync(1, 'ready');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100); setInterval(() => {}, 1e6);`,
+  });
+  assert.match((await count(folder, 'whole', 'main.js', 'SIGTERM')).stdout, /5001 .* scan /);
+  await count(folder, 'part', 'main.js', 'SIGKILL');
+  const { status, stderr } = await cpuprof(folder, ['compare', '--base', 'whole', '--head', 'part']);
+  assert.equal(status, 2);
+  assert.match(stderr, /lacks some of its steps: no recording from child\.js/);
 });
 
 test("run --steps is refused beside V8's coverage", async () => {

@@ -28,7 +28,8 @@ function seed(name) {
 
 /** @param {{ Math: Math }} global */
 function replaceRandom(global) {
-  global.Math.random = random;
+  // A program may have frozen or replaced it.
+  Reflect.set(Object(global.Math), 'random', random);
 }
 
 module.exports = { replaceRandom, seed };

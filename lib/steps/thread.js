@@ -1,18 +1,50 @@
 // Counts the steps of one thread of `cpuprof run --steps`, and saves them however it ends.
 
 const fs = require('node:fs');
-const { basename } = require('node:path');
+const { basename, join } = require('node:path');
+const vm = require('node:vm');
 const { Worker, isMainThread, threadId } = require('node:worker_threads');
 const { native } = require('../addon.js');
 const { messageOf } = require('../errors.js');
 const { announcedThreads } = require('../record/inbox.js');
 const { connect, post } = require('../record/inspector.js');
+const { ownWork } = require('../record/notes.js');
 const { newSteps, place, startCounting, take } = require('./counter.js');
 const { replaceRandom, seed } = require('./random.js');
 const { watchForCoverage } = require('./rivals.js');
 
 const SAVE = 'cpuprof-native.saveSteps';
-const WORKER_PATIENCE_MS = 5000;
+const TEST_FILE = /\.(test|spec)\.\w+$|[\\/]__tests__[\\/]/;
+const DRAFT = '.draft';
+const PATIENCE_MS = 10_000;
+
+/** @param {() => boolean} isBusy */
+function waitWhile(isBusy) {
+  const sleeper = new Int32Array(new SharedArrayBuffer(4));
+  for (let waited = 0; waited < PATIENCE_MS && isBusy(); waited += 10) Atomics.wait(sleeper, 0, 0, 10);
+}
+
+/**
+ * Jest and Vitest kill a child that takes half a second to end, and saving can take longer.
+ * @param {string} inbox
+ * @param {import('../record/probes/patches.js').Patches} patches
+ */
+function delayKills(inbox, patches) {
+  /** @param {number} pid */
+  const isSaving = (pid) =>
+    fs.existsSync(inbox) &&
+    announcedThreads(inbox).some(
+      (it) => it.pid === pid && !it.failure && fs.existsSync(join(inbox, `${it.id}.cpuprofile${DRAFT}`)),
+    );
+  /** @type {ProxyHandler<any>} */
+  const waitsFirst = {
+    apply(kill, child, args) {
+      waitWhile(() => isSaving(child.pid));
+      return Reflect.apply(kill, child, args);
+    },
+  };
+  patches.wrap(require('node:child_process').ChildProcess.prototype, 'kill', (kill) => new Proxy(kill, waitsFirst));
+}
 
 /**
  * A worker that is terminated runs no more JavaScript. The inspector reaches it before that, even in a loop or a wait.
@@ -30,7 +62,6 @@ function watchWorkers(inbox, patches) {
   post(session, 'NodeWorker.enable', { waitForDebuggerOnStart: false });
   const params = { expression: `process[Symbol.for('${SAVE}')]?.()` };
   const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params });
-  const sleeper = new Int32Array(new SharedArrayBuffer(4));
   /** @param {number} worker */
   function save(worker) {
     const sessionId = sessions.get(worker);
@@ -39,7 +70,7 @@ function watchWorkers(inbox, patches) {
     const isOwing = () =>
       announcedThreads(inbox).some((it) => it.id.endsWith(`-${process.pid}-${worker}`) && !it.isFinished);
     if (isOwing()) post(session, 'NodeWorker.sendMessageToWorker', { sessionId, message });
-    for (let waited = 0; waited < WORKER_PATIENCE_MS && isOwing(); waited += 10) Atomics.wait(sleeper, 0, 0, 10);
+    waitWhile(isOwing);
   }
   /** @type {ProxyHandler<any>} */
   const savesFirst = {
@@ -50,6 +81,29 @@ function watchWorkers(inbox, patches) {
   };
   patches.wrap(Worker.prototype, 'terminate', (terminate) => new Proxy(terminate, savesFirst));
   return () => [...sessions.keys()].forEach(save);
+}
+
+/**
+ * Folders are left out of the seeds, since the two sides of a comparison lie in different ones.
+ * @param {import('../record/probes/patches.js').Patches} patches
+ */
+function seedThread(patches) {
+  seed([threadId, ...process.argv.slice(1).map((word) => basename(word))].join(' '));
+  replaceRandom(globalThis);
+  // A runner's workers look alike, and get their files in any order.
+  startCounting().session.on(
+    'Debugger.scriptParsed',
+    ({ params: { url } }) => TEST_FILE.test(url) && seed(basename(url)),
+  );
+  /** @type {ProxyHandler<any>} */
+  const seedsSandbox = {
+    apply(createContext, self, args) {
+      const context = Reflect.apply(createContext, self, args);
+      replaceRandom({ Math: vm.runInContext('Math', context, 'node:vm') });
+      return context;
+    },
+  };
+  patches.wrap(vm, 'createContext', (createContext) => new Proxy(createContext, seedsSandbox));
 }
 
 /**
@@ -75,27 +129,25 @@ function countThread(inbox, path, threadName, patches) {
   if (!attempt(startCounting)) return () => {};
   const steps = newSteps(null);
   const saveWorkers = isMainThread ? watchWorkers(inbox, patches) : undefined;
-  // Folders are left out, since the two sides of a comparison lie in different ones.
-  seed([threadId, ...process.argv.slice(1).map((word) => basename(word))].join(' '));
-  replaceRandom(globalThis);
+  seedThread(patches);
   /** @type {Error | undefined} */
   let rival;
   watchForCoverage(patches, (error) => {
     rival = error;
   });
-  function save() {
-    attempt(() => {
-      if (rival) throw rival;
-      take(steps);
-      place(steps);
-      writeFileSync(
-        `${path}.draft`,
-        native(() => steps.toCpuprofile(threadName(), threadId)),
-      );
-      renameSync(`${path}.draft`, path);
-      saveWorkers?.();
-    });
+  function write() {
+    if (rival) throw rival;
+    writeFileSync(path + DRAFT, '');
+    take(steps);
+    place(steps);
+    const bytes = native(() => steps.toCpuprofile(threadName(), threadId));
+    writeFileSync(path + DRAFT, bytes);
+    renameSync(path + DRAFT, path);
+    saveWorkers?.();
   }
+  // A signal waits for work of ours.
+  const save = () => void ownWork(() => attempt(write));
+  delayKills(inbox, patches);
   Object.defineProperty(process, Symbol.for(SAVE), { value: save, configurable: true });
   return save;
 }

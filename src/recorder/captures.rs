@@ -267,6 +267,10 @@ impl Recorder {
         changes.1.then(service::guard_signals);
     }
 
+    pub(super) fn is_saved_by_script(&self) -> bool {
+        self.captures.iter().flat_map(|it| &it.destinations).any(|it| matches!(it, Destination::Script))
+    }
+
     /// Saves every capture for good. They stay, in case the program goes on after all.
     pub(super) fn end(&mut self, thread: &Thread, access: Access) {
         if self.captures.is_empty() || std::mem::replace(&mut self.has_ended, true) {

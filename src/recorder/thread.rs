@@ -198,7 +198,9 @@ impl Thread {
         if self.requests.load(SeqCst) == 0 || try_lock(&self.recorder).is_some_and(|it| it.notes.is_in_own_work()) {
             return;
         }
-        if self.take_request(Request::Die) {
+        // The service thread ends one whose loop does not turn in time.
+        let waits = access != Access::Script && try_lock(&self.recorder).is_some_and(|it| it.is_saved_by_script());
+        if !waits && self.take_request(Request::Die) {
             endings::save_and_stand_still(self, access);
         }
         try_lock(&self.recorder).into_iter().for_each(|mut recorder| recorder.serve(self, access));

@@ -20,17 +20,20 @@ fn helpers_of(runner: Runner) -> &'static [&'static str] {
 pub struct Owners {
     own_folder: String,
     pub runner: Option<Runner>,
+    /// Vitest's main thread finds and compiles the files, with packages that no list could hold.
+    only_leads: bool,
 }
 
 impl Owners {
     pub fn new(own_folder: &str, runner: Option<Runner>) -> Self {
-        Self { own_folder: file_of_url(own_folder).into(), runner }
+        Self { own_folder: file_of_url(own_folder).into(), runner, only_leads: false }
     }
 
     /// A thread of any command may turn out to be a test runner's.
     pub fn notice(&mut self, url: &str) {
+        self.only_leads |= url.contains("/vitest/dist/chunks/cli-api");
         self.runner = self.runner.or_else(|| match &*origin_of_file(&file_of_url(url)).1 {
-            "jest-runtime" => Some(Runner::Jest),
+            "jest-runtime" | "jest-haste-map" => Some(Runner::Jest),
             "mocha" => Some(Runner::Mocha),
             "vitest" => Some(Runner::Vitest),
             _ => None,
@@ -46,10 +49,10 @@ impl Owners {
                 || self.runner.is_some_and(|runner| runner.owns(name) || helpers_of(runner).contains(&name))
         };
         (is_sandboxed || !matches!(self.runner, Some(Runner::Jest)))
-            && !relative_to(&file, &self.own_folder).is_some_and(|path| is_own(&path))
+            && !relative_to(&file, &self.own_folder).is_some_and(is_own)
             && match origin_of_file(&file) {
                 (Category::App, _) => true,
-                (Category::Dependency, package) => !is_tool(&package),
+                (Category::Dependency, package) => !self.only_leads && !is_tool(&package),
                 _ => false,
             }
     }

@@ -3,7 +3,7 @@
 use super::matching::Matching;
 use super::{Change, Comparison, Design, Verdict, times};
 use crate::analysis::Analysis;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected};
 use crate::parallel::sort;
 use foldhash::HashMap;
@@ -13,6 +13,11 @@ use std::hash::Hash;
 const LEAST_SHARE: f64 = 0.01;
 
 pub fn compare(runs: Vec<Analysis>, base_count: usize, threshold: f64, design: Design) -> Result<Comparison> {
+    for warnings in runs.iter().map(|run| run.profile.all_warnings()) {
+        if let Some(lost) = warnings.iter().find(|warning| warning.code == "missing-recording") {
+            return Err(Error::invalid_argument(format_args!("a run lacks some of its steps: {}", lost.message)));
+        }
+    }
     let matching = Matching::of(&runs, base_count)?;
     let (busy, own) = times(&runs, &matching)?;
     let change = |name: &str, steps: &[f64]| {
