@@ -45,6 +45,7 @@ for (const [what, head, verdict] of [
   ['a faster machine', run(USUAL, { slowness: 0.6 }), 'unchanged'],
   ['growth on a slower machine', run(GROWN, { slowness: 1.4 }), 'regression'],
   ['growth that a faster machine hides', run(GROWN, { slowness: 0.7 }), 'regression'],
+  ['growth beside a runner that alone got slower', run(GROWN, { runner: 2 }), 'regression'],
   ['growth of all functions alike', run({ scan: 0.78, emit: 0.52 }), 'regression'],
   ['a runner that alone got faster', run(USUAL, { runner: 0.6 }), 'unchanged'],
   ['time that inlining moved, on a slower machine', run({ scan: 0.2, emit: 0.8 }, { slowness: 1.4 }), 'unchanged'],

@@ -85,7 +85,7 @@ impl Growth {
 
         let (expected, most) = (before * machine.slowness, max_growth.unwrap_or(1.0));
         let is_over = |before: f64, now: f64| now > before && now >= before * most;
-        let is_blamed = has_culprit(&functions, now - expected, machine, sample);
+        let is_blamed = has_culprit(&functions, now - expected, machine.slowness, sample);
         let factor = if is_blamed { suite_noise.with_culprit } else { suite_noise.factor };
         let suite_grew = is_over(expected, now) && now - suite_noise.spike > expected * factor;
         let change = |pair: &Pair| TestChange {

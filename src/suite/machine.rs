@@ -2,6 +2,7 @@
 //! tests, and the functions that kept their cost. docs/test-reporters.md has the method.
 
 use super::blame::FunctionChange;
+use super::noise::has_culprit;
 use super::run::{Pair, totals};
 
 /// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
@@ -51,10 +52,15 @@ impl Machine {
             let doubt = witness.map_or(0.0, |_| (TRUST_IN_RUNNER * (1.0 - part / likeliest)).powi(2));
             doubt + errors(claimed.powf(part)).map(|it| it.1).sum::<f64>()
         };
-        // The compiler moves time between functions, which must not undo all of a slowdown that the runner saw.
-        let least = if witness.is_some() && claimed > 1.0 { CANDIDATES / 2 } else { 0 };
-        let parts = (least..=CANDIDATES).rev().map(|step| f64::from(step) / f64::from(CANDIDATES));
-        let best = claimed.powf(parts.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0));
+        let best_from = |least: u32| {
+            let parts = (least..=CANDIDATES).rev().map(|step| f64::from(step) / f64::from(CANDIDATES));
+            claimed.powf(parts.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0))
+        };
+        let mut best = best_from(0);
+        // Inlining moves time between functions, so it takes a culprit to undo most of a slowdown that the runner saw.
+        if witness.is_some() && claimed > 1.0 && !has_culprit(functions, head - base * best, best, sample) {
+            best = best_from(CANDIDATES / 2);
+        }
         let unchanged: f64 = errors(best).filter(|it| it.1 < CHANGED.powi(2)).map(|it| it.0).sum();
         let is_borne_out = unchanged >= LEAST_UNCHANGED * base;
         let slowness = if is_borne_out { best } else { claimed.min(head / base).max(1.0) };

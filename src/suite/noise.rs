@@ -96,15 +96,15 @@ impl SuiteNoise {
 
 /// Whether one function clearly makes up a third of the suite's `growth`. Inlining moves time between a function and its
 /// caller or callees, so what those have lost is taken off.
-pub fn has_culprit(functions: &[FunctionChange], growth: f64, machine: Machine, sample: f64) -> bool {
-    let gain = |it: &FunctionChange| it.head - it.base * machine.slowness;
+pub fn has_culprit(functions: &[FunctionChange], growth: f64, slowness: f64, sample: f64) -> bool {
+    let gain = |it: &FunctionChange| it.head - it.base * slowness;
     let Some(most) = functions.iter().max_by(|a, b| gain(a).total_cmp(&gain(b))) else { return false };
     let calls = |a: &FunctionChange, b: &FunctionChange| b.place.caller.as_ref() == Some(&a.place.name);
     let losers = functions.iter().filter(|it| gain(it) < 0.0 && (calls(it, most) || calls(most, it)));
     let net = most.head + losers.map(gain).sum::<f64>();
     most.tests >= LEAST_TESTS_OF_CULPRIT
-        && net - most.base * machine.slowness >= growth / 3.0
-        && standard_errors([most.base, net], machine.slowness, sample) >= ERRORS_OF_CULPRIT
+        && net - most.base * slowness >= growth / 3.0
+        && standard_errors([most.base, net], slowness, sample) >= ERRORS_OF_CULPRIT
 }
 
 /// A tenth of the values lie below the first, and a tenth above the last.
