@@ -307,7 +307,18 @@ export interface TreeNode extends Readonly<Omit<TreeData, 'children'>> {
   sort(compare: (a: TreeNode, b: TreeNode) => number): this;
   /** Visits this node and all below it, parents first. */
   traverse(visit: (node: TreeNode) => void): void;
+  /** The same nodes in the same order, with no object for each. */
+  toColumns(): TreeColumns;
   toJSON(): TreeData;
+}
+
+export interface TreeColumns {
+  /** The `id` of a function's row, or -1 on the root. */
+  fn: Int32Array;
+  /** An index into these columns, or -1 on the first node. */
+  parent: Int32Array;
+  self: Float64Array;
+  total: Float64Array;
 }
 
 export interface CallOptions {

@@ -44,7 +44,7 @@ pub use split::{Split, Tabled};
 pub use stalls::{StallSearch, cut_out_stalls};
 pub use summary::Summary;
 pub use timings::{Cost, Timings};
-pub use tree_view::{Pruning, TreeKind, TreeView};
+pub use tree_view::{Pruning, TreeColumns, TreeKind, TreeView};
 
 use crate::error::Result;
 use crate::model::Profile;

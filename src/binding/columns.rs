@@ -1,11 +1,11 @@
 //! Large results, as typed arrays.
 
 use super::to_json;
-use crate::analysis::{Analysis, Cost, FlameChart};
+use crate::analysis::{Analysis, Cost, FlameChart, TreeColumns};
 use crate::memory::collected;
 use crate::model::{Category, Function};
 use napi::Env;
-use napi::bindgen_prelude::{Float64ArraySlice, Uint32ArraySlice};
+use napi::bindgen_prelude::{Float64ArraySlice, Int32ArraySlice, Uint32ArraySlice};
 use napi_derive::napi;
 
 /// Every function, by id. JavaScript makes a row only for those that are asked for.
@@ -72,6 +72,29 @@ impl<'env> FlameColumns<'env> {
             depth: Uint32ArraySlice::copy_from(env, chart.depth)?,
             start: Float64ArraySlice::copy_from(env, chart.start)?,
             duration: Float64ArraySlice::copy_from(env, chart.duration)?,
+        })
+    }
+}
+
+/// See [`TreeColumns`].
+#[napi(object, object_from_js = false)]
+pub struct TreePart<'env> {
+    #[napi(js_name = "fn")]
+    pub function: Int32ArraySlice<'env>,
+    pub parent: Int32ArraySlice<'env>,
+    pub own: Float64ArraySlice<'env>,
+    pub total: Float64ArraySlice<'env>,
+    pub first_branch: Option<u32>,
+}
+
+impl<'env> TreePart<'env> {
+    pub fn of(env: &'env Env, columns: TreeColumns) -> napi::Result<Self> {
+        Ok(Self {
+            function: Int32ArraySlice::copy_from(env, columns.function)?,
+            parent: Int32ArraySlice::copy_from(env, columns.parent)?,
+            own: Float64ArraySlice::copy_from(env, columns.own)?,
+            total: Float64ArraySlice::copy_from(env, columns.total)?,
+            first_branch: columns.first_branch,
         })
     }
 }

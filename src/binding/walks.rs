@@ -1,14 +1,14 @@
 //! Results that cross a part at a time. Each call is given its profile, so that `dispose` frees it at once.
 
+use super::columns::TreePart;
 use super::from_json;
 use super::held::Held;
 use super::profile::NativeProfile;
-use crate::analysis::{CallEvent, CallWalker, TreeView};
+use crate::analysis::{CallEvent, CallWalker, TreeColumns, TreeView};
 use crate::memory::TryGrow;
 use napi::Env;
 use napi::bindgen_prelude::{Float64ArraySlice, This};
 use napi_derive::napi;
-use std::ops::Range;
 
 #[napi]
 pub struct NativeTree(Held<TreeView>);
@@ -22,36 +22,41 @@ impl NativeTree {
         Held::by(env, this, view, size).map(Self)
     }
 
-    /// The root, then the profile's total.
+    /// The root's function, self and total, then the profile's total.
     #[napi(catch_unwind)]
     pub fn root(&self, profile: &NativeProfile) -> napi::Result<Vec<f64>> {
-        let analysis = profile.analysis()?;
-        let mut fields = self.fields(profile, 0..1)?;
-        fields.push(analysis.profile.value(analysis.timings()?.total()));
-        Ok(fields)
+        let (analysis, view) = (profile.analysis()?, self.0.get()?);
+        let root = view.branch(0);
+        let values = [root.own, root.total, analysis.timings()?.total()].map(|ticks| analysis.profile.value(ticks));
+        Ok([root.function.0.into()].into_iter().chain(values).collect())
     }
 
+    /// A branch and all below it.
     #[napi(catch_unwind)]
-    pub fn children(&self, profile: &NativeProfile, branch: u32) -> napi::Result<Vec<f64>> {
-        let children = self.0.get_mut()?.children(&*profile.analysis()?, branch as usize)?;
+    pub fn columns<'env>(&self, env: &'env Env, profile: &NativeProfile, branch: u32) -> napi::Result<TreePart<'env>> {
+        self.part(env, |view| Ok(view.columns(&*profile.analysis()?, branch as usize)?))
+    }
+
+    /// What is to become objects: the same, or unless `is_whole` only the children of a large branch.
+    #[napi(catch_unwind)]
+    pub fn unfold<'env>(
+        &self,
+        env: &'env Env,
+        profile: &NativeProfile,
+        branch: u32,
+        is_whole: bool,
+    ) -> napi::Result<TreePart<'env>> {
+        self.part(env, |view| Ok(view.unfold(&*profile.analysis()?, branch as usize, is_whole)?))
+    }
+
+    fn part<'env>(
+        &self,
+        env: &'env Env,
+        make: impl FnOnce(&mut TreeView) -> napi::Result<TreeColumns>,
+    ) -> napi::Result<TreePart<'env>> {
+        let columns = make(&mut *self.0.get_mut()?);
         self.0.set_size(self.0.get()?.size());
-        self.fields(profile, children)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn check_size(&self, profile: &NativeProfile) -> napi::Result<()> {
-        Ok(self.0.get()?.check_size(&*profile.analysis()?)?)
-    }
-
-    /// For each branch: its index, function, self and total.
-    fn fields(&self, profile: &NativeProfile, branches: Range<usize>) -> napi::Result<Vec<f64>> {
-        let profile = &profile.analysis()?.profile;
-        let view = self.0.get()?;
-        let fields = branches.flat_map(|index| {
-            let branch = view.branch(index);
-            [index as f64, branch.function.0.into(), profile.value(branch.own), profile.value(branch.total)]
-        });
-        Ok(fields.collect())
+        TreePart::of(env, columns?)
     }
 }
 

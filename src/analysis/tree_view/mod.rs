@@ -1,5 +1,9 @@
 //! Call trees whose nodes are made on demand. Inverting a tree eagerly would cost nodes × depth.
 
+mod unfolding;
+
+pub use unfolding::TreeColumns;
+
 use super::Analysis;
 use crate::error::{Error, Result};
 use crate::memory::{TryGrow, collected, filled, with_room};
@@ -59,6 +63,8 @@ pub struct TreeView {
     /// While one branch unfolds, the child that each function has.
     child_of: Vec<u32>,
     steps: usize,
+    /// How many nodes it has handed out to become objects.
+    handed_out: usize,
 }
 
 const NO_CHILD: u32 = u32::MAX;
@@ -87,7 +93,7 @@ impl TreeView {
         };
         let root = Branch { function, own, total, level: 0, shares: 0..shares.len(), children: None };
         let child_of = filled(analysis.profile.functions.count(), NO_CHILD)?;
-        Ok(Self { kind, pruning, branches: vec![root], shares, child_of, steps: 0 })
+        Ok(Self { kind, pruning, branches: vec![root], shares, child_of, steps: 0, handed_out: 0 })
     }
 
     /// The bytes that it holds.
@@ -126,61 +132,6 @@ impl TreeView {
         let children = first..self.branches.len();
         self.branches[index].children = Some(children.clone());
         Ok(children)
-    }
-
-    /// Refuses an inverted tree that has too many branches, before any is made. Its size can be nodes × depth.
-    pub fn check_size(&self, analysis: &Analysis) -> Result<()> {
-        let tree = &analysis.profile.tree;
-        let mut shares = Vec::new();
-        let first_level = match self.kind {
-            TreeKind::TopDown | TreeKind::Callees(_) => return Ok(()),
-            TreeKind::BottomUp => {
-                sampled(analysis.node_own()?).try_for_each(|share| shares.try_push(share)).map(|()| 1)?
-            }
-            TreeKind::Callers(id) => tree
-                .outermost_nodes(id)
-                .map(share_of(analysis)?)
-                .try_for_each(|share| shares.try_push(share))
-                .map(|()| 0)?,
-        };
-        let deepest = self.pruning.max_depth.unwrap_or(u32::MAX);
-        let least = self.pruning.min_percent * analysis.timings()?.total() / 100.0;
-        let levels_from = |share: &Share, level: u32| {
-            tree.depth[share.node].min(deepest.saturating_sub(level.saturating_sub(1))) as usize
-        };
-        shares.retain(|share| share.total > 0.0);
-        let most_steps: usize = shares.iter().map(|share| levels_from(share, first_level)).sum();
-        let tallest = shares.iter().map(|share| levels_from(share, first_level)).max().unwrap_or(0);
-        if most_steps <= MOST_BRANCHES || tallest as f64 * 100.0 / self.pruning.min_percent <= MOST_BRANCHES as f64 {
-            return Ok(());
-        }
-        if least == 0.0 && most_steps > MOST_STEPS {
-            return Err(too_large());
-        }
-        // Each entry is some shares at one level, which are still to be grouped into that level's branches.
-        let (mut pending, mut branches, mut steps) = (vec![(0..shares.len(), first_level)], 0, 0);
-        while let Some((range, level)) = pending.pop() {
-            let (mut start, function_of) = (range.start, |share: &Share| tree.function[share.node]);
-            steps += range.len();
-            shares[range.clone()].sort_unstable_by_key(function_of);
-            for group in shares[range].chunk_by_mut(|a, b| function_of(a) == function_of(b)) {
-                let own = start..start + group.len();
-                start = own.end;
-                if group[0].node == NodeId::ROOT || group.iter().map(|share| share.total).sum::<f64>() < least {
-                    continue;
-                }
-                // One stack alone is a chain up to its root.
-                branches += if let [only] = group { levels_from(only, level) } else { 1 };
-                if group.len() > 1 && level < deepest {
-                    group.iter_mut().for_each(|share| share.node = tree.parent[share.node]);
-                    pending.try_push((own, level + 1))?;
-                }
-            }
-            if branches > MOST_BRANCHES || steps > MOST_STEPS {
-                return Err(too_large());
-            }
-        }
-        Ok(())
     }
 
     /// Groups shares by function, and stores them from `place` on.
