@@ -68,6 +68,38 @@ test('inline maps, short and long, in both encodings', () => {
   }
 });
 
+test('a rewrite is noticed, even at the same size and time', () => {
+  const rewrite = (path, text) => {
+    fs.writeFileSync(path, text);
+    fs.utimesSync(path, 1e9, 1e9);
+  };
+  const mapOf = (name) => JSON.stringify({ x_padding: 'x'.repeat(300_000), ...MAP }).replaceAll('addTax', name);
+  const inline = (name) => `${built.code}//# sourceMappingURL=data:application/json;base64,${btoa(mapOf(name))}\n`;
+  const ways = [
+    ['dist/app.js.map', mapOf],
+    ['dist/app.js.map', (name) => `\uFEFF${mapOf(name)}`],
+    ['dist/app.js', inline],
+  ];
+  for (const [file, textOf] of ways) {
+    const made = app();
+    for (const name of ['addTax', 'addTax', 'addVat', 'addTax']) {
+      rewrite(join(made.root, file), textOf(name));
+      assert.deepEqual(outcome(made), [`${name} src/tax.ts:3`]);
+    }
+  }
+
+  const made = app();
+  for (const name of ['addTax', 'addVat']) {
+    assert.deepEqual(outcome(made, { sourceMaps: () => mapOf(name) }), [`${name} src/tax.ts:3`]);
+  }
+  assert.deepEqual(outcome(made), [ORIGINAL]);
+  const map = join(made.root, 'dist/app.js.map');
+  rewrite(map, fs.readFileSync(map, 'utf8').replace('{', '['));
+  assert.deepEqual(outcome(made), [RECORDED, 'source-map-broken']);
+  fs.rmSync(map);
+  assert.deepEqual(outcome(made), [RECORDED, 'source-map-missing']);
+});
+
 test('an indexed map, whose sections have roots of their own', () => {
   const sections = [
     { offset: { line: 0, column: 0 }, map: MAP },

@@ -50,13 +50,19 @@ try {
     cwd: root,
     env: { ...process.env, NODE_PATH: join(PACKAGE, 'node_modules') },
   });
-  const rounds = Array.from({ length: ROUNDS }, () => [load(false), load(true)]);
-  const [plain, mapped] = [0, 1].map((side) => median(rounds.map((round) => round[side].time)));
+  const rounds = Array.from({ length: ROUNDS }, () => {
+    // A changed file is decoded again.
+    for (const file of [bundle, `${bundle}.map`]) fs.appendFileSync(file, '\n');
+    fs.utimesSync(recording, new Date(), new Date(Date.now() + 1000));
+    return [load(false), load(true), load(true)];
+  });
+  const [plain, mapped, again] = [0, 1, 2].map((side) => median(rounds.map((round) => round[side].time)));
   const [recorded, left] = rounds[0].map(({ inBundle }) => inBundle);
   console.log(machine());
   console.log(`bundle ${megabytes(bundle)}, map ${megabytes(`${bundle}.map`)}, profile ${megabytes(recording)}`);
   console.log(`${recorded - left} of the bundle's ${recorded} functions mapped`);
   console.log(`median of ${ROUNDS} loads: ${plain.toFixed(1)} ms without maps, ${mapped.toFixed(1)} ms with them`);
+  console.log(`${again.toFixed(1)} ms once they are decoded`);
 } finally {
   fs.rmSync(root, { recursive: true });
 }

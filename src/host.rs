@@ -21,6 +21,11 @@ pub trait Host: Send + Sync {
     /// The last `most` bytes of a regular file, or all of a smaller one.
     fn read_end(&self, path: &Path, most: u64) -> Option<Vec<u8>>;
 
+    /// Whether a regular file holds just these bytes.
+    fn has_bytes(&self, path: &Path, bytes: &[u8]) -> bool {
+        self.read_end(path, bytes.len() as u64 + 1).is_some_and(|found| found == bytes)
+    }
+
     /// The entries of a folder, in any order. A link is of the kind [`Kind::Other`].
     fn entries(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Kind)>>;
 }
@@ -45,6 +50,14 @@ const LARGEST_TEXT: u64 = 512 << 20;
 impl dyn Host + '_ {
     pub fn modified(&self, path: &Path) -> Option<SystemTime> {
         self.metadata(path).ok()?.modified
+    }
+
+    /// Whether [`Self::read_text`] would give this text.
+    pub fn has_text(&self, path: &Path, text: &str) -> bool {
+        let Some(file) = self.metadata(path).ok().filter(|file| file.kind == Kind::File) else { return false };
+        // A file with a byte order mark, or in UTF-16, is not the bytes of its text.
+        let is_plain = file.size == text.len() as u64 && !text.starts_with('\u{feff}');
+        if is_plain { self.has_bytes(path, text.as_bytes()) } else { self.read_text(path).is_some_and(|it| it == text) }
     }
 
     /// Reads only regular files, since opening a pipe would wait for a writer.

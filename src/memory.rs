@@ -91,3 +91,8 @@ impl io::Write for Output {
         Ok(())
     }
 }
+
+/// The bytes that a list has reserved.
+pub fn held_by<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}

@@ -49,6 +49,15 @@ impl Host for Disk {
         Some(bytes)
     }
 
+    /// A small buffer stays in the processor's cache, while a whole copy would have to fault its pages in.
+    fn has_bytes(&self, path: &Path, bytes: &[u8]) -> bool {
+        const STEP: usize = 128 << 10;
+        let Ok(mut file) = File::open(path) else { return false };
+        let mut buffer = vec![0; STEP.min(bytes.len())];
+        let is_next = |part: &[u8]| file.read_exact(&mut buffer[..part.len()]).is_ok() && buffer[..part.len()] == *part;
+        bytes.chunks(STEP).all(is_next) && matches!(file.read(&mut [0]), Ok(0))
+    }
+
     fn entries(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Kind)>> {
         fs::read_dir(folder)?.map(|entry| entry.and_then(|it| Ok((it.path(), kind_of(it.file_type()?))))).collect()
     }

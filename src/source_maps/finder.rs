@@ -1,13 +1,13 @@
 //! Chooses each script's map, and finds its functions' originals there.
 
 use super::fit::fits_text;
+use super::generated::Generated;
 use super::locations::vite_bundle_file;
 use super::open_scripts::RecordedScript;
 use super::pairing::Pairing;
 use super::reading::{Link, MapFiles, decode, reference_in};
 use super::rebuild::{Mapped, is_stale};
 use super::script::{Original, Script};
-use super::text::Text;
 use crate::model::{Category, FunctionId, MapFault, Position, Profile};
 use crate::parallel::both;
 use crate::sources::{Project, local_path};
@@ -79,7 +79,8 @@ impl Finder<'_> {
     fn find_for_vite(&self, recorded: &RecordedScript) -> Option<Result<Mapped, MapFault>> {
         let path = self.vite_map(recorded.file)?;
         self.profile.threads.iter().find(|thread| thread.scripts.is_open(recorded.file, false))?;
-        let generated = self.project.read_text(&path.with_extension("")).and_then(|text| Text::new(text).ok());
+        let bundle = self.project.admit(&path.with_extension(""));
+        let generated = bundle.and_then(|bundle| Some(Generated::read(self.project.host, &bundle)?.text.clone()));
         // A URL does not say whose server it was, so the bundle may be of another version.
         if generated.as_ref().is_some_and(|text| !fits_text(self.profile, recorded, text, true)) {
             return Some(Err(MapFault::Stale));
@@ -92,15 +93,23 @@ impl Finder<'_> {
         let open = || self.profile.threads.iter().filter(|thread| thread.scripts.is_open(recorded.file, false));
         let path = open().next().and_then(|_| self.project.admit_script(recorded.file))?;
         let host = self.project.host;
-        let ((url, text), changed) = (reference_in(host, &path)?, host.modified(&path));
+        let (reference, changed) = (reference_in(host, &path)?, host.modified(&path));
+        let url = reference.url()?;
         if open().all(|thread| is_stale(changed, thread)) {
             return Some(Err(MapFault::Stale));
         }
         // Many packages ship without the map that they name. Their scripts need not be read.
-        let Some(link) = Link::of(recorded.file, &url, &self.project) else { return Some(Err(MapFault::Missing)) };
+        let Some(link) = Link::of(recorded.file, url, &self.project) else { return Some(Err(MapFault::Missing)) };
         let size = host.metadata(&path).map_or(0, |script| script.size as usize);
-        let generated = || Text::new(text.or_else(|| host.read_text(&path))?).ok();
-        let (map, generated) = both(size / BYTES_FOR_A_NODE, || self.files.follow(recorded.file, &link), generated);
+        let read_script = || reference.script(host, &path);
+        let (map, script) = match link {
+            Link::File(map) => both(size / BYTES_FOR_A_NODE, || self.files.read(&map), read_script),
+            Link::Inline => {
+                let script = read_script();
+                (script.as_ref().and_then(|it| it.inline_map(recorded.file)).ok_or(MapFault::Broken), script)
+            }
+        };
+        let generated = script.map(|script| script.text.clone());
         Some(map.map(|map| self.map_functions(recorded, Script::new(map, generated), changed)))
     }
 

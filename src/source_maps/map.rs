@@ -3,14 +3,16 @@
 use super::mappings::{Mappings, Section};
 use crate::error::{Error, Result};
 use crate::json::{Cursor, Text};
-use crate::memory::TryGrow;
+use crate::memory::{TryGrow, held_by};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub struct Map {
-    json: String,
+    pub json: String,
     /// The file that its sources are relative to.
     pub base: String,
     /// The script that it says it is for.
@@ -20,12 +22,15 @@ pub struct Map {
     sources: Vec<Source>,
     /// Where each stands in `json`.
     names: Vec<Range<usize>>,
+    /// The bytes that it holds, with the sources opened so far.
+    size: AtomicUsize,
 }
 
 /// The ranges are in the map's JSON.
 struct Source {
     name: Range<usize>,
     text: Option<Range<usize>>,
+    opened: OnceLock<Arc<super::Text>>,
     root: usize,
     is_ignored: bool,
 }
@@ -111,6 +116,9 @@ impl Map {
         let mut map = Self { base: base.into(), file: written.file.take(), ..Self::default() };
         map.add(written, Offset::default())?;
         let map = Self { json, ..map };
+        let texts = [&map.json, &map.base].into_iter().chain(&map.file).chain(&map.roots).map(String::capacity);
+        let lists = held_by(&map.roots) + held_by(&map.sources) + held_by(&map.names);
+        map.size.store(texts.sum::<usize>() + lists + map.mappings.size(), Relaxed);
         let is_known =
             |it: &Source| map.is_string(&it.name) || it.text.as_ref().is_some_and(|text| map.is_string(text));
         (map.sources.is_empty() || map.sources.iter().any(is_known)).then_some(map)
@@ -127,8 +135,13 @@ impl Map {
         }
         let (first_source, first_name, root) = (self.sources.len() as u32, self.names.len() as u32, self.roots.len());
         let texts = written.sources_content.unwrap_or_default();
-        let source =
-            |(index, name): (usize, _)| Source { name, text: texts.get(index).cloned(), root, is_ignored: false };
+        let source = |(index, name): (usize, _)| Source {
+            name,
+            text: texts.get(index).cloned(),
+            opened: OnceLock::new(),
+            root,
+            is_ignored: false,
+        };
         self.sources.try_extend(written.sources?.into_iter().enumerate().map(source)).ok()?;
         for index in written.ignore_list.into_iter().flatten() {
             if let Some(source) = self.sources[first_source as usize..].get_mut(index) {
@@ -171,7 +184,24 @@ impl Map {
         Some(if has_root { format!("{}/{name}", root.strip_suffix('/').unwrap_or(root)) } else { name })
     }
 
-    pub fn source_text(&self, id: u32) -> Option<String> {
+    pub fn size(&self) -> usize {
+        self.size.load(Relaxed)
+    }
+
+    /// The text that the map holds of a source. It is decoded once.
+    pub fn opened_source(&self, id: u32) -> Option<Arc<super::Text>> {
+        let opened = &self.sources.get(id as usize)?.opened;
+        if opened.get().is_none() {
+            let text = super::Text::new(self.source_text(id)?).ok()?;
+            opened.get_or_init(|| {
+                self.size.fetch_add(text.size(), Relaxed);
+                Arc::new(text)
+            });
+        }
+        opened.get().cloned()
+    }
+
+    fn source_text(&self, id: u32) -> Option<String> {
         self.string_at(self.sources.get(id as usize)?.text.as_ref()?)
     }
 

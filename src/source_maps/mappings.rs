@@ -3,7 +3,7 @@
 //! A bundle has millions of mappings and a profile touches a few thousand. Each is relative to the one before, so one
 //! pass checks them all and notes the decoder's state at intervals. A query goes on from the nearest such checkpoint.
 
-use crate::memory::TryGrow;
+use crate::memory::{TryGrow, held_by};
 use crate::model::Position;
 use std::ops::Range;
 
@@ -80,6 +80,11 @@ impl Mappings {
             self.note_checkpoints(&section)?;
         }
         self.sections.try_push(section).ok()
+    }
+
+    pub fn size(&self) -> usize {
+        let texts: usize = self.sections.iter().map(|section| section.text.capacity()).sum();
+        texts + held_by(&self.sections) + held_by(&self.checkpoints)
     }
 
     /// Returns whether the mappings of each line are in the order of their columns, as queries need them.

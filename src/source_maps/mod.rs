@@ -2,7 +2,9 @@
 
 mod finder;
 mod fit;
+mod generated;
 mod heads;
+mod kept;
 mod locations;
 mod map;
 mod mappings;
@@ -27,6 +29,7 @@ use crate::sources::Project;
 use crate::symbols::{file_of_path, file_of_url, origin_of_file};
 use finder::Finder;
 use foldhash::{HashMap, HashSet};
+use kept::TrimsKept;
 use open_scripts::{RecordedScript, open_scripts};
 use pairing::pair;
 use rayon::prelude::*;
@@ -90,6 +93,7 @@ enum Outcome {
 }
 
 fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Root, follows_links: bool) -> Result<Outcome> {
+    let _trim = TrimsKept;
     let (recorded, files) = (profile.clone(), MapFiles::new(&*root.host));
     let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
@@ -156,7 +160,7 @@ fn note_mapped(profile: &mut Profile, script: &str, own: Mapped) {
     }
     for source in own.script.sources.into_values() {
         if let Some(text) = source.text.filter(|_| source.is_embedded) {
-            Arc::make_mut(&mut profile.sources).embedded.insert(source.file, Some(text.text.into()));
+            Arc::make_mut(&mut profile.sources).embedded.insert(source.file, Some(text.text.clone()));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Finds and decodes a script's map.
 
+use super::generated::Generated;
+use super::kept::{Item, Key, kept};
 use super::locations::resolve;
 use super::map::Map;
 use crate::host::Host;
@@ -13,8 +15,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub type Outcome = Result<Arc<Map>, MapFault>;
 
-pub fn decode(json: impl Into<String>, base: &str) -> Outcome {
-    Map::of(json.into(), base).map(Arc::new).ok_or(MapFault::Broken)
+pub fn decode(json: &str, base: &str) -> Outcome {
+    kept_or_decoded(base, |earlier| earlier == json, || Some(json.into()))
+}
+
+fn kept_or_decoded(base: &str, is_same: impl FnOnce(&str) -> bool, json: impl FnOnce() -> Option<String>) -> Outcome {
+    let key = Key::Map(base.into());
+    let earlier = kept().get(&key);
+    if let Some(Item::Map(map)) = earlier
+        && is_same(&map.json)
+    {
+        return Ok(map);
+    }
+    let map = Arc::new(Map::of(json().ok_or(MapFault::Missing)?, base).ok_or(MapFault::Broken)?);
+    kept().insert(key, Item::Map(map.clone()));
+    Ok(map)
 }
 
 /// Reads each map file once, whichever thread asks.
@@ -30,29 +45,21 @@ impl<'a> MapFiles<'a> {
 
     pub fn read(&self, path: &Path) -> Outcome {
         let slot = self.decoded.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_default().clone();
-        let text = || self.host.read_text(path).ok_or(MapFault::Missing);
-        slot.get_or_init(|| decode(text()?, &file_of_path(path))).clone()
-    }
-
-    pub fn follow(&self, script: &str, link: &Link) -> Outcome {
-        match link {
-            Link::File(path) => self.read(path),
-            Link::Inline(data) => decode(embedded_map(data).ok_or(MapFault::Broken)?, script),
-        }
+        let (is_same, json) = (|earlier: &str| self.host.has_text(path, earlier), || self.host.read_text(path));
+        slot.get_or_init(|| kept_or_decoded(&file_of_path(path), is_same, json)).clone()
     }
 }
 
 /// Where a script's map is.
-pub enum Link<'a> {
+pub enum Link {
     File(PathBuf),
-    /// A `data:` URL without its scheme.
-    Inline(&'a str),
+    Inline,
 }
 
-impl<'a> Link<'a> {
+impl Link {
     /// The map that `script` refers to as `url`, if the project has it.
-    pub fn of(script: &str, url: &'a str, project: &Project) -> Option<Self> {
-        url.strip_prefix("data:").map(Self::Inline).or_else(|| {
+    pub fn of(script: &str, url: &str, project: &Project) -> Option<Self> {
+        url.starts_with("data:").then_some(Self::Inline).or_else(|| {
             let file = resolve(script, &percent_decode_str(without_query(url)).decode_utf8_lossy());
             local_path(&file).filter(|path| project.admit(path).is_some()).map(|path| Self::File(path.into()))
         })
@@ -72,23 +79,40 @@ pub fn embedded_map(url: &str) -> Option<String> {
 
 const MARKER: &str = "sourceMappingURL=";
 
-/// The URL of a script's map. Most scripts have none or have lost it, so only the end is read, unless the URL may
-/// start before that. The whole text then comes with it.
-pub fn reference_in(host: &dyn Host, script: &Path) -> Option<(String, Option<String>)> {
+/// The URL of a script's map, as it was found.
+pub enum Reference {
+    InTail(String),
+    InWhole(Arc<Generated>),
+}
+
+impl Reference {
+    pub fn url(&self) -> Option<&str> {
+        match self {
+            Self::InTail(url) => Some(url),
+            Self::InWhole(script) => script.url(),
+        }
+    }
+
+    pub fn script(&self, host: &dyn Host, path: &Path) -> Option<Arc<Generated>> {
+        if let Self::InWhole(script) = self { Some(script.clone()) } else { Generated::read(host, path) }
+    }
+}
+
+/// Most scripts have no map or have lost it, so only the end is read, unless the URL may start before that.
+pub fn reference_in(host: &dyn Host, script: &Path) -> Option<Reference> {
     const TAIL: u64 = 4096;
     let tail = host.read_end(script, TAIL)?;
     if let Some(url) = reference(&String::from_utf8_lossy(&tail)) {
-        return Some((url.into(), None));
+        return Some(Reference::InTail(url.into()));
     }
     let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
     let may_be_within_comment = tail.len() as u64 == TAIL && tail.trim_ascii_end().ends_with(b"*/");
-    let text = (is_within_url || may_be_within_comment || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
-        .then(|| host.read_text(script))??;
-    Some((reference(&text)?.into(), Some(text)))
+    (is_within_url || may_be_within_comment || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+        .then(|| Generated::read(host, script).map(Reference::InWhole))?
 }
 
 /// The URL in the comments that end a script.
-fn reference(script: &str) -> Option<&str> {
+pub fn reference(script: &str) -> Option<&str> {
     let (is_block, rest) = memchr::memmem::rfind_iter(script.as_bytes(), MARKER).find_map(|at| {
         let opening = ["//#", "//@", "/*#", "/*@"].into_iter().find(|it| script[..at].trim_end().ends_with(it))?;
         Some((opening.starts_with("/*"), &script[at + MARKER.len()..]))

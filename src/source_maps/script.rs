@@ -20,7 +20,7 @@ pub struct Original {
 
 pub struct Source {
     pub file: String,
-    pub text: Option<Text>,
+    pub text: Option<Arc<Text>>,
     pub is_embedded: bool,
     pub is_ignored: bool,
 }
@@ -28,7 +28,7 @@ pub struct Source {
 pub struct Script {
     map: Arc<Map>,
     /// The script's own text. It is not read if the caller supplied the map.
-    generated: Option<Text>,
+    generated: Option<Arc<Text>>,
     pub sources: HashMap<u32, Source>,
     whole_lines: HashMap<u32, Option<(u32, u32)>>,
 }
@@ -37,7 +37,7 @@ pub struct Script {
 const LONGEST_KEYWORDS: usize = "async function* ".len();
 
 impl Script {
-    pub fn new(map: Arc<Map>, generated: Option<Text>) -> Self {
+    pub fn new(map: Arc<Map>, generated: Option<Arc<Text>>) -> Self {
         Self { map, generated, sources: HashMap::default(), whole_lines: HashMap::default() }
     }
 
@@ -71,14 +71,13 @@ impl Script {
     /// Finds a source's file and text, the first time.
     pub fn open(&mut self, id: u32, project: &Project, sources: &Sources, root: &str) -> Option<&Source> {
         if !self.sources.contains_key(&id) {
-            let (base, embedded) = (&self.map.base, self.map.source_text(id));
+            let (base, embedded) = (&self.map.base, self.map.opened_source(id));
             let file = match self.map.source_name(id) {
                 Some(name) => source_file(base, &name, project, root),
                 None => embedded.as_ref().map(|_| nameless_file(base, id))?,
             };
             let is_embedded = embedded.is_some();
-            let text = embedded.or_else(|| Some(source_text(sources, &file)?.to_string()));
-            let text = text.and_then(|text| Text::new(text).ok());
+            let text = embedded.or_else(|| Text::new(source_text(sources, &file)?).ok().map(Arc::new));
             self.sources.insert(id, Source { file, text, is_embedded, is_ignored: self.map.is_ignored(id) });
         }
         self.sources.get(&id)

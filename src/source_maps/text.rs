@@ -1,13 +1,14 @@
 //! Text that is addressed as JavaScript does: by line, and by column in UTF-16 units.
 
 use crate::error::Result;
-use crate::memory::TryGrow;
+use crate::memory::{TryGrow, held_by};
 use crate::model::Position;
 use crate::vectors::set_bits;
+use std::sync::Arc;
 use wide::u8x16;
 
 pub struct Text {
-    pub text: String,
+    pub text: Arc<str>,
     /// In UTF-16 units from the start of the text.
     line_starts: Vec<usize>,
     /// The offset in units and in bytes after each character that is not ASCII.
@@ -15,7 +16,8 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn new(text: String) -> Result<Self> {
+    pub fn new(text: impl Into<Arc<str>>) -> Result<Self> {
+        let text: Arc<str> = text.into();
         let (mut line_starts, mut anchors, mut extra_bytes) = (vec![0], vec![(0, 0)], 0);
         // Most of a script is plain ASCII, which is passed over a block at a time.
         let (blocks, rest) = text.as_bytes().as_chunks::<16>();
@@ -33,6 +35,10 @@ impl Text {
             }
         }
         Ok(Self { text, line_starts, anchors })
+    }
+
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.text.len() + held_by(&self.line_starts) + held_by(&self.anchors)
     }
 
     /// The byte at a 0-based line and column, if the text has such a place.
