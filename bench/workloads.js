@@ -2,6 +2,8 @@
 //   small  the TypeScript compiler checks its own declarations
 //   large  it checks its own source, sampled twice a millisecond, for at most 45 seconds
 //   long   examples/server.js, its samples repeated to five million
+//   short  webpack bundles one small file
+//   bundle webpack bundles and minifies lodash-es and Rollup, sampled ten times a millisecond
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -37,11 +39,28 @@ function recordCompiler(path, args, interval) {
   record(path, [`--cpu-prof-interval=${interval}`, '-e', script, ...compiler, ...args]);
 }
 
+/** @type {(mode: string, entry: string[]) => string[]} */
+function bundling(mode, entry) {
+  const config = JSON.stringify({
+    mode,
+    entry,
+    target: 'node',
+    output: { path: join(FOLDER, 'bundle'), library: 'all' },
+  });
+  return ['-e', `require(${JSON.stringify(require.resolve('webpack'))})(${config}, () => {})`];
+}
+
 /** @type {Record<string, (path: string) => void>} */
 const RECORDERS = {
   small: (path) => recordCompiler(path, [require.resolve('typescript/lib/typescript.d.ts')], 1000),
   large: (path) =>
     recordCompiler(path, ['--allowJs', '--checkJs', '--skipLibCheck', require.resolve('typescript/lib/_tsc.js')], 500),
+  short: (path) => record(path, bundling('development', [join(__dirname, '../examples/orders.js')])),
+  bundle: (path) =>
+    record(path, [
+      '--cpu-prof-interval=100',
+      ...bundling('production', [require.resolve('rollup'), require.resolve('lodash-es')]),
+    ]),
   long(path) {
     record(path, [join(__dirname, '../examples/server.js')]);
     const profile = JSON.parse(fs.readFileSync(path, 'utf8'));
@@ -60,7 +79,7 @@ const RECORDERS = {
  * @param {string[]} [given] The paths on the command line.
  * @returns {{ name: string, path: string }[]}
  */
-function workloads(names = Object.keys(RECORDERS), given = process.argv.slice(2)) {
+function workloads(names = ['small', 'large', 'long'], given = process.argv.slice(2)) {
   if (given.length > 0) return given.map((path) => ({ name: basename(path), path }));
   fs.mkdirSync(FOLDER, { recursive: true });
   return names.map((name) => {

@@ -6,29 +6,45 @@ use crate::source_maps::Text;
 use crate::sources::{Script, recorded_text};
 use crate::symbols::ANONYMOUS;
 use foldhash::HashMap;
+use rayon::prelude::*;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// To read a larger file, which is mostly a bundle, would take longer than the rest of a summary.
 const LARGEST_FILE: u64 = 256 << 10;
+
+/// A summary asks for fewer files. Whoever asks for more is listing all functions, so the rest are read in parallel.
+const FILES_READ_SINGLY: usize = 24;
 
 type OfFile = HashMap<FunctionId, String>;
 
 #[derive(Default)]
 pub struct Aliases {
     of_file: OnceLock<Vec<OnceLock<OfFile>>>,
+    files_read: AtomicUsize,
     /// Every function, in the order of the files. It is made once some file has been read.
     by_file: OnceLock<Vec<FunctionId>>,
 }
 
 impl Analysis {
     pub fn alias(&self, id: FunctionId) -> Option<&str> {
+        let (file, found) = self.place_of_alias(id)?;
+        if found.get().is_none() && self.aliases.files_read.fetch_add(1, Ordering::Relaxed) == FILES_READ_SINGLY {
+            let wanted: HashMap<_, _> =
+                self.profile.functions.ids().filter_map(|id| Some((self.place_of_alias(id)?.0, id))).collect();
+            wanted.into_values().collect::<Vec<_>>().into_par_iter().for_each(|id| _ = self.alias(id));
+        }
+        let read = || aliases_in(self, file, self.profile.functions.file_of(id)?);
+        found.get_or_init(|| read().unwrap_or_default()).get(&id).map(String::as_str)
+    }
+
+    fn place_of_alias(&self, id: FunctionId) -> Option<(FileId, &OnceLock<OfFile>)> {
         let functions = &self.profile.functions;
         let function = functions.all().get(id.index())?;
         let is_script = matches!(function.category, Category::App | Category::Dependency);
         let file = function.file.filter(|_| is_script && function.name == ANONYMOUS)?;
         let files = self.aliases.of_file.get_or_init(|| functions.files().map(|_| OnceLock::new()).collect());
-        let read = || aliases_in(self, file, functions.file_of(id)?);
-        files[file.index()].get_or_init(|| read().unwrap_or_default()).get(&id).map(String::as_str)
+        Some((file, &files[file.index()]))
     }
 }
 

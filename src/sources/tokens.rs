@@ -48,16 +48,17 @@ fn tokens_until(text: &str, is_over: impl Fn(&[Token], &str) -> bool) -> Option<
     let bytes = text.as_bytes();
     let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::<usize>::new());
     let line_end = |from: usize| memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |it| from + it);
-    let is_in_word = |char: char| char.is_ascii_alphanumeric() || "_$#\\".contains(char) || is_wide_letter(char);
+    // Source code has a token in about every five bytes.
+    tokens.try_reserve(text.len().min(MOST_RESERVED) / 5).ok()?;
     let mut at = if text.starts_with("#!") { line_end(0) } else { 0 };
     loop {
-        let rest = text[at..].trim_start();
-        at = text.len() - rest.len();
+        at = run_end(text, at, &IS_SPACE, char::is_whitespace);
+        let rest = &text[at..];
         if open.is_empty() && is_over(&tokens, rest) {
             return Some(tokens);
         }
         let mut within = open.last().copied();
-        let word_end = || at + rest.find(|char| !is_in_word(char)).unwrap_or(rest.len());
+        let word_end = || run_end(text, at, &IS_IN_WORD, |char| !char.is_whitespace());
         let (kind, end) = match rest.as_bytes() {
             [] => return open.is_empty().then_some(tokens),
             [b'/', b'/', ..] => {
@@ -65,7 +66,7 @@ fn tokens_until(text: &str, is_over: impl Fn(&[Token], &str) -> bool) -> Option<
                 continue;
             }
             [b'/', b'*', inside @ ..] => {
-                at += memchr::memmem::find(inside, b"*/")? + 4;
+                at += memchr::memchr_iter(b'/', inside).find(|&slash| inside[..slash].ends_with(b"*"))? + 3;
                 continue;
             }
             [b'/', ..] if expects_operand(&tokens) => (Kind::Literal, quoted_end(bytes, at)?),
@@ -88,11 +89,11 @@ fn tokens_until(text: &str, is_over: impl Fn(&[Token], &str) -> bool) -> Option<
             [b'.', b'.', b'.', ..] => (Kind::Sign, at + 3),
             [b'=', b'>', ..] | [b'?', b'.', ..] | [b'+', b'+', ..] | [b'-', b'-', ..] => (Kind::Sign, at + 2),
             [b'0'..=b'9', ..] => (Kind::Literal, word_end()),
-            _ if rest.starts_with(is_in_word) => (Kind::Word, word_end()),
+            [first, ..] if IS_IN_WORD[usize::from(*first)] || !first.is_ascii() => (Kind::Word, word_end()),
             _ => (Kind::Sign, at + 1),
         };
         let token = Token { kind, text: text.get(at..end)?, offset: at, within, end: None };
-        if kind == Kind::Sign && token.text.ends_with(['(', '[', '{']) {
+        if kind == Kind::Sign && matches!(bytes[end - 1], b'(' | b'[' | b'{') {
             open.push(tokens.len());
         }
         tokens.try_reserve(1).ok()?;
@@ -101,8 +102,31 @@ fn tokens_until(text: &str, is_over: impl Fn(&[Token], &str) -> bool) -> Option<
     }
 }
 
-fn is_wide_letter(char: char) -> bool {
-    !char.is_ascii() && !char.is_whitespace()
+/// A caller may give a whole bundle and want only its first function.
+const MOST_RESERVED: usize = 64 << 10;
+const IS_SPACE: [bool; 256] = one_of(b" \t\n\r\x0b\x0c");
+const IS_IN_WORD: [bool; 256] = one_of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$#\\");
+
+const fn one_of(mut bytes: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+}
+
+/// Where a run of characters ends, given those of ASCII that belong to it and a test for the others.
+#[inline(always)]
+fn run_end(text: &str, mut at: usize, ascii: &[bool; 256], belongs: impl Fn(char) -> bool) -> usize {
+    loop {
+        match text.as_bytes().get(at) {
+            Some(&byte) if ascii[usize::from(byte)] => at += 1,
+            Some(0x80..) if let Some(char) = text[at..].chars().next().filter(|&it| belongs(it)) => {
+                at += char.len_utf8()
+            }
+            _ => return at,
+        }
+    }
 }
 
 /// Whether a slash after these tokens starts a regular expression.
