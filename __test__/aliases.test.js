@@ -3,9 +3,10 @@ const fs = require('node:fs');
 const { join } = require('node:path');
 const { before, test } = require('node:test');
 const { gunzipSync } = require('node:zlib');
-const { analyzeFile, compare } = require('..');
+const { analyze, analyzeFile, compare } = require('..');
 const { partsOf } = require('../lib/profile/profile.js');
 const { cpuprof, project } = require('./support/cli');
+const { fromText } = require('./support/profiles.js');
 
 // Each function waits in its own code, so it has samples however busy the machine is.
 const WAIT = 'for (let turn = 0; turn < 8; turn++) Atomics.wait(cell, 0, 0, 10);';
@@ -55,6 +56,22 @@ test('a report has it only if it may have source', () => {
     gunzipSync(partsOf(load()).handle.reportPayload(JSON.stringify({ root: folder, sources })));
   assert.ok(payload(true).includes('items.map callback'));
   assert.ok(!payload(false).includes('items.map callback'));
+});
+
+test('it follows a rewrite of the same size, and the current folder', (t) => {
+  const [root, start] = [project({}), process.cwd()];
+  const raw = fromText('f\nf');
+  const { callFrame } = raw.nodes.find((node) => node.callFrame.functionName === 'f');
+  Object.assign(callFrame, { functionName: '', url: join(root, 'a.js'), lineNumber: 1, columnNumber: 6 });
+  const aliases = () => aliasesOf(analyze(raw).functions());
+  t.after(() => process.chdir(start));
+  for (const name of ['a.map', 'a.map', 'b.map']) {
+    fs.writeFileSync(callFrame.url, `\n${name}((x) => x);`);
+    process.chdir(folder);
+    assert.deepEqual(aliases(), {});
+    process.chdir(root);
+    assert.deepEqual(aliases(), { 2: `${name} callback` });
+  }
 });
 
 test('there is none for a file that is outside the root, has changed or does not fit', () => {

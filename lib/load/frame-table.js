@@ -1,6 +1,6 @@
 /** @typedef {{ functionName?: any, url?: any, lineNumber?: any, columnNumber?: any, bailoutReason?: any, scriptId?: any }} Frame */
 
-const SLOTS = 1 << 14;
+const MOST_SLOT_BITS = 14;
 const PROBES = 4;
 
 /** @param {unknown} value */
@@ -23,9 +23,17 @@ class FrameTable {
   /** @type {Frame[]} */
   #frames = [];
   /** Each slot of this hash table holds an index in `#frames` plus one, or 0 if it is empty. */
-  #slots = new Uint32Array(SLOTS);
+  #slots;
+  #shift;
   /** @type {Map<string, number>} */
   #collisions = new Map();
+
+  /** @param {number} nodeCount A small profile gets a small table, which is quicker to make. */
+  constructor(nodeCount) {
+    const bits = Math.min(34 - Math.clz32(Math.min(nodeCount, 1 << MOST_SLOT_BITS)), MOST_SLOT_BITS);
+    this.#slots = new Uint32Array((1 << bits) + PROBES);
+    this.#shift = 32 - bits;
+  }
 
   /**
    * @param {Frame} frame
@@ -37,7 +45,7 @@ class FrameTable {
     const column = typeof columnNumber === 'number' ? columnNumber : 0;
     const mixed = Math.imul(lineNumber ?? 0, 0x9e3779b1) ^ Math.imul(column + (functionName.length << 12), 0x85ebca6b);
     for (let probe = 0; probe < PROBES; probe++) {
-      const slot = ((mixed >>> 18) + probe) & (SLOTS - 1);
+      const slot = (mixed >>> this.#shift) + probe;
       const index = this.#slots[slot] - 1;
       if (index < 0) {
         const added = this.#add({ functionName, url, lineNumber, columnNumber, bailoutReason }, frame.scriptId);

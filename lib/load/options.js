@@ -19,11 +19,23 @@ const LIMIT_RULES = { bytes: is.count, nodes: is.count, samples: is.count };
 /** @param {number | undefined} value */
 const finite = (value) => value && Math.min(value, Number.MAX_SAFE_INTEGER);
 
-/**
- * @param {import('../../index.js').LoadOptions} [given]
- * @returns {{ name: string, root: string, encoded: string, lookUp?: import('../../index.js').SourceMapLookUp }}
- */
+/** @typedef {{ name: string, root: string, encoded: string, lookUp?: import('../../index.js').SourceMapLookUp }} Loading */
+
+/** @type {Loading | undefined} They depend only on the current folder. */
+let defaults;
+
+/** @param {import('../../index.js').LoadOptions} [given] */
 function loadOptions(given) {
+  if (given !== undefined) return encode(given);
+  if (defaults?.root !== process.cwd()) defaults = encode({});
+  return defaults;
+}
+
+/**
+ * @param {import('../../index.js').LoadOptions} given
+ * @returns {Loading}
+ */
+function encode(given) {
   const options = checkOptions(given, LOAD_RULES);
   const { bytes, nodes, samples } = checkOptions(options.limits, LIMIT_RULES, 'limits.');
   const root = resolve(pathOf(options.root ?? '.'));

@@ -24,7 +24,7 @@ class Column {
   /** @param {number} count */
   reserve(count) {
     if (this.length + count > this.values.length) {
-      const larger = new Uint32Array((this.length + count) * 2);
+      const larger = new Uint32Array(Math.max((this.length + count) * 2, 256));
       larger.set(this.values);
       this.values = larger;
     }
@@ -38,7 +38,6 @@ class Column {
 
 /** Each `add` method returns whether its argument could be packed. */
 class NodeColumns {
-  frames = new FrameTable();
   parentIds = new Column(0);
   lineTicks = new Column(0);
   /** @type {[number, string][]} */
@@ -47,6 +46,7 @@ class NodeColumns {
 
   /** @param {number} expectedCount */
   constructor(expectedCount) {
+    this.frames = new FrameTable(expectedCount);
     this.nodes = new Column(expectedCount * 4);
     this.childIds = new Column(expectedCount);
   }
@@ -127,7 +127,7 @@ const NODES_BEFORE_CYCLE_CHECK = 1 << 20;
 
 /** @param {any} head */
 function packNested(head) {
-  const columns = new NodeColumns(1024);
+  const columns = new NodeColumns(2048);
   const seen = new WeakSet();
   const lists = [[head]];
   const positions = [0];
@@ -149,6 +149,8 @@ function packNested(head) {
   }
   return columns;
 }
+
+const SMALL_MEMBER = /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/;
 
 /** @param {any} list */
 const isList = (list) => Array.isArray(list) || ArrayBuffer.isView(list);
@@ -183,9 +185,7 @@ function pack(input) {
   const fractionalDeltas = isFractional ? packFractionalTimes(deltas) : undefined;
   if (isFractional && !fractionalDeltas) return undefined;
 
-  const isSmallMember = (/** @type {string} */ key) =>
-    /^(startTime|endTime|title|typeId|lines|columns|x_.*)$/.test(key);
-  const members = Object.fromEntries(Object.entries(profile).filter(([key]) => isSmallMember(key)));
+  const members = Object.fromEntries(Object.entries(profile).filter(([key]) => SMALL_MEMBER.test(key)));
   const rest = {
     json: Buffer.from(JSON.stringify([columns.frames.texts, columns.deoptReasons, members])),
     isNested,

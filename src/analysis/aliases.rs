@@ -2,8 +2,8 @@
 
 use super::Analysis;
 use crate::model::{Category, FileId, FunctionId, Position};
-use crate::source_maps::Text;
-use crate::sources::{Script, recorded_text};
+use crate::source_maps::outline_of;
+use crate::sources::recorded_text;
 use crate::symbols::ANONYMOUS;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -50,8 +50,8 @@ impl Analysis {
 
 fn aliases_in(analysis: &Analysis, file: FileId, path: &str) -> Option<OfFile> {
     let profile = &analysis.profile;
-    let text = Text::new(recorded_text(profile, path, LARGEST_FILE)?).ok()?;
-    let script = Script::new(&text.text)?;
+    let outline = outline_of(path, recorded_text(profile, path, LARGEST_FILE)?)?;
+    let (text, starts) = (&outline.text, outline.starts.as_ref()?);
     // A source map may point near a function, where V8 points right at it.
     let is_mapped = profile.threads.iter().any(|thread| thread.scripts.mapped.contains(path));
     let mut aliases = OfFile::default();
@@ -70,13 +70,13 @@ fn aliases_in(analysis: &Analysis, file: FileId, path: &str) -> Option<OfFile> {
         let offset = text.offset(line - 1, column - 1);
         // A module wrapper shifts the first line, and the initializers that V8 makes for a class have no head.
         let must_fit = !is_mapped && line > 1 && !function.name.starts_with('<');
-        if must_fit && !script.can_start_function(offset?) {
+        if must_fit && !starts.has(offset?) {
             return None;
         }
         if function.name == ANONYMOUS {
             let alias = match function.position {
                 Position::TOP => Some("top level".into()),
-                _ => offset.and_then(|offset| script.alias_at(offset)),
+                _ => offset.and_then(|offset| starts.alias_at(offset)),
             };
             aliases.extend(alias.map(|alias| (id, alias)));
         }

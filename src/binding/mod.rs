@@ -21,7 +21,7 @@ use crate::edge;
 use crate::error::Error;
 use crate::export;
 use crate::formats::{FORMATS, Reader};
-use crate::memory::Output;
+use crate::memory::{Output, with_room};
 use napi::Env;
 use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
@@ -47,13 +47,12 @@ fn from_json<'a, T: Deserialize<'a>>(json: &'a str) -> napi::Result<T> {
 }
 
 fn to_json(value: &impl Serialize) -> napi::Result<String> {
-    let mut text = BoundedText::default();
+    let mut text = BoundedText(Output(with_room(8 << 10)?));
     serde_json::to_writer(&mut text, value).map_err(Error::limit)?;
     Ok(String::from_utf8(text.0.0).map_err(Error::limit)?)
 }
 
 /// Stops at the limit. Rows repeat their names, so a result can be far larger than its profile.
-#[derive(Default)]
 struct BoundedText(Output);
 
 impl io::Write for BoundedText {
@@ -62,6 +61,12 @@ impl io::Write for BoundedText {
         export::text::check_length(self.0.0.len() + bytes.len(), "ask for fewer rows, or narrow the profile")
             .map_err(|error| io::Error::other(error.message))?;
         self.0.write(bytes)
+    }
+
+    /// The default one loops, and is not inlined for the many pieces of a byte or two.
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
     }
 
     fn flush(&mut self) -> io::Result<()> {

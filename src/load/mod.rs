@@ -36,17 +36,18 @@ pub fn finish(mut profile: Profile, options: &Options) -> Result<Profile> {
     }
     profile = metrics::in_wanted_metric(profile, options)?;
     Arc::make_mut(&mut profile.sources).root.clone_from(&options.root);
-    if let Some(root) = &options.root {
-        apply_source_maps(&mut profile, &options.source_maps, root)?;
+    let project = options.root.as_ref().map(Project::new);
+    if let Some(project) = &project {
+        apply_source_maps(&mut profile, &options.source_maps, project)?;
     }
     apply_ignore_lists(&mut profile);
-    if let Some(root) = &options.root {
-        hide_changed_files(&mut profile, root);
+    if let Some(project) = &project {
+        hide_changed_files(&mut profile, project);
         if !matches!(options.source_maps, SourceMaps::Later) {
             warn_of_hidden_loops(&mut profile);
         }
-        name_app_packages(&mut profile.functions, &Project::new(root));
-        name_imported_app_packages(&mut profile.threads, &Project::new(root));
+        name_app_packages(&mut profile.functions, project);
+        name_imported_app_packages(&mut profile.threads, project);
     }
     let for_heaps = Options { metric: None, ..options.clone() };
     for heap in profile.threads.iter_mut().flat_map(|thread| &mut thread.heaps) {

@@ -36,7 +36,7 @@ pub enum SourceMaps {
 pub struct Finder<'a> {
     pub profile: &'a Profile,
     pub option: &'a SourceMaps,
-    pub project: Project<'a>,
+    pub project: &'a Project<'a>,
     pub root: String,
     pub files: MapFiles<'a>,
     pub pairings: HashMap<&'a str, Pairing>,
@@ -99,7 +99,7 @@ impl Finder<'_> {
             return Some(Err(MapFault::Stale));
         }
         // Many packages ship without the map that they name. Their scripts need not be read.
-        let Some(link) = Link::of(recorded.file, url, &self.project) else { return Some(Err(MapFault::Missing)) };
+        let Some(link) = Link::of(recorded.file, url, self.project) else { return Some(Err(MapFault::Missing)) };
         let size = host.metadata(&path).map_or(0, |script| script.size as usize);
         let read_script = || reference.script(host, &path);
         let (map, script) = match link {
@@ -120,7 +120,7 @@ impl Finder<'_> {
             let is_located = located.is_some();
             let unplaced = |source| (Original { source, position: Position::default(), name: None }, None);
             let (mut original, token) = located.or_else(|| script.only_source().map(unplaced))?;
-            let file = &script.open(original.source, &self.project, &self.profile.sources, &self.root)?.file;
+            let file = &script.open(original.source, self.project, &self.profile.sources, &self.root)?.file;
             // Where a file was transformed as it was loaded, the recorded position would pass for an original one.
             if !is_located && file != recorded.file {
                 return None;

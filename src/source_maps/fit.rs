@@ -5,7 +5,6 @@ use super::open_scripts::{RecordedScript, scripts_where};
 use super::rebuild::is_stale;
 use super::text::Text;
 use crate::error::Result;
-use crate::host::Root;
 use crate::model::{Category, Function, MapFault, MapSearch, Position, Profile, Scripts};
 use crate::sources::Project;
 use std::sync::Arc;
@@ -13,13 +12,13 @@ use std::sync::Arc;
 /// A larger JavaScript file is a bundle, which runs as it is. To read it would take longer than the rest of a load.
 const LARGEST_WRITTEN_BY_HAND: u64 = 256 << 10;
 
-pub fn check_positions(profile: &mut Profile, root: &Root) -> Result<()> {
+pub fn check_positions(profile: &mut Profile, project: &Project) -> Result<()> {
     let is_checked = |scripts: &Scripts| scripts.has_v8_positions && scripts.search == MapSearch::Pending;
-    let (recorded, project) = (profile.clone(), Project::new(root));
+    let recorded = profile.clone();
     let scripts = scripts_where(&recorded, is_checked, |scripts, file| !scripts.mapped.contains(file))?;
     let is_from_deno = || recorded.functions.files().any(|file| file.starts_with("ext:"));
     for script in scripts.iter().filter(|script| recorded.functions[script.functions[0]].category == Category::App) {
-        let Some(fits) = fits_file(&recorded, script, &project) else { continue };
+        let Some(fits) = fits_file(&recorded, script, project) else { continue };
         // Deno maps the functions of what it compiles, but not their lines.
         let fault = match fits {
             false => MapFault::OtherText,

@@ -1,10 +1,11 @@
-//! Keeps decoded maps and their scripts from one load to the next.
+//! Keeps decoded maps, their scripts and the outlines of sources from one load to the next.
 //!
 //! What is kept is used again only if its text equals the present one, byte for byte. No size or time of a file is
 //! trusted, and comparing costs a small part of decoding.
 
 use super::generated::Generated;
 use super::map::Map;
+use super::outline::Outline;
 use foldhash::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -19,12 +20,14 @@ pub enum Key {
     /// The file that the map's sources are relative to.
     Map(String),
     Script(PathBuf),
+    Outline(String),
 }
 
 #[derive(Clone)]
 pub enum Item {
     Map(Arc<Map>),
     Script(Arc<Generated>),
+    Outline(Arc<Outline>),
 }
 
 impl Item {
@@ -33,6 +36,7 @@ impl Item {
             + match self {
                 Self::Map(map) => map.size(),
                 Self::Script(script) => script.size(),
+                Self::Outline(outline) => outline.size,
             }
     }
 }

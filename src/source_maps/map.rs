@@ -1,6 +1,7 @@
 //! A source map. Most of its size is the text of its sources, which stays as JSON until one of them is asked for.
 
 use super::mappings::{Mappings, Section};
+use super::text::Text as SourceText;
 use crate::error::{Error, Result};
 use crate::json::{Cursor, Text};
 use crate::memory::{TryGrow, held_by};
@@ -30,7 +31,7 @@ pub struct Map {
 struct Source {
     name: Range<usize>,
     text: Option<Range<usize>>,
-    opened: OnceLock<Arc<super::Text>>,
+    opened: OnceLock<Arc<SourceText>>,
     root: usize,
     is_ignored: bool,
 }
@@ -189,10 +190,10 @@ impl Map {
     }
 
     /// The text that the map holds of a source. It is decoded once.
-    pub fn opened_source(&self, id: u32) -> Option<Arc<super::Text>> {
+    pub fn opened_source(&self, id: u32) -> Option<Arc<SourceText>> {
         let opened = &self.sources.get(id as usize)?.opened;
         if opened.get().is_none() {
-            let text = super::Text::new(self.source_text(id)?).ok()?;
+            let text = SourceText::new(self.source_text(id)?).ok()?;
             opened.get_or_init(|| {
                 self.size.fetch_add(text.size(), Relaxed);
                 Arc::new(text)

@@ -9,6 +9,7 @@ mod locations;
 mod map;
 mod mappings;
 mod open_scripts;
+mod outline;
 mod pairing;
 mod reading;
 mod rebuild;
@@ -19,8 +20,8 @@ mod warnings;
 pub use finder::SourceMaps;
 pub use locations::resolve as resolve_url;
 pub use open_scripts::recorded_scripts;
+pub use outline::outline_of;
 pub use reading::embedded_map;
-pub use text::Text;
 
 use crate::error::Result;
 use crate::host::Root;
@@ -46,23 +47,23 @@ pub fn apply_recorded_maps(profile: &mut Profile, option: &SourceMaps, root: &Ro
     }
     let maps = take(&mut Arc::make_mut(&mut profile.threads[0].scripts).maps);
     let given = SourceMaps::Given(maps.into_iter().map(|(url, map)| (file_of_url(&url).into(), map)).collect());
-    map_scripts(profile, &given, root, false).map(drop)
+    map_scripts(profile, &given, &Project::new(root), false).map(drop)
 }
 
 /// Applies the maps that the caller supplies or the scripts link to, and warns of each script that is left wrong.
-pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, root: &Root) -> Result<()> {
+pub fn apply_source_maps(profile: &mut Profile, option: &SourceMaps, project: &Project) -> Result<()> {
     if matches!(option, SourceMaps::Later) {
         return Ok(());
     }
     let was_stored = profile.threads.iter().all(|thread| thread.scripts.search != MapSearch::Pending);
     let searches = !matches!(option, SourceMaps::Find(false));
-    let outcome = if searches { map_scripts(profile, option, root, true)? } else { Outcome::NoScripts };
-    fit::check_positions(profile, root)?;
+    let outcome = if searches { map_scripts(profile, option, project, true)? } else { Outcome::NoScripts };
+    fit::check_positions(profile, project)?;
     if outcome != Outcome::NoScripts {
         let pending = profile.threads.iter_mut().filter(|thread| thread.scripts.search == MapSearch::Pending);
         pending.for_each(|thread| Arc::make_mut(&mut thread.scripts).search = MapSearch::Done);
     }
-    warnings::warn_of_faults(profile, &file_of_path(root));
+    warnings::warn_of_faults(profile, &file_of_path(project.root_as_given));
     if was_stored && matches!(option, SourceMaps::Named(_)) && outcome != Outcome::Mapped {
         let message = "None of the given source maps is for a script that was left unmapped when it was stored.";
         profile.warnings.add("source-map-unused", message, 1);
@@ -92,18 +93,18 @@ enum Outcome {
     Mapped,
 }
 
-fn map_scripts(profile: &mut Profile, option: &SourceMaps, root: &Root, follows_links: bool) -> Result<Outcome> {
+fn map_scripts(profile: &mut Profile, option: &SourceMaps, project: &Project, follows_links: bool) -> Result<Outcome> {
     let _trim = TrimsKept;
-    let (recorded, files) = (profile.clone(), MapFiles::new(&*root.host));
+    let (recorded, files) = (profile.clone(), MapFiles::new(project.host));
     let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
         SourceMaps::Named(named) => {
             let file_member = |path: &Path| files.read(path).ok()?.file.clone();
-            pair(&*root.host, &scripts.iter().map(|script| script.file).collect::<Vec<_>>(), named, file_member)?
+            pair(project.host, &scripts.iter().map(|script| script.file).collect::<Vec<_>>(), named, file_member)?
         }
         _ => HashMap::default(),
     };
-    let (project, root) = (Project::new(root), file_of_path(root));
+    let root = file_of_path(project.root_as_given);
     let finder = Finder { profile: &recorded, option, project, root, files, pairings };
     scripts.retain(|script| {
         finder.has_supplied_map(script.file) || (follows_links && finder.may_have_own_map(script.file))

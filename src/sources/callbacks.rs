@@ -7,7 +7,34 @@ const LONGEST_PART: usize = 40;
 /// Bounds the search through a return type, or through the blocks around a `return`.
 const MOST_STEPS: usize = 64;
 
-pub struct Script<'a>(Vec<Token<'a>>);
+/// The offsets in a text where V8 could place a function, in order, each with its alias.
+pub struct FunctionStarts(Box<[(usize, Option<Box<str>>)]>);
+
+impl FunctionStarts {
+    pub fn of(text: &str) -> Option<Self> {
+        let script = Script(tokens(text)?);
+        let starts = (0..script.0.len()).filter(|&at| script.can_start_function(at));
+        Some(Self(starts.map(|at| (script.0[at].offset, script.alias_at(at).map(Box::from))).collect()))
+    }
+
+    fn at(&self, offset: usize) -> Option<&Option<Box<str>>> {
+        self.0.binary_search_by_key(&offset, |start| start.0).ok().map(|index| &self.0[index].1)
+    }
+
+    pub fn has(&self, offset: usize) -> bool {
+        self.at(offset).is_some()
+    }
+
+    pub fn alias_at(&self, offset: usize) -> Option<String> {
+        self.at(offset)?.as_deref().map(String::from)
+    }
+
+    pub fn size(&self) -> usize {
+        size_of_val(&*self.0) + self.0.iter().filter_map(|start| start.1.as_deref()).map(str::len).sum::<usize>()
+    }
+}
+
+struct Script<'a>(Vec<Token<'a>>);
 
 /// A function expression, by the indexes of its tokens.
 struct Expression {
@@ -17,10 +44,6 @@ struct Expression {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(text: &'a str) -> Option<Self> {
-        tokens(text).map(Self)
-    }
-
     fn text(&self, index: usize) -> &'a str {
         self.0.get(index).map_or("", |token| token.text)
     }
@@ -29,13 +52,8 @@ impl<'a> Script<'a> {
         self.text(index.wrapping_sub(1))
     }
 
-    fn token_at(&self, offset: usize) -> Option<usize> {
-        self.0.binary_search_by_key(&offset, |token| token.offset).ok()
-    }
-
     /// Whether V8 could place a function here: at its parameters, or at a word such as `async` or `class`.
-    pub fn can_start_function(&self, offset: usize) -> bool {
-        let Some(at) = self.token_at(offset) else { return false };
+    fn can_start_function(&self, at: usize) -> bool {
         let follows_parameters = |end: usize| matches!(self.text(end + 1), "{" | "=>" | ":");
         match self.text(at) {
             "(" => self.0[at].end.is_some_and(follows_parameters),
@@ -43,8 +61,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    pub fn alias_at(&self, offset: usize) -> Option<String> {
-        let Expression { first, body } = self.expression(self.token_at(offset)?)?;
+    fn alias_at(&self, at: usize) -> Option<String> {
+        let Expression { first, body } = self.expression(at)?;
         if let Some(body) = body {
             let mut next = self.0[body].end? + 1;
             if [0, 1, 2].map(|step| self.text(next + step)) == [".", "bind", "("] {
@@ -154,7 +172,7 @@ mod tests {
     use super::*;
 
     fn alias(marked: &str) -> Option<String> {
-        Script::new(&marked.replace('§', ""))?.alias_at(marked.find('§').unwrap())
+        FunctionStarts::of(&marked.replace('§', ""))?.alias_at(marked.find('§').unwrap())
     }
 
     #[test]
@@ -198,8 +216,8 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn takes_any_text(text in r#"(async|function|return|=>|\?\.|\(\)|\{\}|\$\{|[a é*.,:(){}/'`\\\n\[\]]){0,12}"#) {
-            if let Some(script) = Script::new(&text) {
-                (0..=text.len()).for_each(|at| drop((script.alias_at(at), script.can_start_function(at))));
+            if let Some(script) = FunctionStarts::of(&text) {
+                (0..=text.len()).for_each(|at| drop((script.alias_at(at), script.has(at))));
             }
         }
     }

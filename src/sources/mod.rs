@@ -6,7 +6,7 @@ mod text;
 mod tokens;
 mod workspace;
 
-pub use callbacks::Script;
+pub use callbacks::FunctionStarts;
 pub use project::{Project, is_script, local_path};
 pub use text::{hide_changed_files, recorded_text, source_lines, source_text};
 pub use tokens::function_length;

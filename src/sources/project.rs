@@ -7,7 +7,7 @@ pub struct Project<'a> {
     pub host: &'a dyn Host,
     /// The real path, or `None` if there is no such folder.
     root: Option<PathBuf>,
-    root_as_given: &'a Path,
+    pub root_as_given: &'a Path,
 }
 
 impl<'a> Project<'a> {

@@ -1,7 +1,6 @@
 //! The text of a frame's file, for showing its hot lines.
 
 use super::project::Project;
-use crate::host::Root;
 use crate::model::{Profile, Sources};
 use std::path::Path;
 use std::sync::Arc;
@@ -29,9 +28,8 @@ pub fn recorded_text(profile: &Profile, file: &str, most: u64) -> Option<String>
 }
 
 /// Hides the text of files that changed after the profile was written, since their lines are no longer those that ran.
-pub fn hide_changed_files(profile: &mut Profile, root: &Root) {
+pub fn hide_changed_files(profile: &mut Profile, project: &Project) {
     let Some(written) = profile.threads.iter().filter_map(|thread| thread.written).min() else { return };
-    let project = Project::new(root);
     for file in profile.functions.files().filter(|file| project.seems_to_hold(file)) {
         if project.host.modified(Path::new(file)).is_some_and(|changed| changed > written) {
             Arc::make_mut(&mut profile.sources).embedded.entry(file.into()).or_default();

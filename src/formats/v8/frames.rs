@@ -130,6 +130,12 @@ pub struct Frames {
 }
 
 impl Frames {
+    /// Room for the frames of this many nodes, as far as most profiles go. Growing would copy them several times.
+    pub fn for_nodes(count: usize) -> Self {
+        let count = count.min(1500);
+        Self { text: String::with_capacity(count * 64), stored: Vec::with_capacity(count), ..Self::default() }
+    }
+
     pub fn count(&self) -> usize {
         self.stored.len()
     }

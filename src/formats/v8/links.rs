@@ -27,7 +27,8 @@ impl IdIndex {
                     if id == Ids::MISSING {
                         continue;
                     }
-                    index.others.try_reserve(1)?;
+                    // Where one id is far out, as in a part of a larger profile, most are.
+                    index.others.try_reserve(if index.others.is_empty() { ids.len().min(1 << 12) } else { 1 })?;
                     index.others.entry(id).or_insert(ABSENT)
                 }
             };

@@ -1,6 +1,6 @@
 //! Reads the columns that JavaScript packs from a profile object.
 
-use super::frames::RawFrame;
+use super::frames::{Frames, RawFrame};
 use super::raw::{RawNodes, RawProfile};
 use super::timeline::Deltas;
 use crate::error::{Code, Error, Result};
@@ -47,6 +47,7 @@ impl Packed<'_> {
                 line_ticks: collected(self.line_ticks.as_chunks().0.iter().map(ticks))?,
                 ..RawNodes::default()
             },
+            frames: Frames::for_nodes(nodes.len()),
             is_nested: self.is_nested,
             samples: std::mem::take(&mut self.samples),
             time_deltas: fractional.map(Deltas::Fractional).or(self.whole_deltas.take().map(Deltas::Whole)),

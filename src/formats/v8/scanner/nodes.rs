@@ -17,7 +17,7 @@ use std::sync::Mutex;
 pub const SHORTEST_NODE: usize = 110;
 
 pub fn scan_nodes(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
-    let nodes = Nodes { frames: Mutex::default() };
+    let nodes = Nodes { frames: Mutex::new(Frames::for_nodes(array.likely_most(SHORTEST_NODE))) };
     raw.nodes = RawNodes::with_room(array.likely_most(SHORTEST_NODE));
     let end = array.scan(&nodes, |piece| {
         array.limits.check_nodes(raw.nodes.count() + piece.count())?;
