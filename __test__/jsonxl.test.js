@@ -30,6 +30,28 @@ test('the reference decoder reads what we write', async () => {
   }
 });
 
+test('JSONXL has all that the JSON has, and nothing that a filter dropped', async () => {
+  const { decode } = await reference;
+  const raw = fromText('a > b\nsecret\na > c\na');
+  const node = raw.nodes.find((it) => it.callFrame.functionName === 'b');
+  node.deoptReason = 'wrong map';
+  node.positionTicks = [{ line: 3, ticks: 1 }];
+  const { samples, timeDeltas, ...untimed } = raw;
+  const inputs = [
+    raw,
+    untimed,
+    { ...raw, timeDeltas: timeDeltas.map((delta) => delta + 0.25) },
+    { ...raw, lines: [1, 2, 3, 2 ** 30], columns: [4, 5, 6, 7] },
+    { ...raw, samples: [], timeDeltas: [], nodes: [{ ...raw.nodes[0], children: [] }] },
+  ];
+  const filtered = analyze(raw).filter({ focus: /^a$/ });
+  for (const profile of [...inputs.map((input) => analyze(input)), filtered]) {
+    assert.deepEqual(decode(new Uint8Array(profile.export('jsonxl'))), JSON.parse(profile.export('cpuprofile')));
+  }
+  assert.ok(filtered.export('jsonxl').includes('(dropped)'));
+  assert.ok(!filtered.export('jsonxl').includes('secret'));
+});
+
 test('a recording is written whole, whatever it holds', async (t) => {
   const { decode } = await reference;
   const recording = measure(() => JSON.stringify(Array.from({ length: 50_000 }, String)));

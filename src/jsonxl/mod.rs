@@ -1,4 +1,5 @@
-//! JSONXL, snapshot 9: the binary JSON that cpupro writes. This module turns it into JSON text and back.
+//! JSONXL, snapshot 9: the binary JSON that cpupro writes. This module turns it into JSON text, and writes it from
+//! text or from columns.
 //!
 //! Two dialects share the version number. We write the one that cpupro's viewer reads, and read both.
 
@@ -10,7 +11,7 @@ mod tests;
 mod value;
 
 pub use decode::decode;
-pub use encode::encode;
+pub use encode::{Encoder, encode, encode_object};
 
 pub const MAGIC: &[u8] = b"\0\0JSONXL";
 const VERSION: u16 = 9;

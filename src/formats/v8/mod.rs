@@ -6,6 +6,7 @@
 mod annotate;
 mod build;
 mod bun;
+mod document;
 mod frames;
 mod head;
 mod heap;
@@ -29,6 +30,7 @@ mod timeline;
 mod unescaped;
 mod wrapped_deltas;
 mod write;
+mod write_jsonxl;
 
 pub use bun::EPOCH_TIMES;
 pub use frames::RawFrame;
@@ -67,7 +69,7 @@ pub(super) const JSONXL: Format = Format {
     title: "JSONXL",
     signatures: &[Signature::Binary(|start| start.starts_with(jsonxl::MAGIC))],
     reader: Reader::Bytes(read_jsonxl),
-    writer: Some(|profile| jsonxl::encode(&write::write(profile)?)),
+    writer: Some(write_jsonxl::write),
 };
 
 fn read_jsonxl(input: Input, options: &Options) -> Result<Profile> {
