@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use crate::error::Result;
-use crate::memory::{TryGrow, filled};
+use crate::memory::TryGrow;
 use crate::model::{Category, DEEPEST_WALK, FileId, FunctionId, NodeId, PackageId, Position};
 use crate::symbols::runs_microtasks;
 use foldhash::HashMap;
@@ -73,30 +73,36 @@ impl Analysis {
     /// A call back into a package returns to that package's step. So a library of hooks gets only its own time.
     fn steps(&self) -> Result<Vec<Step>> {
         let (profile, node_own) = (&self.profile, self.node_own()?);
-        let (mut steps, mut step_of) = (Vec::<Step>::new(), filled(profile.tree.count(), None::<usize>)?);
+        // In preorder, the last node of each depth is on the current stack. This has the step of each.
+        let (mut steps, mut step_at) = (Vec::<Step>::new(), vec![None::<usize>]);
         for node in profile.tree.nodes() {
-            let (function, outer) = (profile.function_at(node), step_of[profile.tree.parent[node]]);
-            step_of[node] = outer;
+            let (function, depth) = (profile.function_at(node), profile.tree.depth[node] as usize);
+            let outer = step_at[depth - 1];
+            let mut current = outer;
             let is_dependency = function.category == Category::Dependency;
-            if let Some(file) = function.file.filter(|_| is_dependency || function.category == Category::App) {
+            let is_elsewhere = outer.is_none_or(|step| steps[step].package != function.package);
+            let is_user = is_dependency || function.category == Category::App;
+            if let Some(file) = function.file.filter(|_| is_user && is_elsewhere) {
                 let on_stack = std::iter::successors(outer, |&step| steps[step].outer).take(MOST_PACKAGES);
                 // The app's code that a dependency calls is a step of its own: a handler or a local rule.
                 let stays = |&step: &usize| {
-                    steps[step].package == function.package
-                        && (is_dependency || Some(step) == outer || steps[step].caller.is_some())
+                    steps[step].package == function.package && (is_dependency || steps[step].caller.is_some())
                 };
-                step_of[node] = on_stack.clone().find(stays);
-                if step_of[node].is_none() {
+                current = on_stack.clone().find(stays);
+                if current.is_none() {
                     let caller = outer
                         .map(|step| &steps[step])
                         .filter(|it| it.is_dependency && function.position != Position::TOP);
                     let (package, caller) = (function.package, caller.map(|step| step.package));
-                    step_of[node] = Some(steps.len());
+                    current = Some(steps.len());
                     steps.try_push(Step { package, file, caller, outer, is_dependency, own: 0.0, total: 0.0 })?;
                 }
             }
-            if let Some(step) =
-                step_of[node].filter(|_| function.category != Category::Idle).map(|step| &mut steps[step])
+            step_at.truncate(depth);
+            step_at.try_push(current)?;
+            if let Some(step) = current
+                .filter(|_| node_own[node] > 0.0 && function.category != Category::Idle)
+                .map(|step| &mut steps[step])
             {
                 step.total += node_own[node];
                 step.own += if function.package == step.package { node_own[node] } else { 0.0 };

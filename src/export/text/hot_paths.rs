@@ -9,7 +9,7 @@ use crate::model::NodeId;
 const LONGEST_LABEL: usize = 160;
 
 pub fn hot_paths(analysis: &Analysis, min_percent: f64) -> Result<String> {
-    let paths = Paths::of(analysis.tabled()?.ranked, false)?;
+    let paths = Paths::of(analysis.tabled()?.ranked, false, min_percent / 100.0)?;
     let shown_below = |node: NodeId, level: usize| {
         let shown =
             paths.callees(node).into_iter().filter(|&child| paths.total[child] * 100.0 >= min_percent * paths.busy());

@@ -4,6 +4,7 @@ mod allocations;
 mod clocks;
 mod comparison;
 mod details;
+mod folded;
 mod function;
 mod growth;
 mod hooks;

@@ -13,6 +13,9 @@ const LEVEL_DISCOUNT: f64 = 0.6;
 /// Of the busy time.
 const SMALLEST_SHARE: f64 = 0.01;
 
+/// A chain follows a callee that has nine tenths of its first frame, so no smaller node is named.
+pub const SMALLEST_NAMED: f64 = 0.9 * SMALLEST_SHARE;
+
 /// The lines, in the order of the tree. Each costs its length and one byte.
 pub fn outline(paths: &Paths, mut room: usize) -> Vec<String> {
     // A candidate has its claim, its place in the tree, its first node and how often the tree forks above it.

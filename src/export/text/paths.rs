@@ -1,12 +1,13 @@
 //! The tree that the hot paths are read from.
 
+use super::folded::Folded;
 use super::names::{function_label, printable, shortened};
 use super::value::{format_value, percent};
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Category, Draft, FunctionId, Functions, NodeId, PackageId, Tree, Unit};
-use crate::symbols::{MODULE_LOADER, loader_nodes};
+use crate::model::{Category, Functions, NodeId, PackageId, Tree, Unit};
+use crate::symbols::MODULE_LOADER;
 
 const LONGEST_WHOLE_CHAIN: usize = 4;
 /// A line is cut among this many frames, so that a deep chain costs each of its lines no more than that.
@@ -30,39 +31,12 @@ pub struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// With `fold_loader`, the frames of Node's module loader are left out of the paths that pass through them, and
     /// their self time goes to one `(module loader)` frame.
-    pub fn of(analysis: &'a Analysis, fold_loader: bool) -> Result<Self> {
-        let (profile, timings, node_own) = (&analysis.profile, analysis.timings()?, analysis.node_own()?);
-        let whole = &profile.tree;
-        let mut functions = Functions::clone(&profile.functions);
+    ///
+    /// Only the nodes with `least_share` of the busy time or more are sure to have their callees and their self time.
+    pub fn of(analysis: &'a Analysis, fold_loader: bool, least_share: f64) -> Result<Self> {
+        let mut functions = Functions::clone(&analysis.profile.functions);
         let loader = functions.add_synthetic(MODULE_LOADER, Category::Runtime)?;
-        let in_loader = if fold_loader { loader_nodes(profile)? } else { filled(whole.count(), false)? };
-        let repeats = |node: NodeId| whole.function[node] == whole.function[whole.parent[node]];
-        let mut draft =
-            Draft::of(
-                whole,
-                |node| {
-                    if in_loader[node] || repeats(node) { FunctionId::ROOT } else { whole.function[node] }
-                },
-            )?;
-        let mut frame_of = collected(0..whole.count() as u32)?;
-        for node in whole.nodes().filter(|&node| in_loader[node]) {
-            frame_of[node] = draft.add(node.0, loader)?;
-        }
-        let (tree, node_of) = draft.build(functions.count())?;
-
-        let mut own = filled(tree.count(), 0.0)?;
-        let mut recursion = filled(tree.count(), 1)?;
-        let mut in_a_row = filled(whole.count(), 1)?;
-        for node in whole.nodes().filter(|&node| timings.node_total[node] > 0.0) {
-            let folded = node_of[frame_of[node] as usize];
-            if profile.function_at(node).category != Category::Idle {
-                own[folded] += node_own[node];
-            }
-            if repeats(node) && !in_loader[node] {
-                in_a_row[node] += in_a_row[whole.parent[node]];
-                recursion[folded] = in_a_row[node].max(recursion[folded]);
-            }
-        }
+        let Folded { tree, own, recursion } = Folded::of(analysis, fold_loader.then_some(loader), least_share)?;
         let mut total = collected(own.iter().copied())?;
         for node in tree.nodes().rev() {
             total[tree.parent[node]] += total[node];

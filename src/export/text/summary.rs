@@ -6,7 +6,7 @@ use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
 use super::imports::add_imports;
 use super::label_tables::add_label_tables;
 use super::names::{function_label, printable, shortened};
-use super::outline::outline;
+use super::outline::{SMALLEST_NAMED, outline};
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::shell::shell_word;
@@ -44,8 +44,11 @@ pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String
     // Both halves start from the sums, which each would otherwise make.
     let tabled = analysis.tabled()?;
     tabled.ranked.timings()?;
-    let (page, paths) =
-        both(analysis.profile.tree.count(), || tables(analysis, tabled, options), || Paths::of(tabled.ranked, true));
+    let (page, paths) = both(
+        analysis.profile.tree.count(),
+        || tables(analysis, tabled, options),
+        || Paths::of(tabled.ranked, true, SMALLEST_NAMED),
+    );
     let (mut page, paths) = (page?, paths?);
     if !analysis.profile.metric.is_steps() {
         page.add_block(Place::HotPaths as u32, 1.0, "Hot paths", |room| outline(&paths, room));
