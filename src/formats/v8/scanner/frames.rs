@@ -45,13 +45,15 @@ pub struct FrameCache {
     /// Maps the start of a name to the last frame whose name started that way.
     guesses: Box<[Known; 1 << GUESS_BITS]>,
     previous: u32,
+    /// Where the name started in the last indented frame that was searched for.
+    indented_name_offset: usize,
 }
 
 impl Default for FrameCache {
     fn default() -> Self {
         let (texts, by_text) = (Vec::with_capacity(USUAL_FRAMES * 160), HashTable::with_capacity(USUAL_FRAMES));
         let guesses = vec![Known::default(); 1 << GUESS_BITS].try_into().expect("the lengths are the same");
-        Self { texts, by_text, hasher: RandomState::default(), guesses, previous: 0 }
+        Self { texts, by_text, hasher: RandomState::default(), guesses, previous: 0, indented_name_offset: 0 }
     }
 }
 
@@ -77,11 +79,14 @@ impl FrameCache {
     pub fn read(&mut self, bytes: &mut Bytes, layout: Layout, frames: &Mutex<Frames>) -> Option<u32> {
         bytes.skip_indent();
         let rest = bytes.rest();
-        let slot = self.slot_of(rest);
+        let slot = self.slot_of(rest, if bytes.is_indented { self.indented_name_offset } else { NAME_OFFSET });
         let mut known = self.guesses[slot];
         if !starts_with_frame(rest, known.text(&self.texts), layout) {
             known = self.search(rest, layout, frames)?;
             self.guesses[slot] = known;
+            if bytes.is_indented {
+                self.indented_name_offset = memchr::memchr_iter(b'"', rest).nth(2).map_or(0, |quote| quote + 1);
+            }
         }
         bytes.at += known.length as usize;
         self.previous = known.frame;
@@ -89,8 +94,8 @@ impl FrameCache {
     }
 
     #[inline(always)]
-    fn slot_of(&self, frame: &[u8]) -> usize {
-        let Some(name) = frame.get(NAME_OFFSET..).and_then(<[u8]>::first_chunk::<32>) else { return 0 };
+    fn slot_of(&self, frame: &[u8], name_offset: usize) -> usize {
+        let Some(name) = frame.get(name_offset..).and_then(<[u8]>::first_chunk::<32>) else { return 0 };
         // A nameless function is best predicted from the previous frame.
         let seed = if name[0] == b'"' { u64::from(self.previous) } else { 0 };
         let word = |index: usize| u64::from_le_bytes(name.as_chunks().0[index]).rotate_left(index as u32 * 13);
@@ -173,17 +178,23 @@ fn plain_frame(json: &[u8]) -> Option<RawFrame<'_>> {
         let length = bytes.quoted()?.len();
         Some(&text[bytes.at + 1 - length..bytes.at - 1])
     };
-    let mut bytes = Bytes::new(json, false);
+    let mut bytes = Bytes::new(json, json.get(1)?.is_ascii_whitespace());
     bytes.expect(br#"{"functionName":"#)?;
     let name = string(&mut bytes)?;
-    bytes.expect(br#","scriptId":""#)?;
-    let has_script = bytes.unsigned()? > 0;
-    bytes.expect(br#"","url":"#)?;
+    bytes.expect(br#","scriptId":"#)?;
+    bytes.skip_indent();
+    let mut id = Bytes { is_indented: false, ..bytes };
+    id.expect(b"\"")?;
+    let has_script = id.unsigned()? > 0;
+    id.expect(b"\"")?;
+    bytes.at = id.at;
+    bytes.expect(br#","url":"#)?;
     let url = string(&mut bytes)?;
     bytes.expect(br#","lineNumber":"#)?;
     let line = bytes.signed()?;
     bytes.expect(br#","columnNumber":"#)?;
     let column = bytes.signed()?;
+    bytes.skip_indent();
     (bytes.rest() == b"}").then_some(RawFrame { name, url, bailout_reason: "", line, column, has_script })
 }
 

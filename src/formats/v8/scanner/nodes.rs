@@ -16,6 +16,9 @@ use std::sync::Mutex;
 /// The size in bytes of the shortest node that V8 writes.
 pub const SHORTEST_NODE: usize = 110;
 
+/// Longer white space is not worth keeping a copy of.
+const LONGEST_PATTERN: usize = 4096;
+
 pub fn scan_nodes(raw: &mut RawProfile, array: Array) -> Result<Option<u64>> {
     let nodes = Nodes { frames: Mutex::new(Frames::for_nodes(array.likely_most(SHORTEST_NODE))) };
     raw.nodes = RawNodes::with_room(array.likely_most(SHORTEST_NODE));
@@ -34,7 +37,7 @@ struct Nodes {
 }
 
 impl Items for Nodes {
-    type Memory = FrameCache;
+    type Memory = (FrameCache, IndentedLinks);
     type Piece = RawNodes;
 
     fn guess_start(bytes: Bytes) -> Option<usize> {
@@ -42,7 +45,7 @@ impl Items for Nodes {
         starts.find(|&at| Bytes { at, ..bytes }.eat(br#"{"id":"#))
     }
 
-    fn scan(&self, cache: &mut FrameCache, bytes: Bytes, limit: usize, nodes: &mut RawNodes) -> Stop {
+    fn scan(&self, memory: &mut Self::Memory, bytes: Bytes, limit: usize, nodes: &mut RawNodes) -> Stop {
         scan_items(
             bytes,
             limit,
@@ -50,7 +53,7 @@ impl Items for Nodes {
             |bytes| {
                 let (first, lengths) = (nodes.count(), (nodes.child_ids.len(), nodes.line_ticks.len()));
                 let mut last_start = bytes.at;
-                let more = self.chain(bytes, limit, &mut last_start, cache, nodes);
+                let more = self.chain(bytes, limit, &mut last_start, memory, nodes);
                 let links = first as u32..(nodes.count() - usize::from(more.is_some())) as u32;
                 if more.is_none() {
                     nodes.child_ids.truncate(lengths.0);
@@ -76,7 +79,7 @@ impl Nodes {
         bytes: &mut Bytes,
         limit: usize,
         last_start: &mut usize,
-        cache: &mut FrameCache,
+        (cache, indented): &mut (FrameCache, IndentedLinks),
         nodes: &mut RawNodes,
     ) -> Option<bool> {
         bytes.expect(br#"{"id":"#)?;
@@ -85,7 +88,11 @@ impl Nodes {
         bytes.expect(br#","callFrame":"#)?;
         loop {
             let frame = cache.read(bytes, Layout::Listed, &self.frames)?;
-            let link = bytes.rest().first_chunk().filter(|_| hits.is_none()).and_then(Link::at);
+            let link = match (hits, bytes.is_indented) {
+                (Some(_), _) => None,
+                (None, true) => indented.at(bytes.rest()),
+                (None, false) => bytes.rest().first_chunk().and_then(Link::at),
+            };
             let Some(link) = link.filter(|link| bytes.at + link.child_start < limit) else {
                 return Self::finish_node(bytes, id, frame, hits, nodes);
             };
@@ -157,6 +164,56 @@ impl Link {
         let frame = next[child.length..].strip_prefix(br#","callFrame":"#)?;
         let link = Self { child: child.value(), child_start, length: text.len() - frame.len() };
         child.lead(*next.first_chunk()?).then_some(link)
+    }
+}
+
+/// The links of an indented text all have the same white space, so the first one is the pattern for the others.
+#[derive(Default)]
+struct IndentedLinks(Option<Pattern>);
+
+struct Pattern {
+    /// What stands before, between and after the two copies of the child's id.
+    parts: [Box<[u8]>; 3],
+    /// Where the child starts in the second part.
+    child_start: usize,
+}
+
+impl IndentedLinks {
+    #[inline(always)]
+    fn at(&mut self, text: &[u8]) -> Option<Link> {
+        if self.0.is_none() {
+            self.0 = Pattern::of(text);
+        }
+        let Pattern { parts: [before, between, after], child_start } = self.0.as_ref()?;
+        let rest = text.strip_prefix(&**before)?;
+        let child = Digits::leading(*rest.first_chunk()?)?;
+        let next = rest[child.length..].strip_prefix(&**between)?;
+        let frame = next.get(child.length..)?.strip_prefix(&**after)?;
+        let child_start = before.len() + child.length + child_start;
+        let link = Link { child: child.value(), child_start, length: text.len() - frame.len() };
+        child.lead(*next.first_chunk()?).then_some(link)
+    }
+}
+
+impl Pattern {
+    #[inline(never)]
+    fn of(text: &[u8]) -> Option<Self> {
+        let id = |bytes: &mut Bytes| {
+            bytes.skip_indent();
+            let start = bytes.at;
+            bytes.unsigned().map(|_| start..bytes.at)
+        };
+        let mut bytes = Bytes::new(text, true);
+        bytes.expect(br#"},"hitCount":0,"children":["#)?;
+        let first = id(&mut bytes)?;
+        bytes.expect(b"]},")?;
+        let child_start = bytes.at - first.end;
+        bytes.expect(br#"{"id":"#)?;
+        let second = id(&mut bytes)?;
+        bytes.expect(br#","callFrame":"#)?;
+        bytes.skip_indent();
+        let parts = [0..first.start, first.end..second.start, second.end..bytes.at];
+        (bytes.at <= LONGEST_PATTERN).then(|| Self { parts: parts.map(|part| text[part].into()), child_start })
     }
 }
 
