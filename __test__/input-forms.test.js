@@ -73,6 +73,28 @@ test('a profile large enough to be read in parallel gives the same figures', asy
   assert.throws(() => analyze(bytes.subarray(0, bytes.length >> 1)), { code: 'CPUPROF_MALFORMED' });
 });
 
+test('a string of any length and alphabet reads as its UTF-8 does', async () => {
+  for (const name of ['plain', 'caf\u00e9\u00ff', '\u00c3\u00a9', '\u0141\u6f22\u{1f600}']) {
+    for (const count of [3, 12_000]) {
+      const stacks = [...Array.from({ length: count }, (_, index) => `f${index}`), name];
+      const raw = fromText(stacks.join('\n'));
+      const folded = stacks.map((stack) => `${'caller;'.repeat(13)}${stack} 1\n`).join('');
+      for (const text of [JSON.stringify(raw), JSON.stringify(raw, reversed), folded]) {
+        assert.equal(text.length > 2 ** 20, count > 3);
+        const expected = analyze(Buffer.from(text)).export('folded');
+        assert.ok(expected.includes(name));
+        assert.ok(analyze(text).export('folded').equals(expected));
+        assert.ok((await analyzeAsync(text)).export('folded').equals(expected));
+      }
+    }
+  }
+  const long = JSON.stringify(randomProfile(1))
+    .replace(/[^ -~]/g, '')
+    .padEnd(2 ** 21);
+  assert.throws(() => analyze(`${long}x`), { code: 'CPUPROF_MALFORMED' });
+  assert.throws(() => analyze(long, { limits: { bytes: 2 ** 20 } }), { code: 'CPUPROF_LIMIT' });
+});
+
 test('the input is never changed, and changing it afterwards changes nothing', () => {
   for (const input of [randomProfile(3), toHead(randomProfile(3)), Buffer.from(JSON.stringify(randomProfile(3)))]) {
     const before = JSON.stringify(input);

@@ -1,7 +1,7 @@
 // Loads a profile from the inputs and the selecting flags, and writes the command that selects the same samples again.
 
 const { messageOf } = require('../errors.js');
-const { analyzeAsync, analyzeFile, analyzeFileAsync } = require('../load/analyze.js');
+const { analyzeFile, analyzeFileAsync, analyzeStdin } = require('../load/analyze.js');
 const { pathWord, shellQuote } = require('../output/quoting.js');
 const { merge, mergeRuns } = require('../profile/profile.js');
 const { FLAGS, SELECTING_FLAGS } = require('./flags.js');
@@ -148,10 +148,7 @@ async function read(inputs, options) {
   const load = loadOptionsOf(options);
   const files = inputs.filter((input) => input !== '-');
   if (files.length === inputs.length) return analyzeFileAsync(files, load);
-  const piped = await analyzeAsync(await require('node:stream/consumers').buffer(process.stdin), {
-    ...load,
-    name: 'stdin',
-  });
+  const piped = await analyzeStdin(load);
   if (files.length === 0) return piped;
   return merge(inputs.map((input) => (input === '-' ? piped : analyzeFile(input, load))));
 }

@@ -19,13 +19,16 @@ const IS_INPUT = rule(
 /** These modules are loaded on first use, because each module adds most of a millisecond to a process. */
 const maps = () => require('./source-maps.js');
 
+/** V8 answers this at once for a string that it stores with one byte for each character. */
+const BEYOND_LATIN1 = /[\u0100-\uffff]/;
+
 /** Copying this much holds the event loop for a few milliseconds. */
 const COPY_STEP = 1 << 20;
 
 /**
  * @param {ProfileInput} input
  * @param {string} name
- * @returns {Uint8Array | import('./pack.js').Packed}
+ * @returns {Uint8Array | string | import('./pack.js').Packed} A string is all Latin-1.
  */
 function prepare(input, name) {
   check('the input', input, IS_INPUT);
@@ -34,7 +37,7 @@ function prepare(input, name) {
     throw codedError('CPUPROF_UNKNOWN_FORMAT', `${name}: it is not a CPU profile in a known format; ${advice}`);
   }
   if (input instanceof URL) throw invalidArgument('the input is a URL. For a file, use analyzeFile');
-  if (typeof input === 'string') return Buffer.from(input);
+  if (typeof input === 'string') return BEYOND_LATIN1.test(input) ? Buffer.from(input) : input;
   if (input instanceof Promise) throw invalidArgument('the input is a promise: await it first');
   try {
     if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
@@ -76,9 +79,10 @@ function analyze(input, options) {
   const { name, root, encoded, lookUp } = loadOptions(options);
   const prepared = prepare(input, name);
   const data = isUint8Array(prepared) ? unshared(prepared, name) : prepared;
-  const handle = native((addon) =>
-    isUint8Array(data) ? addon.loadBytes(data, encoded) : data.numbers.load(data.rest, encoded),
-  );
+  const handle = native((addon) => {
+    if (typeof data === 'string') return addon.loadLatin1(data, (start, end) => data.slice(start, end), encoded);
+    return isUint8Array(data) ? addon.loadBytes(data, encoded) : data.numbers.load(data.rest, encoded);
+  });
   return new Profile(lookUp ? maps().lookedUp(handle, { root, lookUp }) : handle, { root });
 }
 
@@ -92,6 +96,7 @@ async function analyzeAsync(input, options) {
   /** @param {import('../../dist/addon.js').NativeProfile} handle */
   const finish = async (handle) =>
     new Profile(lookUp ? await maps().lookedUpAsync(handle, { root, lookUp }) : handle, { root });
+  if (typeof data === 'string') return finish(await nativeAsync((addon) => addon.loadLatin1Async(data, encoded)));
   if (!isUint8Array(data)) return finish(await nativeAsync(() => data.numbers.loadAsync(data.rest, encoded)));
 
   const size = data.length;
@@ -127,4 +132,13 @@ async function analyzeFileAsync(paths, options) {
   return new Profile(lookUp ? await maps().lookedUpAsync(handle, { root, lookUp }) : handle, { root, paths: list });
 }
 
-module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync };
+/**
+ * For the command, which has no look-up of maps.
+ * @param {LoadOptions} options
+ */
+async function analyzeStdin(options) {
+  const { root, encoded } = loadOptions({ ...options, name: 'stdin' });
+  return new Profile(await nativeAsync((addon) => addon.loadStdinAsync(encoded)), { root });
+}
+
+module.exports = { analyze, analyzeAsync, analyzeFile, analyzeFileAsync, analyzeStdin };

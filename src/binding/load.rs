@@ -52,11 +52,11 @@ impl PackedProfile {
     }
 }
 
-fn load_named_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
+pub(super) fn load_named_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {
     load::load_bytes(bytes, options).map_err(|error| named(error, options))
 }
 
-fn named(error: Error, options: &Options) -> Error {
+pub(super) fn named(error: Error, options: &Options) -> Error {
     error.within(options.name.as_deref().unwrap_or("the input"))
 }
 
@@ -77,6 +77,11 @@ pub fn load_files(env: &Env, paths: Vec<String>, options: String) -> napi::Resul
 #[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
 pub fn load_files_async(paths: Vec<String>, options: String) -> napi::Result<AsyncTask<Loading>> {
     Loading::start(&options, move |options| load_paths(paths, options))
+}
+
+#[napi(catch_unwind, ts_return_type = "Promise<NativeProfile>")]
+pub fn load_stdin_async(options: String) -> napi::Result<AsyncTask<Loading>> {
+    Loading::start(&options, |options| edge::load_stdin(options).map_err(|error| named(error, options)))
 }
 
 /// The files to ask a caller's look-up about.
@@ -166,7 +171,7 @@ type Work = Box<dyn FnOnce() -> Result<Profile> + Send>;
 pub struct Loading(Option<Work>);
 
 impl Loading {
-    fn start(
+    pub(super) fn start(
         options: &str,
         work: impl FnOnce(&Options) -> Result<Profile> + Send + 'static,
     ) -> napi::Result<AsyncTask<Self>> {

@@ -9,6 +9,7 @@ mod builder;
 mod columns;
 mod comparison;
 mod held;
+mod latin1;
 mod load;
 mod profile;
 mod recorder;

@@ -11,6 +11,11 @@ pub trait OpenFile: Sync {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
 
     fn read_whole(&self, expected_size: u64, limits: &Limits) -> Result<Vec<u8>>;
+
+    /// Whether reads succeed only on the thread that opened it.
+    fn is_for_one_thread(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -60,10 +60,6 @@ pub enum Stop {
 /// Reads items with `read`, which leaves nothing behind when it fails, until something stops it.
 #[inline(always)]
 pub fn scan_items(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
-    // The loop is compiled separately for indented text, so that the usual one never checks for white space.
-    if bytes.is_indented {
-        return read_items(Bytes { is_indented: true, ..bytes }, limit, read);
-    }
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
@@ -74,14 +70,24 @@ pub fn scan_items(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Op
         // SAFETY: this processor has every feature that the function is compiled for.
         return unsafe { read_items_with_avx2(bytes, limit, read) };
     }
-    read_items(Bytes { is_indented: false, ..bytes }, limit, read)
+    read_items_by_layout(bytes, limit, read)
+}
+
+/// The loop is compiled separately for indented text, so that the usual one never checks for white space.
+#[inline(always)]
+fn read_items_by_layout(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
+    if bytes.is_indented {
+        read_items(Bytes { is_indented: true, ..bytes }, limit, read)
+    } else {
+        read_items(Bytes { is_indented: false, ..bytes }, limit, read)
+    }
 }
 
 /// The same loop compiled for AVX2, whose wider vectors and bit instructions the baseline x86-64 target lacks.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
 fn read_items_with_avx2(bytes: Bytes, limit: usize, read: impl FnMut(&mut Bytes) -> Option<bool>) -> Stop {
-    read_items(Bytes { is_indented: false, ..bytes }, limit, read)
+    read_items_by_layout(bytes, limit, read)
 }
 
 #[inline(always)]
@@ -142,7 +148,8 @@ impl Array<'_> {
         if self.source.view(self.start, 1, &mut Vec::new())?.starts_with(b"]") {
             return Ok(Some(self.start + 1));
         }
-        let is_large = self.source.size() >= FEWEST_IN_PARALLEL * self.piece_size.0 as u64;
+        let is_large = self.source.size() >= FEWEST_IN_PARALLEL * self.piece_size.0 as u64
+            && !matches!(self.source, Source::File(file, _) if file.is_for_one_thread());
         let scan = || self.scan_in_rounds(items, append, is_large);
         // The rounds run inside the pool. Outside it, this thread would have to sleep and be woken in each round.
         if is_large { rayon::scope(|_| scan()) } else { scan() }
