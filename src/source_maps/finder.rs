@@ -93,8 +93,8 @@ impl Finder<'_> {
         let open = || self.profile.threads.iter().filter(|thread| thread.scripts.is_open(recorded.file, false));
         let path = open().next().and_then(|_| self.project.admit_script(recorded.file))?;
         let host = self.project.host;
-        let (reference, changed) = (reference_in(host, &path)?, host.modified(&path));
-        let url = reference.url()?;
+        let reference = reference_in(host, &path)?;
+        let (url, changed) = (reference.url()?, host.modified(&path));
         if open().all(|thread| is_stale(changed, thread)) {
             return Some(Err(MapFault::Stale));
         }

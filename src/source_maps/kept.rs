@@ -91,7 +91,7 @@ impl Kept {
 fn the_least_recently_used_go_first_and_opened_sources_count() {
     let map = |bytes: usize| {
         let json = serde_json::json!({ "version": 3, "sources": ["a"], "sourcesContent": ["x".repeat(bytes)], "mappings": "" });
-        Arc::new(Map::of(json.to_string(), "").unwrap())
+        Arc::new(Map::of(json.to_string().as_str().into(), "").unwrap())
     };
     let (mut kept, key, room) = (Kept::default(), |name: &str| Key::Map(name.into()), 5 << 19);
     let left = |kept: &Kept| ["a", "b", "c", "huge"].map(|name| kept.items.contains_key(&key(name)));

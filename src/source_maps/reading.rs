@@ -102,12 +102,14 @@ impl Reference {
 pub fn reference_in(host: &dyn Host, script: &Path) -> Option<Reference> {
     const TAIL: u64 = 4096;
     let tail = host.read_end(script, TAIL)?;
-    if let Some(url) = reference(&String::from_utf8_lossy(&tail)) {
+    // This search is many times faster than the backward one.
+    let has_marker = memchr::memmem::find(&tail, MARKER.as_bytes()).is_some();
+    if has_marker && let Some(url) = reference(&String::from_utf8_lossy(&tail)) {
         return Some(Reference::InTail(url.into()));
     }
     let is_within_url = tail.get(..1024).is_some_and(|start| !start.iter().any(u8::is_ascii_whitespace));
     let may_be_within_comment = tail.len() as u64 == TAIL && tail.trim_ascii_end().ends_with(b"*/");
-    (is_within_url || may_be_within_comment || memchr::memmem::find(&tail, MARKER.as_bytes()).is_some())
+    (is_within_url || may_be_within_comment || has_marker)
         .then(|| Generated::read(host, script).map(Reference::InWhole))?
 }
 

@@ -1,18 +1,22 @@
 //! Decides which files a profile can make us read. A profile may come from a stranger, and reports get shared.
 
 use crate::host::{Host, Kind, Root};
+use foldhash::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 pub struct Project<'a> {
     pub host: &'a dyn Host,
     /// The real path, or `None` if there is no such folder.
     root: Option<PathBuf>,
     pub root_as_given: &'a Path,
+    /// The real path of each folder asked about. A project lasts for one load at most, so these do not go stale.
+    folders: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl<'a> Project<'a> {
     pub fn new(root: &'a Root) -> Self {
-        Self { host: &*root.host, root: root.host.real_path(root), root_as_given: root }
+        Self { host: &*root.host, root: root.host.real_path(root), root_as_given: root, folders: Mutex::default() }
     }
 
     /// Whether a frame's file is spelt as one under the root. This only saves asking the host: a file must
@@ -31,7 +35,17 @@ impl<'a> Project<'a> {
     pub fn admit(&self, path: &Path) -> Option<PathBuf> {
         let root = self.root.as_ref()?;
         let is_file = |real: &Path| self.host.metadata(real).is_ok_and(|found| found.kind == Kind::File);
-        self.host.real_path(path).filter(|real| real.starts_with(root) && is_file(real))
+        self.real_path(path).filter(|real| real.starts_with(root) && is_file(real))
+    }
+
+    /// On Unix, a real path takes a system call for each of its parts, and most scripts share their folder.
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        let parts = path.parent().zip(path.file_name()).filter(|_| cfg!(unix) && path.is_absolute());
+        let Some((folder, name)) = parts else { return self.host.real_path(path) };
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let real = folders.entry(folder.into()).or_insert_with(|| self.host.real_path(folder)).as_ref()?.join(name);
+        drop(folders);
+        if self.host.is_link(&real)? { self.host.real_path(&real) } else { Some(real) }
     }
 
     /// A link with a script's name could lead to any file, so the real path is what must look like one.
