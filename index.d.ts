@@ -362,7 +362,24 @@ export interface Sample {
   labels: Record<string, string>;
 }
 
+export type AwaitedKind = 'timer' | 'http' | 'socket' | 'fs' | 'dns' | 'crypto' | 'zlib' | 'child' | 'worker' | 'other';
+
+/** In milliseconds, from a request's arrival in JavaScript to the end of its response. */
+export interface Latency {
+  p50: number;
+  p99: number;
+  max: number;
+  /** These three add up to the mean: the thread worked for the request, worked for something else, or was idle. */
+  own: number;
+  behind: number;
+  awaiting: number;
+}
+
 export interface LabelRow {
+  /** Of a route that was recorded with `requests`. It is `null` in a slice. */
+  latency: Latency | null;
+  /** `awaiting`, by the kind of callback that resumed the request, largest first. */
+  awaited: { kind: AwaitedKind; time: number }[];
   /** `null` holds the samples without this label. */
   value: string | null;
   /** Busy time. The rows add up to the profile's. */

@@ -37,6 +37,7 @@ function startJournal(interval) {
       add('enterLabels', id);
     },
     pointLabels: (context, set) => open.set(context, set),
+    openRequest: (context, set) => open.set(context, set),
     settleLabels(context, set) {
       open.delete(context);
       add('settleLabels', context, set);

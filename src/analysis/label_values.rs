@@ -3,7 +3,7 @@
 use super::Analysis;
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, NodeId};
+use crate::model::{Category, Latency, NodeId};
 use foldhash::HashMap;
 
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub struct LabelValue<'a> {
     pub busy: f64,
     /// How often it was entered, if every thread that has it counted that.
     pub count: Option<u64>,
+    pub latency: Latency,
     /// The indexes of the label sets that have it. Those without the key are not listed.
     pub sets: Vec<usize>,
 }
@@ -45,6 +46,7 @@ impl Analysis {
             if let Some(values) = of_key.get_mut(entered.key.as_str()) {
                 let it = values.entry(profile.label_sets.value(entered.set, &entered.key)).or_default();
                 it.count = Some(it.count.unwrap_or(0).saturating_add(entered.count));
+                entered.latency.iter().for_each(|more| it.latency.add(more));
             }
         }
         let (all_busy, busy_sets) = (busy.iter().sum::<f64>(), busy.iter().filter(|&&it| it > 0.0).count());

@@ -2,7 +2,7 @@
 
 use super::label_values::LabelValue;
 use super::range_costs::RangeCosts;
-use super::{Analysis, Cost, FunctionRow};
+use super::{Analysis, Cost, FunctionRow, Slowness};
 use crate::error::Result;
 use crate::memory::TryGrow;
 use crate::model::{Category, FunctionId, LabelSet, NodeId, Samples};
@@ -27,6 +27,8 @@ pub struct LabelRow<'a> {
     pub value: Option<&'a str>,
     pub total: f64,
     pub count: Option<u64>,
+    #[serde(flatten)]
+    pub slowness: Slowness,
     pub functions: Vec<FunctionRow<'a>>,
 }
 
@@ -47,10 +49,10 @@ impl Analysis {
     pub fn label_rows(&self, key: &str) -> Result<Vec<LabelRow<'_>>> {
         let mut costs = self.costs_by_label(key)?;
         let values = self.label_values(&[key])?.into_iter().flatten();
-        let rows = values.map(|LabelValue { value, busy, count, .. }| {
+        let rows = values.map(|LabelValue { value, busy, count, latency, .. }| {
             let hottest = costs.remove(&value).unwrap_or_default().hottest;
             let functions = hottest.into_iter().map(|(id, cost)| self.row_with(id, cost)).collect();
-            LabelRow { value, total: self.profile.value(busy), count, functions }
+            LabelRow { value, total: self.profile.value(busy), count, slowness: Slowness::of(&latency), functions }
         });
         Ok(rows.collect())
     }

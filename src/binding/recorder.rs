@@ -128,6 +128,21 @@ pub fn point_labels(context: i64, set: i64) {
 }
 
 #[napi(catch_unwind)]
+pub fn open_request(context: i64, set: i64) {
+    note(Note::OpenRequest(context, set));
+}
+
+#[napi(catch_unwind)]
+pub fn resume_request(context: i64, kind: u32) {
+    note(Note::ResumeRequest(context, kind));
+}
+
+#[napi(catch_unwind)]
+pub fn follow_contexts(mark: i32, number: i32) -> bool {
+    Thread::with_recorder(|recorder, thread| Ok(recorder.follow_contexts(thread, mark, number))).unwrap_or(false)
+}
+
+#[napi(catch_unwind)]
 pub fn settle_labels(context: i64, set: i64) {
     note(Note::SettleLabels(context, set));
 }

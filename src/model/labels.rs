@@ -1,12 +1,13 @@
 //! For whom a sample ran: a route, a job, a test or a run.
 
-use super::LabelSetId;
+use super::{LabelSetId, Latency};
 use crate::error::Result;
 use crate::memory::TryGrow;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
 /// The key that a recorder gives to each incoming HTTP request.
 pub const ROUTE_LABEL: &str = "route";
@@ -59,6 +60,8 @@ pub struct LabelCount {
     pub set: LabelSetId,
     pub key: String,
     pub count: u64,
+    /// Of a route.
+    pub latency: Option<Arc<Latency>>,
 }
 
 /// The label set of each sample. Neighbours mostly share one, so only the end of each run and its set are kept.

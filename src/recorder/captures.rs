@@ -136,10 +136,24 @@ impl Recorder {
 
     #[inline]
     pub fn note(&mut self, thread: &Thread, note: Note) {
-        self.notes.add(note, self.sampler.has_clocks().then(|| thread.clocks.ticks()), now);
+        self.take_contexts(thread);
+        let ticks = self.sampler.has_clocks().then(|| thread.clocks.ticks());
+        self.notes.add(note, ticks, now, || self.event_loop.idle());
         if self.captures.is_empty() {
             self.notes.clear();
         }
+    }
+
+    /// Numbers change their meaning with the notes, so those that the ticks have found are looked up first.
+    #[inline]
+    fn take_contexts(&mut self, thread: &Thread) {
+        thread.clocks.take_contexts(|time, number| self.notes.labels.sample(time, number.into()));
+    }
+
+    /// Whether the ticks can read the context that JavaScript has just entered.
+    pub fn follow_contexts(&self, thread: &Thread, mark: i32, number: i32) -> bool {
+        self.isolate
+            .is_some_and(|isolate| self.sampler.has_clocks() && thread.clocks.follow_contexts(isolate, mark, number))
     }
 
     /// For the program's exit. The inspector can be asked only now, and V8's profiler also after the other listeners.
@@ -174,6 +188,7 @@ impl Recorder {
             // SAFETY: there are no clocks to outlive.
             unsafe { super::ticks::follow(None) };
         }
+        self.take_contexts(thread);
         thread.clocks.take();
         self.notes.clear();
     }
@@ -196,6 +211,7 @@ impl Recorder {
             self.sampler.find_maps(thread, self.isolate, sampled, mapped().any(|it| it.options.has_loader));
         }
         let maps = thread.scripts.maps_of(sampled.iter().flat_map(|it| &it.frames));
+        self.take_contexts(thread);
         let readings = thread.clocks.take();
         let segment = Arc::new(Segment {
             maps: maps.into_iter().map(|(frame, map)| (frame.script_id.clone(), map)).collect(),

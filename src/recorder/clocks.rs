@@ -1,10 +1,11 @@
-//! Reads a thread's CPU clock, and its wait for a core, at each tick of the sampler.
+//! Reads a thread's CPU clock, its wait for a core, and for whom it works, at each tick of the sampler.
 //!
 //! The reading happens in a signal handler, which may interrupt anything, this file included. So it takes no lock and no
 //! memory: it fills a ring, which the recorder and the service thread empty.
 
 use super::event_loop::now;
 use super::thread::lock;
+use super::v8::{Contexts, Isolate};
 use crate::edge::thread_cpu_time;
 use crate::recording::Reading;
 use std::fs::File;
@@ -16,22 +17,36 @@ use std::sync::{Mutex, OnceLock};
 const RING: usize = 4096;
 
 pub struct Clocks {
-    /// The time, the CPU time and the wait for a core, as bits. NaN is unknown.
-    ring: Box<[[AtomicU64; 3]]>,
+    /// The time, the CPU time, the wait for a core and the context, as bits. NaN is unknown.
+    ring: Box<[[AtomicU64; 4]]>,
     written: AtomicU64,
     read: AtomicU64,
     /// Also those that found no room.
     ticks: AtomicU64,
     drained: Mutex<Vec<Reading>>,
+    contexts: OnceLock<Option<Contexts>>,
+    /// The time of each tick and its context, since `ticks` was `ticks_taken`.
+    found: Mutex<Vec<(f64, i32)>>,
+    ticks_taken: AtomicU64,
     /// Linux's scheduling statistics of the thread.
     schedstat: OnceLock<Option<File>>,
 }
 
 impl Default for Clocks {
     fn default() -> Self {
-        let [written, read, ticks] = [0; 3].map(AtomicU64::new);
+        let [written, read, ticks, ticks_taken] = [0; 4].map(AtomicU64::new);
         let ring = (0..RING).map(|_| Default::default()).collect();
-        Self { ring, written, read, ticks, drained: Mutex::default(), schedstat: OnceLock::new() }
+        Self {
+            ring,
+            written,
+            read,
+            ticks,
+            drained: Mutex::default(),
+            contexts: OnceLock::new(),
+            found: Mutex::default(),
+            ticks_taken,
+            schedstat: OnceLock::new(),
+        }
     }
 }
 
@@ -47,8 +62,9 @@ impl Clocks {
         let written = self.written.load(Ordering::Relaxed);
         if written - self.read.load(Ordering::Acquire) < RING as u64 {
             let Reading { time, cpu, starved } = self.reading();
-            for (word, value) in self.ring[written as usize % RING].iter().zip([time, cpu, starved.unwrap_or(f64::NAN)])
-            {
+            let context = self.contexts.get().and_then(Option::as_ref).map_or(f64::NAN, |it| it.current().into());
+            let values = [time, cpu, starved.unwrap_or(f64::NAN), context];
+            for (word, value) in self.ring[written as usize % RING].iter().zip(values) {
                 word.store(value.to_bits(), Ordering::Relaxed);
             }
             self.written.store(written + 1, Ordering::Release);
@@ -67,13 +83,32 @@ impl Clocks {
         let written = self.written.load(Ordering::Acquire);
         for index in self.read.load(Ordering::Relaxed)..written {
             let words = self.ring[index as usize % RING].each_ref();
-            let [time, cpu, starved] = words.map(|word| f64::from_bits(word.load(Ordering::Relaxed)));
+            let [time, cpu, starved, context] = words.map(|word| f64::from_bits(word.load(Ordering::Relaxed)));
+            lock(&self.found).extend((!context.is_nan()).then_some((time, context as i32)));
             // A tick of another profiler can come in the middle of `note_edge`.
             if drained.last().is_none_or(|last| last.time <= time) {
                 drained.push(Reading { time, cpu, starved: Some(starved).filter(|it| !it.is_nan()) });
             }
         }
         self.read.store(written, Ordering::Release);
+    }
+
+    /// On the clocks' own thread. See [`Contexts::find`].
+    pub fn follow_contexts(&self, isolate: Isolate, mark: i32, number: i32) -> bool {
+        self.contexts
+            .get_or_init(|| Contexts::find(isolate, mark, number))
+            .as_ref()
+            .is_some_and(|it| it.current() == number)
+    }
+
+    #[inline]
+    pub fn take_contexts(&self, mut take: impl FnMut(f64, i32)) {
+        let ticks = self.ticks();
+        if self.contexts.get().is_some() && self.ticks_taken.load(Ordering::Relaxed) != ticks {
+            self.ticks_taken.store(ticks, Ordering::Relaxed);
+            self.drain();
+            lock(&self.found).drain(..).for_each(|(time, number)| take(time, number));
+        }
     }
 
     pub fn take(&self) -> Vec<Reading> {

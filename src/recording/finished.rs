@@ -60,7 +60,7 @@ impl Recording {
                 .iter()
                 .filter_map(|it| Some((it.name.clone(), since_start(it.time), since_start(it.end?))))
                 .collect(),
-            labels: self.has_labels.then(|| self.labels_of(&placed)),
+            labels: self.has_labels.then(|| self.labels_of(&placed, end)),
             clocks: self.clocks_of(&placed, end),
             import_notes: self.imports.as_ref().map(|notes| imports_since(notes, start)),
             started_late: self.subject.started_late,
@@ -106,7 +106,7 @@ impl Recording {
         turns
     }
 
-    fn labels_of(&self, placed: &[Placed]) -> StoredLabels {
+    fn labels_of(&self, placed: &[Placed], end: f64) -> StoredLabels {
         let mut sets = IndexSet::<LabelSet, RandomState>::from_iter([LabelSet::new()]);
         let mut index_of = |set: &LabelSet| sets.get_index_of(set).unwrap_or_else(|| sets.insert_full(set.clone()).0);
         let indexes: Vec<_> =
@@ -114,11 +114,15 @@ impl Recording {
         let runs = indexes.chunk_by(|a, b| a == b).flat_map(|run| [run.len() as u32, run[0] as u32]).collect();
         let mut all = Counts::default();
         [&self.counts, &self.open_counts].into_iter().for_each(|counts| add_counts(&mut all, counts));
-        let mut counts = Vec::new();
+        let (mut counts, mut latencies, mut of_route) =
+            (Vec::new(), BTreeMap::new(), self.answers.latencies(placed, end));
         for (labels, &count) in &all {
+            latencies.extend(of_route.remove(&**labels).map(|latency| (counts.len(), Arc::new(latency))));
             counts.extend(labels.added.iter().map(|key| (index_of(&labels.set), key.clone(), count)));
         }
-        StoredLabels::new(sets.into_iter().collect(), runs, counts)
+        let mut stored = StoredLabels::new(sets.into_iter().collect(), runs, counts);
+        stored.latencies = latencies;
+        stored
     }
 
     fn clocks_of(&self, placed: &[Placed], end: f64) -> Option<StoredClocks> {

@@ -4,10 +4,12 @@
 //! samples do. JavaScript refers to a set of labels by a number above 0, and to the context of a request whose route may
 //! still change by one below.
 
+use super::requests::{Answers, Moment, RequestLog};
 use crate::model::LabelSet;
 use crate::transform::{MOST_LABEL_VALUES, OTHER_LABEL_VALUE};
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
+use std::collections::hash_map::Entry;
 use std::mem::take;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -23,15 +25,20 @@ pub struct Labels {
 
 /// A sample holds this, so that it learns of a route that is found later.
 #[derive(Clone, Default)]
-pub struct Slot(Arc<Mutex<Arc<Labels>>>);
+pub struct Slot(Arc<Mutex<(Arc<Labels>, bool)>>);
 
 impl Slot {
     pub fn get(&self) -> Arc<Labels> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
 
-    fn set(&self, labels: Arc<Labels>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = labels;
+    /// Whether it stands for the time in which a request was open, and that request has been answered.
+    pub fn is_answered(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).1
+    }
+
+    fn set(&self, labels: Arc<Labels>, is_answered: bool) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (labels, is_answered);
     }
 }
 
@@ -55,6 +62,9 @@ pub struct LabelLog {
     current: i64,
     /// Which tick or cell `current` was entered after, and from when it counts.
     since: Option<(u64, f64)>,
+    /// The last tick that read the context by itself found one.
+    is_sampled: bool,
+    pub requests: RequestLog,
     taken: TakenLabels,
 }
 
@@ -63,6 +73,7 @@ pub struct TakenLabels {
     pub changes: Vec<(f64, Option<Slot>)>,
     pub counts: Counts,
     pub open_counts: Counts,
+    pub answers: Answers,
 }
 
 impl TakenLabels {
@@ -82,7 +93,7 @@ impl LabelLog {
                 *value = OTHER_LABEL_VALUE.into();
             }
         }
-        self.sets.insert(id, (Slot(Arc::new(Mutex::new(Arc::new(labels)))), 0));
+        self.sets.insert(id, (Slot(Arc::new(Mutex::new((Arc::new(labels), false)))), 0));
     }
 
     pub fn forget_names(&mut self) {
@@ -108,19 +119,32 @@ impl LabelLog {
         self.current = id;
     }
 
+    /// What a tick found.
+    pub fn sample(&mut self, time: f64, id: i64) {
+        let slot = if id < 0 { self.open.get(&id) } else { self.sets.get(&id).map(|it| &it.0) };
+        if slot.is_some() || self.is_sampled {
+            self.taken.changes.push((time, slot.cloned()));
+        }
+        self.is_sampled = slot.is_some();
+    }
+
     /// Gives a request's context the labels that it has so far.
     pub fn point(&mut self, context: i64, set: i64) {
         if let Some((slot, _)) = self.sets.get(&set) {
-            self.open.entry(context).or_default().set(slot.get());
+            match self.open.entry(context) {
+                Entry::Occupied(open) => open.get().set(slot.get(), false),
+                Entry::Vacant(open) => _ = open.insert(Slot(Arc::new(Mutex::new((slot.get(), false))))),
+            }
         }
     }
 
     /// Counts the set, which is the context's for good.
-    pub fn settle(&mut self, context: i64, set: i64) {
+    pub fn settle(&mut self, context: i64, set: i64, now: impl FnOnce() -> Moment) {
         let Some((slot, count)) = self.sets.get_mut(&set) else { return };
         *count += 1;
         if context < 0 {
-            self.open.remove(&context).inspect(|open| open.set(slot.get()));
+            self.open.remove(&context).inspect(|open| open.set(slot.get(), true));
+            self.requests.close(context, self.keeps_counts.then(|| slot.get()), now());
             self.current = if self.current == context { set } else { self.current };
         }
     }
@@ -128,6 +152,7 @@ impl LabelLog {
     pub fn take(&mut self) -> TakenLabels {
         self.keep_current();
         self.gather_counts();
+        self.taken.answers = self.requests.take();
         if self.keeps_counts {
             self.open.values().for_each(|slot| *self.taken.open_counts.entry(slot.get()).or_default() += 1);
         } else {

@@ -10,6 +10,7 @@ mod inline_maps;
 mod labels;
 mod notes;
 mod remote;
+mod requests;
 mod sampled;
 mod stacks;
 mod stall_files;
@@ -107,6 +108,7 @@ pub struct Recording {
     counts: Counts,
     /// Requests that were still open at the last cut have done work too.
     open_counts: Counts,
+    answers: requests::Answers,
     imports: Option<ImportNotes>,
     /// By URL.
     maps: BTreeMap<String, Arc<str>>,
@@ -133,8 +135,9 @@ impl Recording {
         // The program chooses the times of its own entries, and some lie outside.
         let is_inside = |mark: &&NotedMark| mark.end.unwrap_or(mark.time) >= self.start && mark.time <= self.end;
         self.marks.extend(notes.marks.iter().filter(is_inside).cloned());
-        self.has_labels |= !notes.labels.changes.is_empty();
+        self.has_labels |= !notes.labels.changes.is_empty() || !notes.labels.counts.is_empty();
         labels::add_counts(&mut self.counts, &notes.labels.counts);
+        self.answers.add(&notes.labels.answers);
         self.open_counts.clone_from(&notes.labels.open_counts);
     }
 

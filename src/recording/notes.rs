@@ -1,6 +1,7 @@
 //! What JavaScript tells the recorder as it happens. An ending runs no JavaScript, so nothing can be asked for then.
 
 use super::labels::{LabelLog, TakenLabels};
+use super::requests::Moment;
 use serde::Deserialize;
 use std::mem::take;
 use std::ops::Range;
@@ -23,6 +24,8 @@ pub enum Note {
     ForgetLabels(),
     EnterLabels(i64),
     PointLabels(i64, i64),
+    OpenRequest(i64, i64),
+    ResumeRequest(i64, u32),
     SettleLabels(i64, i64),
 }
 
@@ -43,9 +46,11 @@ pub struct Taken {
 }
 
 impl Notes {
-    /// `ticks` is how many samples there have been, where that is known. It saves asking for the time.
+    /// `ticks` is how many samples there have been, where that is known. It saves asking for the time. `idle` gives
+    /// how long the event loop has waited in all.
     #[inline]
-    pub fn add(&mut self, note: Note, ticks: Option<u64>, now: impl FnOnce() -> f64) {
+    pub fn add(&mut self, note: Note, ticks: Option<u64>, now: impl Fn() -> f64, idle: impl Fn() -> f64) {
+        let moment = || Moment { time: now(), idle: idle() };
         match note {
             Note::BeginOwnWork() => self.own_since = Some(now()),
             Note::EndOwnWork() => self.own_work.extend(self.own_since.take().map(|since| since..now())),
@@ -53,7 +58,12 @@ impl Notes {
             Note::ForgetLabels() => self.labels.forget_names(),
             Note::EnterLabels(id) => self.labels.enter(id, ticks, now),
             Note::PointLabels(context, set) => self.labels.point(context, set),
-            Note::SettleLabels(context, set) => self.labels.settle(context, set),
+            Note::OpenRequest(context, set) => {
+                self.labels.point(context, set);
+                self.labels.requests.open(context, moment());
+            }
+            Note::ResumeRequest(context, kind) => self.labels.requests.resume(context, kind as usize, idle()),
+            Note::SettleLabels(context, set) => self.labels.settle(context, set, moment),
         }
     }
 

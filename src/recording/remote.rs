@@ -22,7 +22,7 @@ pub fn remote_recording(remote: Remote) -> Result<Finished> {
     remote.starting.into_iter().for_each(|(from, to)| sampled.align(from..to));
     let mut notes = Notes::default();
     (notes.labels.period, notes.labels.keeps_counts) = (period, true);
-    remote.notes.into_iter().for_each(|(time, note)| notes.add(note, None, || time));
+    remote.notes.into_iter().for_each(|(time, note)| notes.add(note, None, || time, || 0.0));
     let mut recording = Recording::new(remote.subject, remote.starting.map_or(sampled.start, |(_, to)| to.round()));
     recording.add(&Segment {
         end: sampled.end,

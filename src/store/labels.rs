@@ -1,10 +1,11 @@
 //! The labels of a stored thread.
 
 use crate::error::{Error, Result};
-use crate::model::{LabelCount, LabelRuns, LabelSet, LabelSetId, LabelSets, Profile, Thread};
+use crate::model::{LabelCount, LabelRuns, LabelSet, LabelSetId, LabelSets, Latency, Profile, Thread};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A set is referred to by its index in `sets`. Samples that neither `runs` nor `changes` cover have no labels.
@@ -21,11 +22,14 @@ pub struct StoredLabels {
     /// A set, one of its keys, and how often that key was given its value there.
     #[serde(skip_serializing_if = "Option::is_none")]
     counts: Option<Vec<(usize, String, u64)>>,
+    /// By the index of a route's count.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub latencies: BTreeMap<usize, Arc<Latency>>,
 }
 
 impl StoredLabels {
     pub fn new(sets: Vec<LabelSet>, runs: Vec<u32>, counts: Vec<(usize, String, u64)>) -> Self {
-        Self { sets, runs, changes: Vec::new(), counts: Some(counts) }
+        Self { sets, runs, counts: Some(counts), ..Self::default() }
     }
 
     /// A thread without a timeline is stored as hit counts, which have no place for labels.
@@ -42,7 +46,9 @@ impl StoredLabels {
         let stored = |it: &LabelCount| (used.insert_full(it.set).0, it.key.clone(), it.count);
         let counts = thread.label_counts.as_ref().map(|counts| counts.iter().map(stored).collect());
         let sets = used.into_iter().map(|set| profile.label_sets[set].clone()).collect();
-        Some(Self { sets, runs, changes: Vec::new(), counts })
+        let all = thread.label_counts.iter().flat_map(|counts| counts.iter().enumerate());
+        let latencies = all.filter_map(|(at, count)| Some((at, count.latency.clone()?))).collect();
+        Some(Self { sets, runs, changes: Vec::new(), counts, latencies })
     }
 
     /// Labels the thread's samples. `start` is where `startTime` lies on their axis.
@@ -65,8 +71,10 @@ impl StoredLabels {
         }
         extend(current, &|_| samples.count())?;
         thread.samples.labels = Some(Arc::new(runs));
-        let count = |(set, key, count)| Ok(LabelCount { set: id(set)?, key, count });
-        let counts = self.counts.map(|counts| counts.into_iter().map(count).collect::<Result<_>>());
+        let count = |(at, (set, key, count))| {
+            Ok(LabelCount { set: id(set)?, key, count, latency: self.latencies.get(&at).cloned() })
+        };
+        let counts = self.counts.map(|counts| counts.into_iter().enumerate().map(count).collect::<Result<_>>());
         thread.label_counts = counts.transpose()?.map(Arc::new);
         Ok(sets)
     }

@@ -20,7 +20,7 @@ fn all_that_a_thread_has_reads_back() {
     thread.spans = vec![Span { name: "load".into(), start: 1000.0, end: 2500.0 }].into();
     thread.turns = Some(vec![Turn { time: 1000.0, waited: 0.0 }, Turn { time: 3000.0, waited: 20.0 }].into());
     thread.label_counts =
-        Some(vec![LabelCount { set: thread.samples.label_set(2), key: "job".into(), count: 4 }].into());
+        Some(vec![LabelCount { set: thread.samples.label_set(2), key: "job".into(), count: 4, latency: None }].into());
     for format in ["cpuprofile", "jsonxl"] {
         let read = load(write(&written, format).unwrap());
         assert_eq!(samples(&read), samples(&written));

@@ -3,6 +3,7 @@
 const { RUN_LABELLED } = require('../entrances.js');
 const { takers } = require('../notes.js');
 const { perThread } = require('../thread-state.js');
+const { MARK, startCarrier } = require('./carriers.js');
 const { sharedProbe } = require('./patches.js');
 
 /**
@@ -12,36 +13,47 @@ const { sharedProbe } = require('./patches.js');
  * @property {number} id The recorder's number for it, if it was named in this epoch.
  * @property {number} epoch
  * @property {Map<string, LabelSet> | undefined} inner The sets that add to it.
+ * @property {Map<string, LabelSet> | undefined} routes Those that add a route, which every request asks for.
  *
- * @typedef {object} Context For whom the thread works.
+ * @typedef {object} Context For whom the thread works. The recorder reads its first two fields from the heap.
+ * @property {number} mark
+ * @property {number} number Its set's, or its own below 0 while it is open.
  * @property {LabelSet} set
  * @property {OpenRequest | undefined} request
- * @property {{ id: number, outer: Context | undefined, added: [string, string][] } | undefined} open While the request's route
- *   may still change.
+ * @property {{ outer: Context | undefined, added: [string, string][] | undefined } | undefined} open While the request's route
+ *   may still change. The request's own context adds only that.
  *
  * @typedef {object} OpenRequest
  * @property {() => string} route
+ * @property {number} turn When it was last seen to run.
  * @property {Context[] | undefined} contexts Its own context, and then those inside it. They go when it is closed.
  */
 
 /** Sets are forgotten after this many, so that labels of any variety take no memory for good. */
 const MOST_NAMED = 2048;
-const IS_SOCKET = Symbol.for('cpuprof-native.socket');
+/** Numbers start again here, so that V8 keeps them as small integers. */
+const MOST_NUMBER = 2 ** 30;
 
 /** @type {(set: Record<string, string>, added: string[]) => LabelSet} */
-const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined });
+const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined, routes: undefined });
 
 const state = perThread('labels', () => ({
   /** @type {import('./patches.js').Patches | undefined} It is there while anything is recorded. */
   patches: undefined,
-  hasHook: false,
-  /** @type {Context | undefined} */
-  current: undefined,
+  /** @type {import('./carriers.js').Carrier | undefined} It has a cost, so it starts at the first label. */
+  carrier: undefined,
   empty: labelSet({}, []),
   epoch: 0,
   named: 0,
   lastId: 0,
 }));
+
+const currentContext = () => state.carrier?.current();
+
+function nextId() {
+  state.lastId = (state.lastId % MOST_NUMBER) + 1;
+  return state.lastId;
+}
 
 function forgetSets() {
   Object.assign(state, { empty: labelSet({}, []), epoch: state.epoch + 1, named: 0 });
@@ -51,8 +63,11 @@ function forgetSets() {
 /** @param {LabelSet} labels */
 function idOf(labels) {
   if (labels.epoch === state.epoch) return labels.id;
-  if (++state.named > MOST_NAMED) forgetSets();
-  Object.assign(labels, { id: ++state.lastId, epoch: state.epoch, inner: undefined });
+  if (++state.named > MOST_NAMED) {
+    forgetSets();
+    state.carrier?.renameStale?.();
+  }
+  Object.assign(labels, { id: nextId(), epoch: state.epoch, inner: undefined, routes: undefined });
   const text = JSON.stringify({ set: labels.set, added: labels.added });
   for (const taker of takers) taker.nameLabels(labels.id, text);
   return labels.id;
@@ -75,59 +90,42 @@ function setWithin(outer, added) {
   return labels;
 }
 
-/** @param {Context | undefined} context */
-function announce(context) {
-  const id = context ? (context.open?.id ?? idOf(context.set)) : 0;
-  for (const taker of takers) taker.enterLabels(id);
-}
-
-/** @param {Context | undefined} context */
-function enter(context) {
-  if (context === state.current) return;
-  state.current = context;
-  announce(context);
+/**
+ * @param {Context | undefined} outer
+ * @param {string} route
+ */
+function setOfRoute(outer, route) {
+  const around = outer?.set ?? state.empty;
+  around.routes ??= new Map();
+  let labels = around.routes.get(route);
+  if (!labels) {
+    labels = setWithin(outer, [['route', route]]);
+    around.routes.set(route, labels);
+  }
+  return labels;
 }
 
 /** @param {Context} context */
-function point({ open, set }) {
+function numberOf(context) {
+  if (!context.open) context.number = idOf(context.set);
+  return context.number;
+}
+
+/** @param {Context | undefined} context */
+const enter = (context) => state.carrier?.enter(context);
+
+/** @param {Context} context */
+function point({ number, set }) {
   const id = idOf(set);
-  if (open) for (const taker of takers) taker.pointLabels(open.id, id);
+  for (const taker of takers) taker.pointLabels(number, id);
 }
 
 /** @param {Context} context */
 function settle(context) {
-  const id = idOf(context.set);
-  for (const taker of takers) taker.settleLabels(context.open?.id ?? 0, id);
+  const [own, id] = [context.open ? context.number : 0, idOf(context.set)];
   context.open = undefined;
-}
-
-/**
- * Hooks slow every promise down, so they run only from the first label to the end of the last recording.
- * @param {import('./patches.js').Patches} patches
- */
-function startHook(patches) {
-  const { createHook, executionAsyncResource } = require('node:async_hooks');
-  /** @type {(Context | undefined)[]} */
-  const interrupted = [];
-  // It is new each time, so that a timer left over from an earlier recording has no label in this one.
-  const CREATED_IN = Symbol('cpuprof-native.context');
-  const hook = createHook({
-    init(_id, type, _trigger, /** @type {any} */ resource) {
-      resource[CREATED_IN] = state.current;
-      if (type === 'TCPWRAP' || type === 'TLSWRAP' || type === 'PIPEWRAP') resource[IS_SOCKET] = true;
-    },
-    before() {
-      const resource = /** @type {any} */ (executionAsyncResource());
-      /** @type {Context | undefined} */
-      const context = resource[CREATED_IN];
-      interrupted.push(state.current);
-      // A pooled connection outlives the request that opened it, and then works for others.
-      enter(context?.request && !context.request.contexts && resource[IS_SOCKET] ? undefined : context);
-    },
-    after: () => enter(interrupted.pop()),
-  }).enable();
-  state.hasHook = true;
-  patches.onUndo(() => hook.disable());
+  context.number = id;
+  for (const taker of takers) taker.settleLabels(own, id);
 }
 
 /**
@@ -139,7 +137,8 @@ function startHook(patches) {
  * @returns {T}
  */
 function runIn(context, fn, self, args = []) {
-  const outer = state.current;
+  const outer = currentContext();
+  if (outer === context) return Reflect.apply(fn, self, args);
   enter(context);
   try {
     return Reflect.apply(fn, self, args);
@@ -149,18 +148,14 @@ function runIn(context, fn, self, args = []) {
 }
 
 /**
- * @param {Context | undefined} outer
- * @param {[string, string][]} added
+ * @param {LabelSet} set
  * @param {OpenRequest | undefined} request
+ * @param {Context['open']} open
+ * @returns {Context}
  */
-function contextWithin(outer, added, request) {
-  if (!state.hasHook && state.patches) startHook(state.patches);
-  const open = request?.contexts && { id: -++state.lastId, outer, added };
-  /** @type {Context} */
-  const context = { set: setWithin(outer, added), request, open };
-  request?.contexts?.push(context);
-  (open ? point : settle)(context);
-  return context;
+function newContext(set, request, open) {
+  if (state.patches) state.carrier ??= startCarrier(state.patches, numberOf);
+  return { mark: MARK, number: open ? -nextId() : 0, set, request, open };
 }
 
 /**
@@ -172,7 +167,12 @@ function runLabelled(labels, fn) {
   if (!state.patches) return fn();
   /** @type {[string, string][]} */
   const added = Object.entries(labels).map(([key, value]) => [key, String(value)]);
-  return runIn(contextWithin(state.current, added, state.current?.request), fn);
+  const outer = currentContext();
+  const contexts = outer?.request?.contexts;
+  const context = newContext(setWithin(outer, added), outer?.request, contexts && { outer, added });
+  contexts?.push(context);
+  (contexts ? point : settle)(context);
+  return runIn(context, fn);
 }
 
 /**
@@ -180,9 +180,14 @@ function runLabelled(labels, fn) {
  * @param {OpenRequest} request
  */
 function openRequest(request) {
-  request.contexts = [];
+  const current = currentContext();
   // A connection can be read in a callback of its previous request.
-  return contextWithin(state.current?.request ? undefined : state.current, [['route', request.route()]], request);
+  const outer = current?.request ? undefined : current;
+  const context = newContext(setOfRoute(outer, request.route()), request, { outer, added: undefined });
+  request.contexts = [context];
+  const id = idOf(context.set);
+  for (const taker of takers) taker.openRequest(context.number, id);
+  return context;
 }
 
 /**
@@ -191,9 +196,10 @@ function openRequest(request) {
  * @param {(context: Context) => void} [tell]
  */
 function updateRoute(request, tell = point) {
-  for (const [index, context] of request.contexts?.entries() ?? []) {
+  for (const context of request.contexts ?? []) {
     if (!context.open) continue;
-    context.set = setWithin(context.open.outer, index === 0 ? [['route', request.route()]] : context.open.added);
+    const { outer, added } = context.open;
+    context.set = added ? setWithin(outer, added) : setOfRoute(outer, request.route());
     tell(context);
   }
 }
@@ -205,16 +211,23 @@ function closeRequest(request) {
 }
 
 const followLabels = sharedProbe('labels', (patches) => {
+  // The recorder may be new, and know of no set.
+  forgetSets();
   state.patches = patches;
   patches.define(process, RUN_LABELLED, { value: runLabelled });
-  patches.onUndo(() => Object.assign(state, { patches: undefined, hasHook: false, current: undefined }));
+  patches.onUndo(() => Object.assign(state, { patches: undefined, carrier: undefined }));
 });
 
 function takeLabels() {
-  // The recorder may be new, and know of no set.
-  forgetSets();
-  if (state.current) announce(state.current);
-  return followLabels();
+  const [probe, current] = [followLabels(), currentContext()];
+  // A second installation's recorder has joined, which has heard nothing so far.
+  if (state.carrier && takers.length > 1) {
+    forgetSets();
+    state.carrier.renameStale?.();
+    enter(undefined);
+    enter(current);
+  }
+  return probe;
 }
 
-module.exports = { closeRequest, enter, openRequest, runIn, runLabelled, takeLabels, updateRoute };
+module.exports = { closeRequest, currentContext, enter, openRequest, runIn, runLabelled, takeLabels, updateRoute };

@@ -1,5 +1,6 @@
 // Gives each incoming HTTP request a context of its own, without a change to the server.
 
+const { watchAwaited } = require('./awaited.js');
 const { closeRequest, enter, openRequest, runIn } = require('./labels.js');
 const { sharedProbe } = require('./patches.js');
 const { REQUEST } = require('./routes/request.js');
@@ -11,30 +12,42 @@ const CONTEXT = Symbol.for('cpuprof-native.context');
 
 /**
  * Events of a message come from its connection, which serves other requests too.
- * @param {boolean} endsRequest Whether the message's `close` is the end of its request.
+ * @param {(request: any) => void} [end] Where the message's `close` is the end of its request.
  * @returns {(emit: Emit) => Emit}
  */
-const inOwnContext = (endsRequest) => (emit) =>
+const inOwnContext = (end) => (emit) =>
   function emitForRequest(...args) {
     const context = this[CONTEXT];
     if (!context) return emit.apply(this, args);
     try {
       return runIn(context, emit, this, args);
     } finally {
-      if (endsRequest && args[0] === 'close') {
-        closeRequest(context.request);
-        context.request.release();
-      }
+      if (end && args[0] === 'close') end(context.request);
     }
   };
 
 const labelRequests = sharedProbe('requests', (patches) => {
-  const requestTo = watchRoutes(patches);
+  const [requestTo, awaited] = [watchRoutes(patches), watchAwaited(patches)];
+
+  /** @type {(server: any, method: string, url: string) => import('./labels.js').Context} */
+  function open(server, method, url) {
+    const request = requestTo(server, method, url);
+    const context = openRequest(request);
+    awaited.onOpen(request);
+    return context;
+  }
+
+  /** @param {import('./routes.js').IncomingRequest} request */
+  function end(request) {
+    awaited.onRun(request);
+    closeRequest(request);
+    request.release();
+  }
 
   /** @type {(server: any, req: any, res: any) => import('./labels.js').Context} */
   function contextOf(server, req, res) {
     // HTTP/2 has announced the same request as a stream. A `checkContinue` handler may announce it again.
-    req[CONTEXT] ??= req.stream?.[CONTEXT] ?? openRequest(requestTo(server, req.method, req.url));
+    req[CONTEXT] ??= req.stream?.[CONTEXT] ?? open(server, req.method, req.url);
     req[REQUEST] = req[CONTEXT].request;
     res[CONTEXT] = req[CONTEXT];
     return req[CONTEXT];
@@ -48,8 +61,8 @@ const labelRequests = sharedProbe('requests', (patches) => {
     function emitForServer(...args) {
       const [event, first, second] = args;
       if (patches.isOn() && event === 'stream' && second?.[':method']) {
-        first[CONTEXT] = openRequest(requestTo(this, second[':method'], second[':path'] ?? ''));
-        const value = inOwnContext(true)(first.emit);
+        first[CONTEXT] = open(this, second[':method'], second[':path'] ?? '');
+        const value = inOwnContext(end)(first.emit);
         Object.defineProperty(first, 'emit', { value, configurable: true, writable: true });
         return runIn(first[CONTEXT], emit, this, args);
       }
@@ -67,8 +80,8 @@ const labelRequests = sharedProbe('requests', (patches) => {
   );
   // Every kind of HTTP server is a `net.Server`.
   patches.wrap(require('node:net').Server.prototype, 'emit', openingRequests);
-  patches.wrap(IncomingMessage.prototype, 'emit', inOwnContext(false));
-  patches.wrap(ServerResponse.prototype, 'emit', inOwnContext(true));
+  patches.wrap(IncomingMessage.prototype, 'emit', inOwnContext());
+  patches.wrap(ServerResponse.prototype, 'emit', inOwnContext(end));
 });
 
 module.exports = { labelRequests };

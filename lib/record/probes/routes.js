@@ -28,6 +28,25 @@ const FRAMEWORKS = [express, fastify, hono, koa];
 /** HTTP/2 takes any word for a method. */
 const KNOWN_METHODS = new Set(METHODS);
 
+const MOST_NAMES = 2048;
+/** @type {Map<string, Record<string, string>>} By pattern and method. A string that is built anew must be hashed anew. */
+const names = new Map();
+
+/**
+ * @param {string} method
+ * @param {string} pattern
+ */
+function routeName(method, pattern) {
+  let ofPattern = names.get(pattern);
+  if (!ofPattern) {
+    if (names.size === MOST_NAMES) names.clear();
+    ofPattern = {};
+    names.set(pattern, ofPattern);
+  }
+  ofPattern[method] ??= `${method} ${pattern}`;
+  return ofPattern[method];
+}
+
 class IncomingRequest {
   /** @type {string | undefined} */
   #pattern;
@@ -35,6 +54,9 @@ class IncomingRequest {
   trail;
   /** @type {import('./labels.js').Context[] | undefined} */
   contexts;
+  turn = 0;
+  /** @type {string | undefined} */
+  #route;
 
   /**
    * @param {Site} site
@@ -55,15 +77,18 @@ class IncomingRequest {
   set pattern(pattern) {
     if (pattern === this.#pattern) return;
     this.#pattern = pattern;
+    this.#route = undefined;
     updateRoute(this);
   }
 
   route() {
     const { site, method, url } = this;
+    if (this.#route !== undefined && site.routers.length === 0) return this.#route;
     let { pattern } = this;
     for (const ask of site.routers) pattern ??= ask(method, url);
     pattern ??= site.hasFramework ? '(no route)' : foldedPath(url);
-    return `${KNOWN_METHODS.has(method) ? method : '(other)'} ${pattern}`;
+    this.#route = routeName(KNOWN_METHODS.has(method) ? method : '(other)', pattern);
+    return this.#route;
   }
 
   /** Timers and promises can hold its context for long. */
@@ -104,8 +129,11 @@ function watchRoutes(patches) {
   const sites = new WeakMap();
   for (const framework of FRAMEWORKS) framework.watch?.(patches);
   return (server, method, url) => {
-    const site = sites.get(server) ?? runIn(undefined, () => ownWork(() => examine(server, patches)));
-    sites.set(server, site);
+    let site = sites.get(server);
+    if (!site) {
+      site = runIn(undefined, () => ownWork(() => examine(server, patches)));
+      sites.set(server, site);
+    }
     return new IncomingRequest(site, method, url);
   };
 }

@@ -11,6 +11,7 @@ mod hooks;
 mod hot_paths;
 mod imports;
 mod label_tables;
+mod latency;
 mod lists;
 mod names;
 mod outline;

@@ -5,6 +5,7 @@ use super::clocks::{cpu_heading, function_cpu, group_cpu, left_out_note, split_c
 use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
 use super::imports::add_imports;
 use super::label_tables::add_label_tables;
+use super::latency::add_latency;
 use super::names::{function_label, printable, shortened};
 use super::outline::{SMALLEST_NAMED, outline};
 use super::page::{Cell, Page, TextOptions};
@@ -68,6 +69,7 @@ fn tables<'a>(analysis: &Analysis, tabled: Tabled, options: &'a TextOptions) -> 
     text.drill_down();
     text.warnings();
     add_unoptimised(&mut text.page, analysis, Place::Unoptimised as u32)?;
+    add_latency(&mut text.page, analysis, Place::Labels as u32)?;
     add_label_tables(&mut text.page, tabled.ranked, Place::Labels as u32)?;
     add_imports(&mut text.page, Place::Imports as u32, analysis);
     text.functions(top)?;

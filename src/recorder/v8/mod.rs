@@ -2,11 +2,13 @@
 //!
 //! The functions are looked up by name, so one binary serves every Node, and still loads where they are missing.
 
+mod contexts;
 mod heap;
 mod isolate;
 mod profiler;
 mod table;
 
+pub use contexts::Contexts;
 pub use heap::{Heap, HeapNode};
 pub use isolate::{Isolate, Script, ScriptWatcher};
 pub use profiler::Profiler;

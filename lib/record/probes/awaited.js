@@ -1,0 +1,93 @@
+// Tells the recorder what kind of callback has resumed a request.
+//
+// Promises are not watched. A request that goes on after an `await` either starts more work or ends, and is seen then.
+
+const { createHook, executionAsyncResource } = require('node:async_hooks');
+const { takers } = require('../notes.js');
+const { currentContext, enter } = require('./labels.js');
+
+/** By the class of the callback's resource, in the order of `Awaited` in `src/model/latency.rs`. */
+const KINDS = [
+  /^(Timeout|Immediate)$/,
+  /^(HTTPClientAsyncResource|Http2\w+)$/,
+  /^(TCP|TLSWrap|Pipe|UDP|JSStream|(TCPConnect|PipeConnect|Write|Shutdown|Send)Wrap)$/,
+  /^(FSReq\w+|FileHandle\w*|FSEvent|StatWatcher|DirHandle)$/,
+  /^(Get\w+InfoReqWrap|QueryReqWrap)$/,
+  /\wJob$/,
+  /^(Zlib|(Brotli|Zstd)\w+)$/,
+  /^Process$/,
+  /^(MessagePort|Worker)$/,
+];
+const [HTTP, SOCKET, CHILD, OTHER] = [1, 2, 7, KINDS.length];
+
+/**
+ * Returns what to call when a request is opened, and before it is closed.
+ * @param {import('./patches.js').Patches} patches
+ * @returns {{ onOpen: (request: OpenRequest) => void, onRun: (request: OpenRequest) => void }}
+ * @typedef {import('./labels.js').OpenRequest} OpenRequest
+ */
+function watchAwaited(patches) {
+  /** @type {WeakMap<object, number>} By class. Ticks, promises and libraries' own resources have -1: they resume nothing. */
+  const kinds = new WeakMap();
+  /** @type {WeakMap<object, number>} Connections that carry something other than raw bytes. */
+  const uses = new WeakMap();
+  // Of the latest callback that came from the event loop.
+  let [kind, turn] = [OTHER, 0];
+
+  /** @param {any} resource */
+  function kindOf(resource) {
+    const type = resource.constructor;
+    if (type === Object || type === Promise || typeof type !== 'function') return -1;
+    let known = kinds.get(type);
+    if (known === undefined) {
+      known = KINDS.findIndex((pattern) => pattern.test(type.name));
+      if (known < 0 && (type.name === 'HTTPServerAsyncResource' || type.name === 'HTTPParser')) known = SOCKET;
+      else if (known < 0 && typeof resource.getAsyncId === 'function') known = OTHER;
+      kinds.set(type, known);
+    }
+    return known === SOCKET ? (uses.get(resource) ?? known) : known;
+  }
+
+  /** @param {OpenRequest | undefined} request */
+  function onRun(request) {
+    if (!request?.contexts || request.turn === turn) return;
+    request.turn = turn;
+    for (const taker of takers) taker.resumeRequest?.(request.contexts[0].number, kind);
+  }
+
+  const hook = createHook({
+    ...{ trackPromises: false },
+    init: () => onRun(currentContext()?.request),
+    before() {
+      const found = kindOf(executionAsyncResource());
+      if (found < 0) return;
+      kind = found;
+      turn++;
+      const request = currentContext()?.request;
+      // A pooled connection outlives the request that opened it, and then works for others.
+      if (request && !request.contexts && (found === SOCKET || found === HTTP)) enter(undefined);
+      else onRun(request);
+    },
+  });
+  let isEnabled = false;
+  patches.onUndo(() => hook.disable());
+
+  /** @type {(socket: any, use: number) => void} */
+  const note = (socket, use) => void (socket?._handle && uses.set(socket._handle, use));
+  patches.subscribe('undici:client:sendHeaders', ({ socket }) => note(socket, HTTP));
+  patches.subscribe('http.client.response.finish', ({ response }) => note(response.socket, HTTP));
+  patches.subscribe('child_process', ({ process: child }) =>
+    process.nextTick(() => [child.stdout, child.stderr].forEach((pipe) => void note(pipe, CHILD))),
+  );
+  return {
+    onOpen(request) {
+      request.turn = turn;
+      // It must come after the hook that carries the contexts, which starts with the first of them.
+      if (!isEnabled) hook.enable();
+      isEnabled = true;
+    },
+    onRun,
+  };
+}
+
+module.exports = { watchAwaited };

@@ -1,0 +1,89 @@
+//! What users feel: how long each route's requests take, and why.
+
+use super::names::shortened;
+use super::page::{Cell, Page};
+use super::value::format_value;
+use crate::analysis::{Analysis, LabelValue, LatencyFigures, Slowness};
+use crate::error::Result;
+use crate::model::{ROUTE_LABEL, Unit};
+
+const ROWS: usize = 10;
+/// Of the mean latency. A smaller part is not named.
+const NOTABLE_SHARE: f64 = 0.01;
+
+pub struct SlowRoute<'a> {
+    pub route: &'a str,
+    pub figures: LatencyFigures,
+    pub slowness: Slowness,
+}
+
+fn time(value: f64) -> String {
+    format_value(value, Unit::Milliseconds)
+}
+
+/// The slowest first.
+pub fn slow_routes(analysis: &Analysis) -> Result<Vec<SlowRoute<'_>>> {
+    let counts = analysis.profile.threads.iter().flat_map(|thread| thread.label_counts.iter().flat_map(|it| it.iter()));
+    if analysis.profile.unit() != Unit::Milliseconds || counts.into_iter().all(|count| count.latency.is_none()) {
+        return Ok(Vec::new());
+    }
+    let values = analysis.label_values(&[ROUTE_LABEL])?.into_iter().flatten();
+    let routes = values.filter_map(|LabelValue { value, latency, .. }| {
+        let slowness = Slowness::of(&latency);
+        Some(SlowRoute { route: value?, figures: slowness.latency?, slowness })
+    });
+    let mut routes: Vec<_> = routes.collect();
+    routes.sort_by(|a, b| b.figures.mean().total_cmp(&a.figures.mean()));
+    Ok(routes)
+}
+
+impl SlowRoute<'_> {
+    /// `name` makes a route's name safe to show.
+    pub fn sentence(&self, name: impl Fn(&str) -> String) -> String {
+        let LatencyFigures { own, behind, awaiting, .. } = self.figures;
+        let ahead = match self.slowness.ahead.as_deref() {
+            Some(route) if route == self.route => "its other requests".into(),
+            Some(route) => name(&shortened(route, 80)),
+            None => "other work".into(),
+        };
+        let parts = [
+            (own, "of its own".into()),
+            (behind, format!("behind {ahead}")),
+            (awaiting, format!("waiting for {}", self.awaited())),
+        ];
+        let notable = parts.iter().filter(|part| part.0 >= self.figures.mean() * NOTABLE_SHARE);
+        let parts: Vec<_> = notable.map(|(value, words)| format!("{} {words}", time(*value))).collect();
+        format!("{} takes {}: {}", name(&shortened(self.route, 80)), time(self.figures.mean()), parts.join(", "))
+    }
+
+    /// The kinds that make up a fifth of the waiting each, or else the largest.
+    fn awaited(&self) -> String {
+        let rows = self.slowness.awaited.iter().enumerate();
+        let large = rows.filter(|(at, row)| *at == 0 || row.time >= self.figures.awaiting / 5.0);
+        large.map(|(_, row)| row.kind.words()).collect::<Vec<_>>().join(" and ")
+    }
+}
+
+pub fn add_latency(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()> {
+    let routes = slow_routes(analysis)?;
+    let Some(slowest) = routes.first() else { return Ok(()) };
+    page.add(place, 0.3, "", [slowest.sentence(|route| page.name(route))], "");
+    let cells = |it: &SlowRoute| {
+        let LatencyFigures { p50, p99, own, behind, awaiting, .. } = it.figures;
+        let [p50, p99, own, behind, waiting] = [p50, p99, own, behind, awaiting].map(time);
+        let figures = [p50, p99, it.slowness.answered.to_string(), own, behind, waiting].map(Cell::Figure);
+        let cause = match it.slowness.ahead.as_deref() {
+            _ if it.figures.own >= it.figures.behind.max(awaiting) => String::new(),
+            _ if awaiting >= it.figures.behind => it.awaited(),
+            Some(route) => route.into(),
+            None => "other work".into(),
+        };
+        figures.into_iter().chain([Cell::Name(it.route.into()), Cell::Detail(cause)]).collect()
+    };
+    let top = page.options.top.unwrap_or(ROWS);
+    let more = if routes.len() > top { format!(" (slowest of {})", routes.len()) } else { String::new() };
+    let columns = ["median", "p99", "requests", "own", "behind", "waiting", "route", "held up by"];
+    let rows: Vec<Vec<Cell>> = routes.iter().take(top).map(cells).collect();
+    page.add_table(place, 0.3, &format!("Latency by route{more}"), &columns, &rows);
+    Ok(())
+}
