@@ -4,7 +4,8 @@
 // No two processes are equally fast, so each round starts new ones. APP=express loads an Express app instead,
 // HEAP_MB=250 gives the servers a large heap, and SECONDS and ROUNDS set the length. QUIET_SECONDS=1 holds back the
 // first request, so that it does not race V8's first full collection. To give a server one core, as a small container
-// does, set SERVER_CORE=0 and run this under `taskset -c 1`.
+// does, set SERVER_CORE=0 and run this under `taskset -c 1`. The variant `datadog contexts` runs only when named. It needs
+// Node 24, and `npm install --prefix bench/recorded/peers @datadog/pprof`.
 
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -26,6 +27,8 @@ const LONGEST_INTERVAL_MS = 25;
 /** @param {number} megabytes */
 const liveObjects = (megabytes) => Array.from({ length: megabytes * 12_000 }, (_, id) => ({ id, tags: [id] }));
 
+const datadog = () => require(join(__dirname, 'recorded/peers/node_modules/@datadog/pprof')).time;
+
 /** @type {Record<string, { against?: string, start: (api: typeof import('../index.js')) => unknown }>} */
 const VARIANTS = {
   plain: { start() {} },
@@ -36,6 +39,12 @@ const VARIANTS = {
   watch: { against: 'plain', start: (api) => api.watch({ dir: join(tmpdir(), 'cpuprof-bench-stalls') }) },
   sampled: { against: 'plain', start: (api) => api.profile('bench') },
   requests: { against: 'sampled', start: (api) => api.profile('bench', { requests: true }) },
+  labels: { against: 'sampled', start: (api) => api.profile('bench') },
+  datadog: { start: () => datadog().start({ intervalMicros: 1000 }) },
+  'datadog contexts': {
+    against: 'datadog',
+    start: () => datadog().start({ intervalMicros: 1000, withContexts: true, useCPED: true, collectCpuTime: true }),
+  },
   'idle labels': { against: 'plain', start() {} },
 };
 
@@ -46,8 +55,10 @@ function serve(name) {
   VARIANTS[name].start(api);
   /** @type {import('node:http').RequestListener} */
   const answer = env.APP === 'express' ? expressApp() : (_, response) => response.end('hello');
+  const peer = name === 'datadog contexts' && datadog();
   const server = require('node:http').createServer((request, response) => {
-    if (name === 'idle labels') api.label({ job: 'greet' }, () => answer(request, response));
+    if (name.endsWith('labels')) api.label({ job: 'greet' }, () => answer(request, response));
+    else if (peer) peer.runWithContext({ job: 'greet' }, () => answer(request, response));
     else answer(request, response);
   });
   server.listen(0, '127.0.0.1', () => process.send?.(/** @type {net.AddressInfo} */ (server.address()).port));
@@ -153,17 +164,17 @@ function meanOf(values) {
 async function main(wanted) {
   console.log(machine());
   for (const [name, { against }] of Object.entries(VARIANTS)) {
-    if (!against || (wanted.length > 0 && !wanted.includes(name))) continue;
+    if (!against || !(wanted.length > 0 ? wanted.includes(name) : !name.startsWith('datadog'))) continue;
     /** @type {Awaited<ReturnType<typeof measure>>[]} */
     const rounds = [];
     for (let round = 0; round < ROUNDS; round++) rounds.push(await measure([against, name]));
-    /** @param {'p99' | 'worst' | 'mb'} field */
+    /** @param {'cpu' | 'p99' | 'worst' | 'mb'} field */
     const both = (field) =>
       [0, 1].map((side) => median(rounds.map((round) => round[side][field])).toFixed(1)).join(' to ');
     /** @param {'cpu' | 'throughput'} field */
     const ratio = (field) => meanOf(rounds.map(([without, within]) => within[field] / without[field]));
     console.log(
-      `${name} against ${against}: ${ratio('throughput')} of the throughput, ${ratio('cpu')} of the CPU for a request; ` +
+      `${name} against ${against}: ${ratio('throughput')} of the throughput, ${ratio('cpu')} of the CPU for a request (${both('cpu')} µs); ` +
         `99th percentile ${both('p99')} ms; slowest ${both('worst')} ms; ${both('mb')} MB`,
     );
   }
