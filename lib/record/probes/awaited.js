@@ -3,6 +3,7 @@
 // Promises are not watched. A request that goes on after an `await` either starts more work or ends, and is seen then.
 
 const { createHook, executionAsyncResource } = require('node:async_hooks');
+const { setImmediate } = require('node:timers');
 const { takers } = require('../notes.js');
 const { currentContext, enter } = require('./labels.js');
 
@@ -23,7 +24,7 @@ const [HTTP, SOCKET, CHILD, OTHER] = [1, 2, 7, KINDS.length];
 /**
  * Returns what to call when a request is opened, and before it is closed.
  * @param {import('./patches.js').Patches} patches
- * @returns {{ onOpen: (request: OpenRequest) => void, onRun: (request: OpenRequest) => void }}
+ * @returns {{ onOpen: (request: OpenRequest) => void, onClose: (request: OpenRequest) => void }}
  * @typedef {import('./labels.js').OpenRequest} OpenRequest
  */
 function watchAwaited(patches) {
@@ -69,8 +70,20 @@ function watchAwaited(patches) {
       else onRun(request);
     },
   });
-  let isEnabled = false;
   patches.onUndo(() => hook.disable());
+
+  let [isEnabled, isLooking, open] = [false, false, 0];
+  // The hook slows every callback, so it starts only when a request outlasts its turn. While an immediate is pending the
+  // loop does not wait, so no wait is missed. By then the hook that carries the contexts, which must come first, is on.
+  function enable() {
+    if (!isEnabled && patches.isOn()) hook.enable();
+    isEnabled = true;
+  }
+  function look() {
+    isLooking = false;
+    if (open > 0) enable();
+  }
+  patches.subscribe('net.client.socket', () => currentContext()?.request && enable());
 
   /** @type {(socket: any, use: number) => void} */
   const note = (socket, use) => void (socket?._handle && uses.set(socket._handle, use));
@@ -82,11 +95,14 @@ function watchAwaited(patches) {
   return {
     onOpen(request) {
       request.turn = turn;
-      // It must come after the hook that carries the contexts, which starts with the first of them.
-      if (!isEnabled) hook.enable();
-      isEnabled = true;
+      open++;
+      if (!isEnabled && !isLooking) setImmediate(look);
+      isLooking = true;
     },
-    onRun,
+    onClose(request) {
+      if (request.contexts) open--;
+      onRun(request);
+    },
   };
 }
 

@@ -12,8 +12,8 @@ const { sharedProbe } = require('./patches.js');
  * @property {string[]} added The keys that get their values here.
  * @property {number} id The recorder's number for it, if it was named in this epoch.
  * @property {number} epoch
- * @property {Map<string, LabelSet> | undefined} inner The sets that add to it.
- * @property {Map<string, LabelSet> | undefined} routes Those that add a route, which every request asks for.
+ * @property {Map<string | null, Map<string, LabelSet>> | undefined} inner The sets that add to it, by key and value. Those
+ *   that add several labels stand under `null`.
  *
  * @typedef {object} Context For whom the thread works. The recorder reads its first two fields from the heap.
  * @property {number} mark
@@ -35,7 +35,7 @@ const MOST_NAMED = 2048;
 const MOST_NUMBER = 2 ** 30;
 
 /** @type {(set: Record<string, string>, added: string[]) => LabelSet} */
-const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined, routes: undefined });
+const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined });
 
 const state = perThread('labels', () => ({
   /** @type {import('./patches.js').Patches | undefined} It is there while anything is recorded. */
@@ -67,7 +67,7 @@ function idOf(labels) {
     forgetSets();
     state.carrier?.renameStale?.();
   }
-  Object.assign(labels, { id: nextId(), epoch: state.epoch, inner: undefined, routes: undefined });
+  Object.assign(labels, { id: nextId(), epoch: state.epoch, inner: undefined });
   const text = JSON.stringify({ set: labels.set, added: labels.added });
   for (const taker of takers) taker.nameLabels(labels.id, text);
   return labels.id;
@@ -75,33 +75,33 @@ function idOf(labels) {
 
 /**
  * @param {Context | undefined} outer
- * @param {[string, string][]} added
+ * @param {string} key
+ * @param {string} value
  */
-function setWithin(outer, added) {
-  const around = outer?.set ?? state.empty;
-  const key = added.length === 1 ? `${added[0][0].length} ${added[0][0]}${added[0][1]}` : JSON.stringify(added);
-  around.inner ??= new Map();
-  let labels = around.inner.get(key);
-  if (!labels) {
-    const own = Object.fromEntries(added.map(([key, value]) => [key.toWellFormed(), value.toWellFormed()]));
-    labels = labelSet({ ...around.set, ...own }, Object.keys(own));
-    around.inner.set(key, labels);
-  }
-  return labels;
+function setWith(outer, key, value) {
+  return innerSet(outer, key, value) ?? addSet(outer, key, value, [[key, value]]);
 }
 
 /**
  * @param {Context | undefined} outer
- * @param {string} route
+ * @param {[string, string][]} added
  */
-function setOfRoute(outer, route) {
+function setWithin(outer, added) {
+  if (added.length === 1) return setWith(outer, added[0][0], added[0][1]);
+  const text = JSON.stringify(added);
+  return innerSet(outer, null, text) ?? addSet(outer, null, text, added);
+}
+
+/** @type {(outer: Context | undefined, key: string | null, value: string) => LabelSet | undefined} */
+const innerSet = (outer, key, value) => (outer?.set ?? state.empty).inner?.get(key)?.get(value);
+
+/** @type {(outer: Context | undefined, key: string | null, value: string, added: [string, string][]) => LabelSet} */
+function addSet(outer, key, value, added) {
   const around = outer?.set ?? state.empty;
-  around.routes ??= new Map();
-  let labels = around.routes.get(route);
-  if (!labels) {
-    labels = setWithin(outer, [['route', route]]);
-    around.routes.set(route, labels);
-  }
+  const own = Object.fromEntries(added.map(([key, value]) => [key.toWellFormed(), value.toWellFormed()]));
+  const labels = labelSet({ ...around.set, ...own }, Object.keys(own));
+  around.inner ??= new Map();
+  around.inner.set(key, (around.inner.get(key) ?? new Map()).set(value, labels));
   return labels;
 }
 
@@ -166,7 +166,7 @@ function newContext(set, request, open) {
 function runLabelled(labels, fn) {
   if (!state.patches) return fn();
   /** @type {[string, string][]} */
-  const added = Object.entries(labels).map(([key, value]) => [key, String(value)]);
+  const added = Object.keys(labels).map((key) => [key, String(labels[key])]);
   const outer = currentContext();
   const contexts = outer?.request?.contexts;
   const context = newContext(setWithin(outer, added), outer?.request, contexts && { outer, added });
@@ -183,7 +183,7 @@ function openRequest(request) {
   const current = currentContext();
   // A connection can be read in a callback of its previous request.
   const outer = current?.request ? undefined : current;
-  const context = newContext(setOfRoute(outer, request.route()), request, { outer, added: undefined });
+  const context = newContext(setWith(outer, 'route', request.route()), request, { outer, added: undefined });
   request.contexts = [context];
   const id = idOf(context.set);
   for (const taker of takers) taker.openRequest(context.number, id);
@@ -199,7 +199,7 @@ function updateRoute(request, tell = point) {
   for (const context of request.contexts ?? []) {
     if (!context.open) continue;
     const { outer, added } = context.open;
-    context.set = added ? setWithin(outer, added) : setOfRoute(outer, request.route());
+    context.set = added ? setWithin(outer, added) : setWith(outer, 'route', request.route());
     tell(context);
   }
 }

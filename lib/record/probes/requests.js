@@ -39,7 +39,7 @@ const labelRequests = sharedProbe('requests', (patches) => {
 
   /** @param {import('./routes.js').IncomingRequest} request */
   function end(request) {
-    awaited.onRun(request);
+    awaited.onClose(request);
     closeRequest(request);
     request.release();
   }
