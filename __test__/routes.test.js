@@ -205,3 +205,30 @@ test('every patch is undone, and none is on Object.prototype', async () => {
   await assertRoutes(app, { 'GET /look': 'GET /look' });
   assert.deepEqual([look(), during.at(-1)], [before, before.at(-1)]);
 });
+
+describe('Next.js', () => {
+  const META = Symbol.for('NextInternalRequestMeta');
+  const matchOf = (pathname) => ({ definition: { pathname } });
+
+  /** Adds to a request what Next's router and renderer do, in their order. */
+  async function handle(req, res) {
+    const add = (more) => (req[META] = Object.assign(req[META] ?? {}, more));
+    await null;
+    add({ initURL: req.url });
+    add({ invokePath: '', invokeOutput: '' });
+    if (req.url.startsWith('/_next/')) return res.end();
+    add({ invokePath: req.url });
+    if (req.url.startsWith('/product/')) add({ invokeOutput: '/product/[slug]' });
+    else if (req.url.startsWith('/blog/')) add({ match: matchOf('/blog/[post]') });
+    else add({ invokeStatus: 404 });
+    if (!req.url.startsWith('/blog/')) add({ match: matchOf('/_not-found') });
+    res.end();
+  }
+  const routes = { 'GET /product/$': 'GET /product/[slug]', 'POST /blog/$?a=$': 'POST /blog/[post]' };
+
+  test('routes are patterns, and no path is kept', () =>
+    assertRoutes(handle, { ...routes, 'GET /$': NONE, 'GET /_next/static/$.js': NONE }));
+
+  test('its pattern replaces that of the server around it', () =>
+    assertRoutes(require('express')().all('/*all', handle), routes));
+});

@@ -94,12 +94,12 @@ function startPatches() {
     /**
      * Tells of every assignment to a property of the objects that inherit from `prototype`.
      * @param {object} prototype
-     * @param {string} name
+     * @param {string | symbol} name
      * @param {(owner: any, value: any) => void} onSet
      */
     onEverySet(prototype, name, onSet) {
       if (name in prototype) return;
-      const stored = Symbol(name);
+      const stored = Symbol(String(name));
       /** @type {PropertyDescriptor & ThisType<any>} */
       const own = {
         configurable: true,

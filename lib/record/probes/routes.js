@@ -9,6 +9,7 @@ const { express } = require('./routes/express.js');
 const { fastify } = require('./routes/fastify.js');
 const { hono } = require('./routes/hono.js');
 const { koa } = require('./routes/koa.js');
+const { next } = require('./routes/next.js');
 const { foldedPath } = require('./routes/plain-path.js');
 
 /**
@@ -24,7 +25,7 @@ const { foldedPath } = require('./routes/plain-path.js');
  * @property {(listener: Function, patches: Patches, site: Site) => void} [adopt] Called at a server's first request.
  */
 
-const FRAMEWORKS = [express, fastify, hono, koa];
+const FRAMEWORKS = [express, fastify, hono, koa, next];
 /** HTTP/2 takes any word for a method. */
 const KNOWN_METHODS = new Set(METHODS);
 
@@ -57,6 +58,7 @@ class IncomingRequest {
   turn = 0;
   /** @type {string | undefined} */
   #route;
+  #isPath = false;
 
   /**
    * @param {Site} site
@@ -81,11 +83,21 @@ class IncomingRequest {
     updateRoute(this);
   }
 
+  /** For a framework that shows itself only now. The path that has stood for the route so far must go. */
+  noteFramework() {
+    this.site.hasFramework = true;
+    if (!this.#isPath) return;
+    this.#isPath = false;
+    this.#route = undefined;
+    updateRoute(this);
+  }
+
   route() {
     const { site, method, url } = this;
     if (this.#route !== undefined && site.routers.length === 0) return this.#route;
     let { pattern } = this;
     for (const ask of site.routers) pattern ??= ask(method, url);
+    this.#isPath = pattern === undefined && !site.hasFramework;
     pattern ??= site.hasFramework ? '(no route)' : foldedPath(url);
     this.#route = routeName(KNOWN_METHODS.has(method) ? method : '(other)', pattern);
     return this.#route;

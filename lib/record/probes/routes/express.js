@@ -71,10 +71,7 @@ function watch(patches) {
 
   patches.onEverySet(IncomingMessage.prototype, 'route', noteRoute);
   // Every router sets it first, also one that is used without Express.
-  patches.onFirstSet(IncomingMessage.prototype, 'baseUrl', (req) => {
-    const request = requestOf(req);
-    if (request) request.site.hasFramework = true;
-  });
+  patches.onFirstSet(IncomingMessage.prototype, 'baseUrl', (req) => requestOf(req)?.noteFramework());
   // An app sets it as soon as it has made the response its own. In Express 4, `router` throws.
   patches.onEverySet(ServerResponse.prototype, 'locals', ({ app }) => {
     if (typeof app === 'function') watchLayersOf(app.lazyrouter ? app._router : app.router);

@@ -18,7 +18,7 @@ const contextKeys = new WeakMap();
 function noteRoute(own, raw) {
   const request = requestOf(raw);
   if (!request) return;
-  request.site.hasFramework = true;
+  request.noteFramework();
   const prototype = Object.getPrototypeOf(own);
   const key =
     contextKeys.get(prototype) ?? Object.getOwnPropertySymbols(own).find((it) => it.description === 'fastify.context');

@@ -45,7 +45,7 @@ const koa = {
   watch: (patches) =>
     patches.onFirstSet(ServerResponse.prototype, '__onFinished', (res) => {
       const request = requestOf(res.req);
-      if (request && res.statusCode === 404) request.site.hasFramework = true;
+      if (request && res.statusCode === 404) request.noteFramework();
     }),
 };
 
