@@ -56,7 +56,7 @@ function createAgent(openedPort) {
   let journal;
   /** @type {import('../record/recorder.js').Probe[]} */
   const probes = [];
-  let [hasTurned, hasLeft, isRenewed] = [false, false, true];
+  let [hasTurned, hasLeft, isRenewed, isWarm] = [false, false, true, false];
   /** @type {NodeJS.Timeout | undefined} */
   let lease;
 
@@ -75,9 +75,18 @@ function createAgent(openedPort) {
   function stop() {
     for (const probe of probes.splice(0).reverse()) setImmediate(probe.stop);
     const recording = recorder?.stop(setImmediate);
-    if (recorder) native((addon) => addon.coolDown());
+    if (isWarm) native((addon) => addon.coolDown());
+    isWarm = false;
     recorder = undefined;
     return recording;
+  }
+
+  /** Walks the heap, and gives how many microseconds that has held the thread. */
+  function warmUpOnce() {
+    const since = now();
+    if (!isWarm) warmUp();
+    isWarm = true;
+    return now() - since;
   }
 
   function leave() {
@@ -97,6 +106,7 @@ function createAgent(openedPort) {
     stack: interruptedFrames,
     loadAddon,
     now,
+    warmUp: warmUpOnce,
     renew() {
       isRenewed = true;
       visit.renewals++;
@@ -110,7 +120,7 @@ function createAgent(openedPort) {
     start(options, loops) {
       const since = now();
       // V8's profiler must see the loops being compiled again, and the recording must not hold that work.
-      warmUp();
+      warmUpOnce();
       if (loops.length > 0) recompile(loops);
       recorder = new Recorder({ ...options, isBare: true, hasProbes: true });
       return now() - since;

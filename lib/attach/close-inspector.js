@@ -34,13 +34,12 @@ async function closesSoon(pid, url) {
 }
 
 /**
- * Closes the port over a new connection, if the recording's own has not.
+ * Closes the port over a new connection.
  * @param {number} pid
  * @param {URL} url
  * @returns {Promise<string | undefined>} What to tell the user, if it is still open.
  */
-async function ensureClosed(pid, url) {
-  if (await closesSoon(pid, url)) return undefined;
+async function closeNow(pid, url) {
   const connection = await connect(url, `process ${pid}`).catch(() => undefined);
   // A blocked target keeps the request, and acts on it when it goes on.
   if (connection) closePort(connection.session);
@@ -49,4 +48,7 @@ async function ensureClosed(pid, url) {
   return isClosed ? undefined : `The inspector's port ${url.host} is still open. ${howToClose(pid, url.href)}`;
 }
 
-module.exports = { closePort, ensureClosed, howToClose };
+/** @type {typeof closeNow} For a port that has been asked to close. */
+const ensureClosed = async (pid, url) => ((await closesSoon(pid, url)) ? undefined : closeNow(pid, url));
+
+module.exports = { closeNow, closePort, ensureClosed, howToClose };

@@ -4,10 +4,11 @@
 const { constants } = require('node:os');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { messageOf } = require('../errors.js');
-const { howToClose } = require('./close-inspector.js');
+const { ensureClosed, howToClose } = require('./close-inspector.js');
+const { connect } = require('./connection.js');
 const { socketUrlAt } = require('./endpoint.js');
 const { attachError, coverageError } = require('./error.js');
-const { describe, listeners, nodeDescendants } = require('./processes.js');
+const { addressName, describe, listeners, nodeDescendants, ownAncestors } = require('./processes.js');
 const { listensTo } = require('./signal-handlers.js');
 
 /** @import { Address, Description } from './processes.js' */
@@ -19,16 +20,18 @@ const STARTS_WITHIN_MS = 1000;
 const CHILDREN_SHOWN = 8;
 const BY_ADDRESS = 'start it with --inspect, and attach to its host:port';
 
-/** @type {Record<string, string>} */
-const LOOPBACK_OF = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
-/** @param {Address} address */
-const nameOf = ({ host, port }) => `${LOOPBACK_OF[host] ?? host}:${port}`;
 /** @param {Address} address */
 const isLoopback = ({ host }) => host.startsWith('127.') || host === '[::1]';
 
-/** @param {number} pid */
-function childrenOf(pid) {
-  const children = nodeDescendants(pid).map((it) => `${it.pid} (${it.command.slice(0, 100)})`);
+/**
+ * @param {number} pid
+ * @param {(number | string)[]} recorded
+ */
+function childrenOf(pid, recorded) {
+  const known = new Set([...recorded, ...ownAncestors()]);
+  const children = nodeDescendants(pid)
+    .filter((it) => !known.has(it.pid))
+    .map((it) => `${it.pid} (${it.command.slice(0, 100)})`);
   const more = children.length > CHILDREN_SHOWN ? ` and ${children.length - CHILDREN_SHOWN} more` : '';
   return children.slice(0, CHILDREN_SHOWN).join(', ') + more;
 }
@@ -117,7 +120,7 @@ async function checkHandlesSignal(pid, { args, catchesSigusr1 }) {
  */
 async function signalAndWait(pid, port, before) {
   const isTaken = before.others.some((it) => it.port === port);
-  const known = new Set(before.own.map(nameOf));
+  const known = new Set(before.own.map(addressName));
   // Even so it is signalled, since a program can choose another port while it runs.
   const deadline = performance.now() + OPENS_WITHIN_MS[isTaken ? 'ifPortIsTaken' : 'usually'];
   /** @type {string[]} The ports that have opened since, and gave no URL. */
@@ -127,17 +130,17 @@ async function signalAndWait(pid, port, before) {
     await sleep(pause);
     isLast = performance.now() > deadline;
     describeOrRefuse(pid);
-    const fresh = listeners(pid).own.filter((it) => !known.has(nameOf(it)));
+    const fresh = listeners(pid).own.filter((it) => !known.has(addressName(it)));
     const chosen = port === 0 ? fresh.filter((it) => isLoopback(it) || isLast) : fresh.filter((it) => it.port === port);
     // A port that the flags do not name may be a server that has just started, so the named one is waited for first.
     const opened = chosen[0] ?? (pause === 200 ? fresh.find(isLoopback) : undefined);
     if (!opened) continue;
-    const ask = () => socketUrlAt(nameOf(opened));
+    const ask = () => socketUrlAt(addressName(opened));
     // Only its URL can close the port again, so it is asked for twice.
     const url = await ask().catch(() => ask().catch(() => undefined));
     if (url) return url;
-    known.add(nameOf(opened));
-    mute.push(nameOf(opened));
+    known.add(addressName(opened));
+    mute.push(addressName(opened));
     if (opened.port === port) break;
   }
   if (mute.length > 0) {
@@ -160,17 +163,42 @@ async function signalAndWait(pid, port, before) {
   );
 }
 
+/** Runs in the target. The next SIGUSR1 then opens any free port. */
+function giveUpPort() {
+  process.debugPort = 0;
+  /** @type {any} */ (process)._debugEnd();
+}
+
+/**
+ * Opens the inspector again on a free port, since the next process may want this one.
+ * @param {number} pid
+ * @param {URL} url
+ * @param {ReturnType<typeof listeners>} before
+ */
+async function moveInspector(pid, url, before) {
+  const connection = await connect(url, `process ${pid}`).catch(() => undefined);
+  await connection?.session.call(giveUpPort).catch(() => {});
+  await connection?.close();
+  const stillOpen = await ensureClosed(pid, url);
+  if (stillOpen) throw attachError(`process ${pid} does not answer. ${stillOpen}`);
+  describeOrRefuse(pid);
+  return signalAndWait(pid, 0, before);
+}
+
 /**
  * @param {number} pid
- * @returns {Promise<{ url: URL, ownPid: number, wasOpen: boolean, children: string }>}
+ * @param {import('./record.js').Together} [together]
+ * @returns {Promise<{ url: URL, ownPid: number, wasOpen: boolean, children: string, movedFrom?: number }>}
  */
-async function openInspector(pid) {
+async function openInspector(pid, together) {
   if (process.platform === 'win32') throw attachError(`on Windows a process cannot be named by its pid: ${BY_ADDRESS}`);
   const description = describeOrRefuse(pid);
   const { program, isNode, args, state, ownPid, sharesNetwork } = description;
-  const children = childrenOf(pid);
+  const children = childrenOf(pid, together?.targets ?? []);
   if (!isNode) {
-    const remedy = children ? `Did you mean its child ${children}?` : `If it has a V8 inspector, ${BY_ADDRESS}`;
+    const remedy = children
+      ? `Did you mean its child ${children}? --children records all.`
+      : `If it has a V8 inspector, ${BY_ADDRESS}`;
     throw attachError(`process ${pid} is ${program}, not Node, and was left alone. ${remedy}`);
   }
   if (/^t/i.test(state)) throw attachError(`process ${pid} is stopped: continue it with "kill -CONT ${pid}"`);
@@ -185,10 +213,16 @@ async function openInspector(pid) {
   const before = listeners(pid);
   // Under --inspect=0 the inspector listens before the program runs, so it has the first socket.
   const open = port === 0 && isOpened ? before.own[0] : before.own.find((it) => it.port === port);
-  if (open) return { url: await socketUrlAt(nameOf(open)), ownPid, wasOpen: true, children };
+  if (open) return { url: await socketUrlAt(addressName(open)), ownPid, wasOpen: true, children };
   checkPublishesUrl(pid, args);
   await checkHandlesSignal(pid, description);
-  return { url: await signalAndWait(pid, port, before), ownPid, wasOpen: false, children };
+  const url = await signalAndWait(pid, port, before);
+  const opened = { url, ownPid, wasOpen: false, children };
+  if (!together?.freesPort || port === 0) return opened;
+  // A port that other machines can reach stays where it is, since a firewall may guard just that one.
+  const address = listeners(pid).own.find((it) => addressName(it) === url.host);
+  if (!address || !isLoopback(address)) return opened;
+  return { ...opened, url: await moveInspector(pid, url, before), movedFrom: address.port };
 }
 
 module.exports = { openInspector };

@@ -13,6 +13,7 @@ const { commandName } = require('../output/command-name.js');
  * @property {string[]} args Those of NODE_OPTIONS, then those of its command line, unless it has set its title.
  * @property {string} command Its program and its script.
  * @property {boolean} measuresCoverage
+ * @property {boolean} mayBeClusterWorker
  * @property {string} state As `ps` gives it.
  * @property {number} ownPid Its pid as it sees it, which differs in a container.
  * @property {boolean} sharesNetwork Whether its loopback is ours.
@@ -22,6 +23,11 @@ const { commandName } = require('../output/command-name.js');
  */
 
 const NODE = /^node(js)?[-\d.]*$/;
+
+/** @type {Record<string, string>} */
+const LOOPBACK_OF = { '0.0.0.0': '127.0.0.1', '[::]': '[::1]' };
+/** @param {Address} address */
+const addressName = ({ host, port }) => `${LOOPBACK_OF[host] ?? host}:${port}`;
 
 /** @type {(pid: number | string, name: string) => string} */
 const proc = (pid, name) => fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
@@ -57,6 +63,7 @@ const linux = {
       args: [...options, ...args],
       command: commandName(args, `/proc/${pid}/cwd`),
       measuresCoverage: /(^|\0)NODE_V8_COVERAGE=[^\0]/.test(environment),
+      mayBeClusterWorker: /(^|\0)NODE_UNIQUE_ID=/.test(environment),
       state: field('State'),
       ownPid: Number((field('NStgid') || field('Tgid')).split(/\s+/).at(-1)),
       sharesNetwork: network(pid) === network('self'),
@@ -109,6 +116,7 @@ const posix = {
       args: command.split(/\s+/),
       command: commandName(command.split(/\s+/)),
       measuresCoverage: false,
+      mayBeClusterWorker: true,
       state: column('state'),
       ownPid: pid,
       sharesNetwork: true,
@@ -149,8 +157,21 @@ function nodeDescendants(pid) {
   for (const member of family) for (const [child, parent] of all) if (parent === member) family.add(child);
   return [...family].slice(1).flatMap((child) => {
     const description = ifStillThere(() => describe(child));
-    return description?.isNode ? [{ pid: child, command: description.command }] : [];
+    return description?.isNode ? [{ ...description, pid: child }] : [];
   });
 }
 
-module.exports = { describe, listeners, nodeDescendants };
+/**
+ * @param {number} pid
+ * @returns {boolean | undefined} Nothing if it is gone, or not ours to see.
+ */
+const isNodeProcess = (pid) => ifStillThere(() => describe(pid).isNode);
+
+function ownAncestors() {
+  const parentOf = new Map((ifStillThere(parents) ?? []).map(([child, parent]) => [child, parent]));
+  const line = new Set([process.ppid]);
+  for (const pid of line) line.add(parentOf.get(pid) ?? pid);
+  return line;
+}
+
+module.exports = { addressName, describe, isNodeProcess, listeners, nodeDescendants, ownAncestors };

@@ -1,11 +1,13 @@
 // Records every thread of a target, and leaves the target as it was found.
 
+const { once } = require('node:events');
 const { basename } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { messageOf } = require('../errors.js');
 const { notice } = require('../output/notice.js');
 const { entryScript } = require('../record/entry-script.js');
 const { closePort, ensureClosed } = require('./close-inspector.js');
+const { watchClusterWorkers } = require('./cluster-workers.js');
 const { connect } = require('./connection.js');
 const { nameOfTarget, socketUrlAt } = require('./endpoint.js');
 const { attachError, coverageError } = require('./error.js');
@@ -30,6 +32,12 @@ const { watchWorkers } = require('./workers.js');
  * @property {boolean} [close] Whether to close a port that was open before.
  * @property {AbortSignal} [signal]
  * @property {(warnings: Warning[]) => void} [onStart]
+ * @property {Together} [together]
+ *
+ * @typedef {object} Together For one target among several.
+ * @property {(number | string)[]} targets
+ * @property {boolean} freesPort Whether another is opened after it.
+ * @property {() => Promise<void>} waitForOthers Is called when only the start is left to do.
  *
  * @typedef {{ name: string, pid: number, id: number, data?: RawProfile }} Thread One without `data` was lost.
  */
@@ -79,12 +87,27 @@ function identify() {
 }
 
 /**
+ * Gives for how many milliseconds it has held the target.
+ * @param {Session} session
+ * @param {Agent | undefined} agent
+ * @param {Together} together
+ */
+async function getReady(session, agent, together) {
+  const pause = agent && !agent.problem ? (await agent('warmUp')) / 1000 : 0;
+  session.ended.throwIfAborted();
+  // A target that is exiting waits for us to hang up.
+  await Promise.race([together.waitForOthers(), once(session.ended, 'abort')]);
+  return pause;
+}
+
+/**
  * @param {Session} session
  * @param {{ agent?: Agent, pid: number, script: string, sharesDisk: boolean, warnings: Warning[] }} target
  * @param {Options} options
  * @returns {Promise<Thread[]>}
  */
 async function recordThreads(session, { agent, pid, script, sharesDisk, warnings }, options) {
+  const earlierPause = options.together ? await getReady(session, agent, options.together) : 0;
   /** @type {(id: number, title: string, session: Session, agent?: Promise<Agent | undefined>) => typeof threads[0]} */
   const begin = (id, title, session, agent) => {
     const started = Promise.resolve(agent).then((it) => startThread(session, it, options));
@@ -119,7 +142,7 @@ async function recordThreads(session, { agent, pid, script, sharesDisk, warnings
       });
     }
     await Promise.all(threads.map(({ started }, index) => (index ? within(WORKER_WAIT_MS.start, started) : started)));
-    const { pause } = await threads[0].started;
+    const pause = earlierPause + (await threads[0].started).pause;
     const message = `Starting the profiler paused the target for ${Math.ceil(pause)} ms, which is not in the recording.`;
     const paused = { code: 'attach-pause', message, count: 1 };
     options.onStart?.(agent ? [...warnings, paused] : warnings);
@@ -156,6 +179,14 @@ async function refuseIfWaiting(session, name) {
   );
 }
 
+/**
+ * Runs in the target. The open inspector stays where it is, and the next opens where it always did.
+ * @param {number} port
+ */
+function restorePort(port) {
+  process.debugPort = port;
+}
+
 const itself = () => attachError('a process cannot attach to itself: use profile() or measure()');
 
 /**
@@ -170,7 +201,7 @@ async function recordAt(url, name, local, options) {
   /** @type {Warning[]} */
   const warnings = [];
   if (local?.children) {
-    const message = `The Node processes that ${name} started are not recorded. You may have meant ${local.children}.`;
+    const message = `The Node processes that ${name} started are not recorded. You may have meant ${local.children}. --children records all.`;
     warnings.push({ code: 'child-processes', message, count: 1 });
   }
   if (options.imports) {
@@ -190,6 +221,7 @@ async function recordAt(url, name, local, options) {
   try {
     session.on('NodeRuntime.waitingForDisconnect', onExit).on('Inspector.targetCrashed', onExit);
     session.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
+    if (local?.movedFrom) await session.call(restorePort, local.movedFrom);
     await refuseIfWaiting(session, name);
     const { isNode, pid, origin, measuresCoverage } = await session.call(identify);
     isOther = local !== undefined && pid !== local.ownPid;
@@ -219,7 +251,18 @@ async function recordAt(url, name, local, options) {
  * @param {Options} options
  */
 async function recordProcess(pid, options) {
-  const local = await openInspector(pid);
+  const closeWorkers = watchClusterWorkers(pid);
+  const local = await openInspector(pid, options.together).finally(closeWorkers);
+  // A worker that was starting, or busy in native code, opens its port later.
+  return recordOpened(pid, local, options).finally(local.wasOpen ? undefined : closeWorkers);
+}
+
+/**
+ * @param {number} pid
+ * @param {Awaited<ReturnType<typeof openInspector>>} local
+ * @param {Options} options
+ */
+async function recordOpened(pid, local, options) {
   const stillOpen = async () => (local.wasOpen ? undefined : ensureClosed(pid, local.url));
   const recorded = await recordAt(local.url, `process ${pid}`, local, options).catch(async (error) => {
     const message = await stillOpen();

@@ -38,6 +38,7 @@ const FLAGS = {
   steps: { help: 'Count calls and blocks, which have no noise, in place of time' },
   runs: { value: 'N', least: 1, help: 'Record N times, and keep each run' },
   duration: { value: 'TIME', help: 'How long to record: 500ms, 10s (default), 2min' },
+  children: { help: 'Also record every Node process below it, such as the workers of a cluster or of pm2' },
   close: { help: "Close the inspector's port afterwards, even if it was open before" },
   base: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs before the change' },
   head: { value: 'INPUT...', multiple: true, takesOperands: true, help: 'The runs after the change' },

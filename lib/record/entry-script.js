@@ -5,6 +5,8 @@
 function entryScript() {
   const { argv, execArgv } = process;
   const { isMainThread } = (process.getBuiltinModule ?? require)('node:worker_threads');
+  // pm2 starts every program through a script of its own.
+  if (/[\\/]ProcessContainer(Fork)?\.js$/.test(argv[1] ?? '')) return process.env.pm_exec_path ?? argv[1];
   if (isMainThread) return execArgv.some((arg) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(arg)) ? '' : (argv[1] ?? '');
   return /^\[worker eval\]$|^([\\/]|\w:\\).*\.[cm]?[jt]sx?$/.test(argv[1] ?? '') ? argv[1] : '';
 }
