@@ -93,6 +93,10 @@ function listenToProcess() {
     beforeEnd();
     native((addon) => addon.noteExit(false));
   });
+  // The CPU of a worker that is not recorded must not pass for the pool's. A running one shows by its port.
+  const expectWorker = () => native((addon) => addon.expectWorker());
+  patches.subscribe('worker_threads', expectWorker);
+  if (process.getActiveResourcesInfo?.().includes('MessagePort')) expectWorker();
   // libuv replaces the addon's handler of a signal with the first listener, and removes its own with the last.
   const guard = (/** @type {unknown} */ event) => String(event).startsWith('SIG') && native((it) => it.guardSignals());
   if (isMainThread) for (const event of ['newListener', 'removeListener']) patches.listen(process, event, {}, guard);

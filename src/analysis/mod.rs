@@ -30,6 +30,7 @@ mod tests;
 mod tiers;
 mod timings;
 mod tree_view;
+mod usage;
 mod waits;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
@@ -48,6 +49,7 @@ pub use stalls::{StallSearch, cut_out_stalls};
 pub use summary::Summary;
 pub use timings::{Cost, Timings};
 pub use tree_view::{Pruning, TreeColumns, TreeKind, TreeView};
+pub use usage::{JobRow, Memory, MemoryKind};
 
 use crate::error::Result;
 use crate::model::Profile;

@@ -20,6 +20,9 @@ pub struct Summary<'a> {
     pub program: f64,
     pub samples: u64,
     pub interval: f64,
+    #[serde(rename = "backgroundCpu")]
+    pub background_cpu: Option<f64>,
+    pub memory: Option<super::Memory>,
     pub functions: Vec<FunctionRow<'a>>,
     pub files: Vec<GroupRow<'a>>,
     pub packages: Vec<GroupRow<'a>>,
@@ -77,6 +80,8 @@ impl Analysis {
             program: own(Category::Program),
             samples: categories.iter().map(|row| row.samples).sum(),
             interval: self.interval()?,
+            background_cpu: self.background_cpu(),
+            memory: self.memory(),
             functions: self.function_rows(RowSort::Own, top)?,
             files: rows(Grouping::Files, top)?,
             packages: rows(Grouping::Packages, top)?,

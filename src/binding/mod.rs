@@ -11,6 +11,7 @@ mod comparison;
 mod held;
 mod latin1;
 mod load;
+mod pool;
 mod profile;
 mod recorder;
 mod scaling;

@@ -19,6 +19,7 @@ mod tests;
 mod thread;
 mod tiers;
 mod tree;
+mod usage;
 mod warning;
 mod weights;
 
@@ -36,5 +37,6 @@ pub use sums::{NodeSum, SAMPLES_WORTH_SUMS, joined_sums};
 pub use thread::{Import, LineTicks, Mark, Span, Thread, Turn};
 pub use tiers::{Deopt, Tier};
 pub use tree::{DEEPEST_WALK, Draft, Tree};
+pub use usage::{JobSums, Level, MemorySeries, Pool, Queue, Starter, Usage};
 pub use warning::{Warning, Warnings};
 pub use weights::{BLOCK, Weights, sum_of};

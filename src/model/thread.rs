@@ -72,6 +72,8 @@ pub struct Thread {
     pub imports: Arc<Vec<Import>>,
     /// What it allocated over its whole recording, a profile for each metric. A slice or a filter leaves none.
     pub heaps: Vec<super::Profile>,
+    /// One for each part of a joined recording. A slice or a filter leaves none.
+    pub usage: Arc<Vec<super::Usage>>,
     pub warnings: Warnings,
     pub scripts: Arc<Scripts>,
     /// The program had been running before V8's profiler was.
@@ -95,6 +97,7 @@ impl Thread {
             turns: None,
             label_counts: None,
             heaps: Vec::new(),
+            usage: Arc::default(),
             imports: Arc::default(),
             warnings: Warnings::default(),
             scripts: Arc::default(),

@@ -3,6 +3,7 @@
 use super::capture::{Capture, CaptureOptions, Keeper, Owner};
 use super::endings::{at_exit, near_heap_limit};
 use super::event_loop::{EventLoop, Handle, now};
+use super::gauges::Gauges;
 use super::pauses::pauses_since;
 use super::sampler::Sampler;
 use super::save::{Destination, notice, save};
@@ -31,6 +32,7 @@ pub struct Recorder {
     captures: Vec<Capture>,
     last_id: u32,
     pub notes: Notes,
+    pub gauges: Gauges,
     turns: TurnLog,
     ticks_at_turn: u64,
     last_cut: f64,
@@ -58,6 +60,7 @@ impl Recorder {
             captures: Vec::new(),
             last_id: 0,
             notes: Notes::default(),
+            gauges: Gauges::default(),
             turns: TurnLog::default(),
             ticks_at_turn: 0,
             last_cut: 0.0,
@@ -75,6 +78,7 @@ impl Recorder {
     /// Does the slow part of starting. It must be a call of its own, before `start`: V8 shows an addon's function in a
     /// sample only if it was profiling when that was called, and the first sample must show ours.
     pub fn warm_up(&mut self, thread: &Thread, is_preload: bool) {
+        super::background::leave_out_this_thread(thread.id == 0, is_preload);
         self.sampler.warm_up(self.isolate, is_preload);
         self.settle(thread);
     }
@@ -171,6 +175,7 @@ impl Recorder {
     fn begin(&mut self, _thread: &Thread) {
         (self.turns, self.last_cut) = (TurnLog::new(now(), self.event_loop.idle()), now());
         self.notes.clear();
+        self.gauges.start(self.isolate);
         self.event_loop.follow_turns(before_events, after_events);
         #[cfg(unix)]
         {
@@ -182,6 +187,7 @@ impl Recorder {
 
     fn finish(&mut self, thread: &Thread) {
         self.event_loop.unfollow_turns();
+        self.gauges.stop();
         #[cfg(unix)]
         {
             self.event_loop.unblock_ticks(std::mem::take(&mut self.blocking_flag));
@@ -205,6 +211,7 @@ impl Recorder {
     /// Stops the sampler, and hands every capture what has happened since the last cut.
     fn cut(&mut self, thread: &Thread, access: Access) {
         let (end, idle) = (now(), self.event_loop.idle());
+        let used = self.gauges.take(access);
         let sampled = self.sampler.stop(thread, access);
         let mapped = || self.captures.iter().filter(|it| !it.options.is_bare);
         if let Some(sampled) = sampled.as_ref().filter(|_| access != Access::Outside && mapped().count() > 0) {
@@ -219,6 +226,7 @@ impl Recorder {
             period: self.sampler.period,
             end,
             notes: self.notes.take(),
+            used,
             readings: if self.sampler.has_clocks() { readings } else { Vec::new() },
             polls: Some(self.turns.take(end, idle)),
             pauses: pauses_since(std::mem::replace(&mut self.last_cut, end), end),
@@ -334,6 +342,7 @@ impl Recorder {
         self.captures.drain(..).for_each(|capture| thread.allocations.stop(capture.id));
         self.finish(thread);
         self.cool_down(thread);
+        super::background::background_cpu();
     }
 
     pub(super) fn serve(&mut self, thread: &Thread, access: Access) {
@@ -398,6 +407,7 @@ impl Recorder {
     fn end_turn(&mut self, thread: &Thread) -> bool {
         let (now, idle, ticks) = (now(), self.event_loop.idle(), thread.clocks.ticks());
         self.turns.end_turn(now, idle, std::mem::replace(&mut self.ticks_at_turn, ticks) != ticks);
+        self.gauges.turn(now);
         let (mut is_due, mut stall_at) = (false, None::<f64>);
         for watcher in self.captures.iter_mut().filter_map(Capture::watcher) {
             is_due |= watcher.end_turn(now, idle);

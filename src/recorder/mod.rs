@@ -4,11 +4,13 @@
 //! can stop it. All times are microseconds of hrtime.
 
 mod allocations;
+mod background;
 mod capture;
 mod captures;
 mod clocks;
 mod endings;
 mod event_loop;
+mod gauges;
 mod hook;
 mod pauses;
 mod prompt;
@@ -24,6 +26,7 @@ mod ticks;
 mod v8;
 mod watch;
 
+pub use background::expect_worker;
 pub use endings::save_before_leaving;
 pub use event_loop::now;
 pub use hook::Hook;

@@ -63,6 +63,7 @@ impl Recording {
             labels: self.has_labels.then(|| self.labels_of(&placed, end)),
             clocks: self.clocks_of(&placed, end),
             import_notes: self.imports.as_ref().map(|notes| imports_since(notes, start)),
+            usage: self.usage.finish(start, end).into_iter().collect(),
             started_late: self.subject.started_late,
             heaps: heaps.iter().map(|it| it.to_json(&self.subject.own_folder, &scripts)).collect::<Result<_>>()?,
             scripts,

@@ -8,7 +8,9 @@ mod finished;
 mod heaps;
 mod inline_maps;
 mod labels;
+mod memory;
 mod notes;
+mod pool;
 mod remote;
 mod requests;
 mod sampled;
@@ -18,16 +20,19 @@ mod stall_files;
 mod tests;
 mod timeline;
 mod turns;
+mod used;
 
 pub use finished::Finished;
 pub use heaps::{HeapStack, HeapStacks};
 pub use inline_maps::{is_app_script, is_compiled_script, map_to_itself};
+pub use memory::{Collection, MemoryReading};
 pub use notes::{Note, Notes};
 pub use remote::remote_recording;
 pub use sampled::{Frame, Node, Sample, Sampled};
 pub use stall_files::StallFiles;
 pub use timeline::Reading;
 pub use turns::TurnLog;
+pub use used::Used;
 
 use crate::store::ImportNotes;
 use labels::{Counts, Slot};
@@ -74,6 +79,7 @@ pub struct Segment {
     pub period: f64,
     pub end: f64,
     pub notes: Taken,
+    pub used: Used,
     pub readings: Vec<Reading>,
     pub polls: Option<Vec<Poll>>,
     /// When the whole process stood still.
@@ -109,6 +115,7 @@ pub struct Recording {
     /// Requests that were still open at the last cut have done work too.
     open_counts: Counts,
     answers: requests::Answers,
+    usage: used::UsageLog,
     imports: Option<ImportNotes>,
     /// By URL.
     maps: BTreeMap<String, Arc<str>>,
@@ -127,6 +134,7 @@ impl Recording {
         }
         self.end = self.end.max(segment.end);
         self.readings.extend(&segment.readings);
+        self.usage.add(&segment.used);
         if let Some(polls) = &segment.polls {
             self.polls.get_or_insert_default().extend(polls);
         }

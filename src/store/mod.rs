@@ -60,6 +60,9 @@ pub struct Stored {
     pub labels: Option<StoredLabels>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clocks: Option<StoredClocks>,
+    /// Memory, other threads and the pool, with `start` counted from `startTime`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub usage: Vec<crate::model::Usage>,
     /// What each module cost. A fresh recording has `import_notes` in its place.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub imports: Vec<Import>,

@@ -83,7 +83,7 @@ pub fn hide_files(profile: Profile, is_hidden: impl Fn(&str) -> bool) -> Result<
 
 /// A hidden frame's time goes to its caller, but its lines are not the caller's.
 fn without_lines(thread: &Thread, is_hidden: impl Fn(NodeId) -> bool) -> Result<Thread> {
-    let mut thread = Thread { heaps: Vec::new(), ..thread.clone() };
+    let mut thread = Thread { heaps: Vec::new(), usage: Default::default(), ..thread.clone() };
     let (samples, nodes) = (&thread.samples, thread.samples.nodes.clone());
     let has_lines = samples.positions.is_some() || !thread.line_ticks.is_empty();
     if !has_lines || !nodes.iter().any(|&node| is_hidden(node)) {

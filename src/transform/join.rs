@@ -20,6 +20,7 @@ pub fn join(parts: &[Profile]) -> Result<Profile> {
     let shifted = |span: &Span, by: f64| Span { start: span.start + by, end: span.end + by, name: span.name.clone() };
     joined.spans = Arc::new(parts().flat_map(|part| part.spans.iter().map(|it| shifted(it, part.offset))).collect());
     joined.imports = Arc::new(parts().flat_map(|part| part.imports.iter().cloned()).collect());
+    joined.usage = Arc::new(parts().flat_map(|part| part.usage.iter().map(|it| it.shifted(part.offset))).collect());
     joined.turns = parts().all(|part| part.turns.is_some()).then(|| Arc::new(joined_turns(&profile.threads)));
     let counts: Vec<_> = parts().flat_map(|part| part.label_counts.iter().flat_map(|it| it.iter().cloned())).collect();
     joined.label_counts = (!counts.is_empty()).then(|| Arc::new(counts));

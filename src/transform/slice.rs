@@ -31,8 +31,14 @@ pub fn slice(profile: &Profile, from: Option<&Moment>, to: Option<&Moment>) -> R
     let clip_thread = |thread: &Thread| {
         let samples = clip(&thread.samples, from - thread.offset, to - thread.offset)?;
         // Nothing says when a label was entered or a module loaded, so their figures would be of the whole recording.
-        let mut sliced =
-            Thread { samples, label_counts: None, heaps: Vec::new(), imports: Default::default(), ..thread.clone() };
+        let mut sliced = Thread {
+            samples,
+            label_counts: None,
+            heaps: Vec::new(),
+            usage: Arc::default(),
+            imports: Default::default(),
+            ..thread.clone()
+        };
         Arc::make_mut(&mut sliced.deopts).retain(|deopt| (from..to).contains(&(deopt.time + thread.offset)));
         let message = "A thread has no timeline, so none of its samples is in the slice.";
         sliced.warnings.add("no-timeline", message, usize::from(!thread.has_timeline()));

@@ -3,6 +3,7 @@
 const { watchAwaited } = require('./awaited.js');
 const { closeRequest, enter, openRequest, runIn } = require('./labels.js');
 const { sharedProbe } = require('./patches.js');
+const { watchPool } = require('./pool.js');
 const { REQUEST } = require('./routes/request.js');
 const { watchRoutes } = require('./routes.js');
 
@@ -28,6 +29,7 @@ const inOwnContext = (end) => (emit) =>
 
 const labelRequests = sharedProbe('requests', (patches) => {
   const [requestTo, awaited] = [watchRoutes(patches), watchAwaited(patches)];
+  watchPool(patches);
 
   /** @type {(server: any, method: string, url: string) => import('./labels.js').Context} */
   function open(server, method, url) {

@@ -23,6 +23,8 @@ pub fn summary_details(analysis: &Analysis) -> Result<Map<String, Value>> {
         ("longTasks", json!(analysis.long_tasks(LONG_TASK, TASKS)?)),
         ("stalls", json!(analysis.stall_causes()?)),
         ("waits", json!(analysis.notable_waits(WAITS)?)),
+        ("pool", json!(analysis.pool())),
+        ("memoryGrowth", json!(analysis.memory_growth())),
         ("plugins", json!(analysis.plugins(PLUGINS)?)),
         ("imports", json!(analysis.imports())),
         ("importedPackages", json!(analysis.imported_packages())),

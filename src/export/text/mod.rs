@@ -22,6 +22,7 @@ mod steps;
 mod suite;
 mod summary;
 mod tiers;
+mod usage;
 mod value;
 
 pub use comparison::comparison_text;

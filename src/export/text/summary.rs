@@ -12,6 +12,7 @@ use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::shell::shell_word;
 use super::tiers::add_unoptimised;
+use super::usage::add_usage;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary, Tabled};
 use crate::error::Result;
@@ -26,6 +27,7 @@ const THREADS: usize = 8;
 /// Where each part stands on the page.
 enum Place {
     Totals,
+    Usage,
     Allocators,
     Warnings,
     Unoptimised,
@@ -68,6 +70,7 @@ fn tables<'a>(analysis: &Analysis, tabled: Tabled, options: &'a TextOptions) -> 
     text.totals();
     text.drill_down();
     text.warnings();
+    add_usage(&mut text.page, analysis, &summary, Place::Usage as u32);
     add_unoptimised(&mut text.page, analysis, Place::Unoptimised as u32)?;
     add_latency(&mut text.page, analysis, Place::Labels as u32)?;
     add_label_tables(&mut text.page, tabled.ranked, Place::Labels as u32)?;

@@ -33,6 +33,7 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     thread.marks =
         Arc::new(members.marks.into_iter().map(|it| Mark { name: it.name, time: it.timestamp - clock }).collect());
     thread.spans = Arc::new(stored.spans_from(start));
+    thread.usage = Arc::new(stored.usage.iter().map(|it| it.shifted(start)).collect());
     thread.turns = stored.turns_from(start)?.map(Arc::new);
     let (has_v8_positions, has_own_sources) = (!stored.repaired && !is_from_bun, stored.sources.is_some());
     // A stall file keeps these maps, and must not keep their scripts' queries.

@@ -6,12 +6,14 @@ mod contexts;
 mod heap;
 mod isolate;
 mod profiler;
+mod statistics;
 mod table;
 
 pub use contexts::Contexts;
 pub use heap::{Heap, HeapNode};
 pub use isolate::{Isolate, Script, ScriptWatcher};
 pub use profiler::Profiler;
+pub use statistics::FULL_COLLECTION;
 #[cfg(unix)]
 pub use table::address_in_v8;
 pub use table::{Object, symbol};

@@ -1,7 +1,8 @@
 //! The versions of Node that we know, and the names of the C++ functions.
 //!
 //! A name spells out its parameters, so a function that is found has the signature given here. Layouts have no such
-//! check: before you add a version, compare its `v8-profiler.h`, `v8-callbacks.h` and `v8-unwinder.h` with this folder.
+//! check: before you add a version, compare its `v8-profiler.h`, `v8-callbacks.h`, `v8-statistics.h` and
+//! `v8-unwinder.h` with this folder.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::LazyLock;
@@ -198,6 +199,16 @@ functions!(HeapFunctions, HEAP {
         c"_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_",
     remove_prologue: unsafe extern "C" fn(Object, GcCallback, Object) =
         c"_ZN2v87Isolate24RemoveGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_",
+});
+
+functions!(StatisticsFunctions, STATISTICS {
+    resident: unsafe extern "C" fn(*mut usize) -> c_int = c"uv_resident_set_memory",
+    heap: unsafe extern "C" fn(Object, *mut super::statistics::HeapStatistics) =
+        c"_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE",
+    add_epilogue: unsafe extern "C" fn(Object, GcCallback, Object, c_int) =
+        c"_ZN2v87Isolate21AddGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_S2_",
+    remove_epilogue: unsafe extern "C" fn(Object, GcCallback, Object) =
+        c"_ZN2v87Isolate24RemoveGCEpilogueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEPvES4_",
 });
 
 // From Node 24, `CollectSample` also takes a `std::optional`, in two registers that earlier versions do not read.
