@@ -22,7 +22,7 @@ function record(source, ...flags) {
   return { text, json: JSON.parse(cli('out/run-1', '--json')), path: join(cwd, 'out/run-1') };
 }
 
-test('a full pool is told with what fills it, and its size is left to the program', onLinux, async () => {
+test('a full pool is told with what fills it, and its size is left to the program', onLinux, () => {
   const { text, json, path } = record(
     `process.env.UV_THREADPOOL_SIZE = 1;
     const fs = require('fs'), crypto = require('crypto');
@@ -44,13 +44,13 @@ test('a full pool is told with what fills it, and its size is left to the progra
   // How often zlib writes depends on the version of Node.
   assert.ok([1, 2].includes(counts['zlib pack']));
   assert.deepEqual({ ...counts, 'zlib pack': 1 }, { 'crypto.pbkdf2 hash': 6, 'fs look': 300, 'zlib pack': 1 });
-  const profile = await analyzeFile(path);
+  const profile = analyzeFile(path);
   assert.ok(json.backgroundCpu > 20);
   for (const same of [analyze(profile.export('cpuprofile')), merge([profile, profile])]) {
     assert.equal(same.summary().backgroundCpu, json.backgroundCpu);
     assert.deepEqual(same.summary().memory, json.memory);
   }
-  const { backgroundCpu, memory } = profile.slice({ from: 5 }).summary();
+  const { backgroundCpu, memory } = profile.slice(5).summary();
   assert.deepEqual([backgroundCpu, memory], [null, null]);
 });
 

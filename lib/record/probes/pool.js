@@ -1,8 +1,9 @@
 // Tells the recorder of each job of libuv's pool as it ends, and for a sample of them who started it.
 
 const asyncHooks = require('node:async_hooks');
-const { dirname } = require('node:path');
+const { join, sep } = require('node:path');
 const { isInOwnWork, ownWork, takers } = require('../notes.js');
+const { OWN_FOLDER } = require('../recorder.js');
 
 /**
  * @typedef {{ name: string, url: string, line: number, isApp: boolean }} Starter
@@ -10,7 +11,7 @@ const { isInOwnWork, ownWork, takers } = require('../notes.js');
  * @typedef {{ kind: Kind, start: number, weight: number, depth: number, starter?: Starter }} Job `start` is 0 at rest.
  */
 
-const OWN_FOLDER = dirname(dirname(__dirname));
+const OWN_CODE = join(OWN_FOLDER, 'lib') + sep;
 /** Of each kind's jobs in a second, these all have their stacks taken, and ever fewer of the rest. */
 const STACKS_A_SECOND = 20;
 /** A job's callback may start the next, as in `readFile`. So many of those share one place in the sample. */
@@ -37,15 +38,20 @@ function findStarter() {
   if (!Reflect.set(Error, 'prepareStackTrace', (/** @type {unknown} */ _, /** @type {unknown} */ sites) => sites))
     return;
   Reflect.set(Error, 'stackTraceLimit', 40);
-  Error.captureStackTrace(holder, findStarter);
-  const { stack } = holder;
+  let stack;
+  try {
+    Error.captureStackTrace(holder, findStarter);
+    stack = holder.stack;
+  } catch {
+    // The program may have replaced it, and an error in a hook ends the process.
+  }
   Reflect.set(Error, 'prepareStackTrace', prepareStackTrace);
   Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
   /** @type {Starter | undefined} */
   let found;
   for (const site of Array.isArray(stack) ? stack : []) {
     const url = site.getFileName();
-    if (!url || url.startsWith('node:') || url.startsWith(OWN_FOLDER) || url === __filename) continue;
+    if (!url || /^(node|cpuprof-native):/.test(url) || url.startsWith(OWN_CODE)) continue;
     const isApp = !url.includes('node_modules');
     if (found && !isApp) continue;
     found = { name: site.getFunctionName() || '(anonymous)', url, line: site.getEnclosingLineNumber() ?? 0, isApp };
