@@ -103,8 +103,8 @@ fn each_sample_has_its_cpu_and_its_wait_for_a_core() {
 #[test]
 fn our_frames_go_and_our_work_is_set_apart() {
     let mut notes = Notes::default();
-    notes.add(Note::BeginOwnWork(), None, || 2500.0);
-    notes.add(Note::EndOwnWork(), None, || 3500.0);
+    notes.add(Note::BeginOwnWork(), None, || 2500.0, || 0.0);
+    notes.add(Note::EndOwnWork(), None, || 3500.0, || 0.0);
     let ticks = [(1000, "main;/own/lib/record/probes/labels.js"), (2000, "/app/lib/record/routes.js"), (3000, "write")];
     let segment = Segment { notes: notes.take(), ..segment(&ticks, 4000.0) };
     assert_eq!(runs(&segment), named([("main", 2000), ("/app/lib/record/routes.js", 1000), ("(profiler)", 1000)]));
@@ -122,9 +122,9 @@ fn a_sample_learns_of_a_route_that_is_found_later() {
     let mut notes = Notes::default();
     let named = |id, route| Note::NameLabels(id, format!(r#"{{"set":{{"route":"{route}"}},"added":["route"]}}"#));
     let before = [named(1, "none"), Note::PointLabels(-3, 1), Note::EnterLabels(-3)];
-    before.into_iter().for_each(|note| notes.add(note, Some(0), || 500.0));
+    before.into_iter().for_each(|note| notes.add(note, Some(0), || 500.0, || 0.0));
     let after = [Note::EnterLabels(0), Note::ForgetLabels(), named(2, "/cart"), Note::SettleLabels(-3, 2)];
-    after.into_iter().for_each(|note| notes.add(note, Some(1), || 1500.0));
+    after.into_iter().for_each(|note| notes.add(note, Some(1), || 1500.0, || 0.0));
     let profile = profile_of(0, &Segment { notes: notes.take(), ..segment(&[(1000, "a"), (2000, "b")], 3000.0) });
     let route = |index| profile.label_sets.value(profile.threads[0].samples.label_set(index), "route");
     assert_eq!([route(0), route(1)], [Some("/cart"), None]);
