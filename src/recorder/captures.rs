@@ -86,6 +86,7 @@ impl Recorder {
     /// Gives the capture's number, and whether its allocations are sampled.
     pub fn start(&mut self, thread: &Thread, mut options: CaptureOptions) -> Result<(u32, bool)> {
         if self.captures.is_empty() {
+            self.isolate.into_iter().for_each(|isolate| thread.clocks.follow_stack(isolate));
             self.begin(thread);
         } else {
             self.cut(thread, Access::Script);
@@ -196,6 +197,7 @@ impl Recorder {
         }
         self.take_contexts(thread);
         thread.clocks.take();
+        thread.clocks.take_interrupted();
         self.notes.clear();
     }
 
@@ -212,7 +214,8 @@ impl Recorder {
     fn cut(&mut self, thread: &Thread, access: Access) {
         let (end, idle) = (now(), self.event_loop.idle());
         let used = self.gauges.take(access);
-        let sampled = self.sampler.stop(thread, access);
+        let (mut sampled, ticks) = (self.sampler.stop(thread, access), thread.clocks.take_interrupted());
+        sampled.iter_mut().for_each(|it| self.sampler.libraries.name_addons(it, &ticks, &self.host.own_folder));
         let mapped = || self.captures.iter().filter(|it| !it.options.is_bare);
         if let Some(sampled) = sampled.as_ref().filter(|_| access != Access::Outside && mapped().count() > 0) {
             self.sampler.find_maps(thread, self.isolate, sampled, mapped().any(|it| it.options.has_loader));

@@ -4,10 +4,11 @@
 //! memory: it fills a ring, which the recorder and the service thread empty.
 
 use super::event_loop::now;
+use super::native::Stack;
 use super::thread::lock;
 use super::v8::{Contexts, Isolate};
 use crate::edge::thread_cpu_time;
-use crate::recording::Reading;
+use crate::recording::{Interrupted, Reading};
 use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -17,13 +18,15 @@ use std::sync::{Mutex, OnceLock};
 const RING: usize = 4096;
 
 pub struct Clocks {
-    /// The time, the CPU time, the wait for a core and the context, as bits. NaN is unknown.
-    ring: Box<[[AtomicU64; 4]]>,
+    /// The time, the CPU time, the wait for a core and the context, as bits, where NaN is unknown. Then two addresses.
+    ring: Box<[[AtomicU64; 6]]>,
     written: AtomicU64,
     read: AtomicU64,
     /// Also those that found no room.
     ticks: AtomicU64,
     drained: Mutex<Vec<Reading>>,
+    stack: OnceLock<Stack>,
+    interrupted: Mutex<Vec<Interrupted>>,
     contexts: OnceLock<Option<Contexts>>,
     /// The time of each tick and its context, since `ticks` was `ticks_taken`.
     found: Mutex<Vec<(f64, i32)>>,
@@ -42,6 +45,8 @@ impl Default for Clocks {
             read,
             ticks,
             drained: Mutex::default(),
+            stack: OnceLock::new(),
+            interrupted: Mutex::default(),
             contexts: OnceLock::new(),
             found: Mutex::default(),
             ticks_taken,
@@ -56,16 +61,22 @@ impl Clocks {
     }
 
     /// For the signal handler, on the clocks' own thread.
+    ///
+    /// # Safety
+    /// `registers` must be the handler's third argument.
     #[cfg(unix)]
-    pub fn note_tick(&self) {
+    pub unsafe fn note_tick(&self, registers: *const std::ffi::c_void) {
         self.ticks.fetch_add(1, Ordering::Relaxed);
         let written = self.written.load(Ordering::Relaxed);
         if written - self.read.load(Ordering::Acquire) < RING as u64 {
             let Reading { time, cpu, starved } = self.reading();
             let context = self.contexts.get().and_then(Option::as_ref).map_or(f64::NAN, |it| it.current().into());
-            let values = [time, cpu, starved.unwrap_or(f64::NAN), context];
+            let values = [time, cpu, starved.unwrap_or(f64::NAN), context].map(f64::to_bits);
+            // SAFETY: the caller vouches for the registers, and ticks are followed only while this thread's isolate lives.
+            let addresses = self.stack.get().map_or([0; 2], |it| unsafe { it.addresses(registers) });
+            let values = values.into_iter().chain(addresses.map(|it| it as u64));
             for (word, value) in self.ring[written as usize % RING].iter().zip(values) {
-                word.store(value.to_bits(), Ordering::Relaxed);
+                word.store(value, Ordering::Relaxed);
             }
             self.written.store(written + 1, Ordering::Release);
         }
@@ -82,8 +93,10 @@ impl Clocks {
         let mut drained = lock(&self.drained);
         let written = self.written.load(Ordering::Acquire);
         for index in self.read.load(Ordering::Relaxed)..written {
-            let words = self.ring[index as usize % RING].each_ref();
+            let [words @ .., address, called] = self.ring[index as usize % RING].each_ref();
             let [time, cpu, starved, context] = words.map(|word| f64::from_bits(word.load(Ordering::Relaxed)));
+            let [address, called] = [address, called].map(|word| word.load(Ordering::Relaxed) as usize);
+            lock(&self.interrupted).extend((address != 0).then_some(Interrupted { time, address, called }));
             lock(&self.found).extend((!context.is_nan()).then_some((time, context as i32)));
             // A tick of another profiler can come in the middle of `note_edge`.
             if drained.last().is_none_or(|last| last.time <= time) {
@@ -114,6 +127,16 @@ impl Clocks {
     pub fn take(&self) -> Vec<Reading> {
         self.drain();
         std::mem::take(&mut lock(&self.drained))
+    }
+
+    /// On the clocks' own thread. See [`Stack::of_this_call`].
+    pub fn follow_stack(&self, isolate: Isolate) {
+        self.stack.get_or_init(|| Stack::of_this_call(isolate));
+    }
+
+    pub fn take_interrupted(&self) -> Vec<Interrupted> {
+        self.drain();
+        std::mem::take(&mut lock(&self.interrupted))
     }
 
     fn reading(&self) -> Reading {

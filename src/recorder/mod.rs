@@ -12,6 +12,7 @@ mod endings;
 mod event_loop;
 mod gauges;
 mod hook;
+mod native;
 mod pauses;
 mod prompt;
 mod sampler;

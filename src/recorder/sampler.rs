@@ -2,6 +2,7 @@
 
 use super::event_loop::now;
 use super::hook;
+use super::native::{Libraries, look_for_addons};
 use super::thread::{Access, Thread};
 use super::v8::{Isolate, Profiler};
 use crate::error::{Error, Result};
@@ -19,6 +20,7 @@ pub struct Sampler {
     /// The program had been running before V8's profiler was.
     pub is_late: bool,
     has_listed_scripts: bool,
+    pub libraries: Libraries,
     #[cfg(unix)]
     ticks_at_wait: u64,
     /// When `announce_wait` took its samples, which are not for us.
@@ -52,6 +54,7 @@ impl Sampler {
     pub fn start(&mut self, thread: &Thread, period: f64) -> Result<()> {
         #[cfg(unix)]
         super::ticks::outlive_stray_ticks();
+        look_for_addons();
         let before = now();
         match &mut self.profiler {
             Some(profiler) => super::prompt::with_prompt_threads(|| profiler.start(period)),

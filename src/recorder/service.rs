@@ -94,7 +94,9 @@ fn visit(thread: &Thread) -> Option<f64> {
     if duties.has_ticks && !thread.is_asked(Request::GoFirst) && super::ticks::has_handler_changed() {
         thread.ask_when_running(Request::GoFirst);
     }
+    let has_run = duties.has_ticks && ticks != count;
     drop(duties);
+    has_run.then(super::native::look_for_addons);
     if !thread.is_asked(Request::Leave) && owners.iter().any(Owner::has_gone) {
         thread.ask(Request::Leave);
     }

@@ -25,10 +25,10 @@ static CLOCKS: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
 
 extern "C" fn on_tick(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the key was made before this handler was installed, and `follow` vouches for its value. `NEXT` holds a
-    // handler that was installed with `SA_SIGINFO`.
+    // handler that was installed with `SA_SIGINFO`, as this one was.
     unsafe {
         if let Some(clocks) = libc::pthread_getspecific(*CLOCKS).cast::<Clocks>().as_ref() {
-            clocks.note_tick();
+            clocks.note_tick(context);
         }
         if let Some(next) = std::mem::transmute::<usize, Option<Handler>>(NEXT.load(Ordering::Acquire)) {
             next(signal, info, context);

@@ -3,6 +3,7 @@
 //! A thread's sampler is stopped and started again whenever a capture begins or ends. Each stretch between two such cuts
 //! is a [`Segment`], and a [`Recording`] is the sum of those that it ran through. All times are microseconds of hrtime.
 
+mod addons;
 mod deopt_samples;
 mod finished;
 mod heaps;
@@ -22,6 +23,7 @@ mod timeline;
 mod turns;
 mod used;
 
+pub use addons::{Code, Interrupted};
 pub use finished::Finished;
 pub use heaps::{HeapStack, HeapStacks};
 pub use inline_maps::{is_app_script, is_compiled_script, map_to_itself};
@@ -158,6 +160,7 @@ impl Recording {
                 continue;
             }
             let stack = stack_of[sample.node as usize];
+            let stack = sampled.addons.at(sample.time).map_or(stack, |frame| self.stacks.add_call(stack, frame));
             let is_own = stack == Stacks::ONLY_OURS || segment.notes.is_own_work(sample.time);
             self.ticks.push(Tick {
                 time: sample.time,

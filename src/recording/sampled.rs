@@ -1,8 +1,9 @@
 //! One of V8's profiles, from either source.
 
+use super::addons::AddonFrames;
 use crate::error::{Error, Result};
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,9 @@ pub struct Sampled {
     pub bailouts: Vec<(u32, String)>,
     /// Every function of every Node-API addon has one address, to which V8 gives the name of any one of them.
     pub addon_frame: Option<u32>,
+    /// The frames that are native functions, of Node or of an addon.
+    pub callbacks: HashSet<u32>,
+    pub addons: AddonFrames,
     pub samples: Vec<Sample>,
     pub start: f64,
     pub end: f64,

@@ -76,6 +76,12 @@ impl Stacks {
         stack_of
     }
 
+    /// What the event loop calls stands at the root, since `(program)` has no callees.
+    pub fn add_call(&mut self, caller: u32, frame: &Frame) -> u32 {
+        let frame = self.frames.get_index_of(frame).unwrap_or_else(|| self.frames.insert_full(frame.clone()).0);
+        self.calls.insert_full((if caller == Self::PROGRAM { 0 } else { caller }, frame as u32)).0 as u32
+    }
+
     /// `measure` stays, since V8 gives it the time of a loop that it cannot name.
     fn is_carrier(&self, frame: &Frame) -> bool {
         own_file(frame, &self.own_folder).is_some_and(|file| CARRIERS.iter().any(|it| file.starts_with(it)))

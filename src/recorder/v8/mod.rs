@@ -2,6 +2,8 @@
 //!
 //! The functions are looked up by name, so one binary serves every Node, and still loads where they are missing.
 
+#[cfg(target_os = "linux")]
+mod callbacks;
 mod contexts;
 mod heap;
 mod isolate;
@@ -9,6 +11,8 @@ mod profiler;
 mod statistics;
 mod table;
 
+#[cfg(target_os = "linux")]
+pub use callbacks::Callbacks;
 pub use contexts::Contexts;
 pub use heap::{Heap, HeapNode};
 pub use isolate::{Isolate, Script, ScriptWatcher};

@@ -110,6 +110,7 @@ impl Profiler {
                     if (v8.source_type)(node) == CALLBACK && self.addon_names.contains(&function_name) {
                         sampled.addon_frame = Some(frame);
                     }
+                    sampled.callbacks.extend(((v8.source_type)(node) == CALLBACK).then_some(frame));
                     let reason = text((v8.bailout_reason)(node));
                     sampled.bailouts.extend((!matches!(&*reason, "" | "no reason")).then_some((frame, reason)));
                     let (url, script_id) = (text(key.1), key.2.to_string());

@@ -221,6 +221,12 @@ functions!(IdleFunctions, IDLE {
         | c"_ZN2v811CpuProfiler13CollectSampleEPNS_7IsolateENSt3__18optionalIyEE",
 });
 
+#[cfg(target_os = "linux")]
+functions!(StackFunctions, STACK {
+    sample: unsafe extern "C" fn(Object, *const usize, *mut usize, usize, *mut usize) =
+        c"_ZN2v87Isolate14GetStackSampleERKNS_13RegisterStateEPPvmPNS_10SampleInfoE",
+});
+
 /// Tells which library V8 is in.
 #[cfg(unix)]
 pub fn address_in_v8() -> usize {
