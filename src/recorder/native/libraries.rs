@@ -10,7 +10,7 @@ use std::ffi::CStr;
 use std::ops::Range;
 
 /// Stands for all that an addon asks of Node and V8. Their symbols would take long to read.
-const NODE_API: &str = "(Node's API)";
+const IN_NODE: &str = "(Node and V8)";
 
 #[derive(PartialEq)]
 pub enum Kind {
@@ -90,7 +90,7 @@ impl Code for Libraries {
 
     fn frame_at(&mut self, address: usize, addon: usize) -> Frame {
         let library = self.loaded.iter().find(|it| it.kind != Kind::Node && it.code.contains(&address));
-        let name = library.map_or(NODE_API, |Library { path, shift, headers, .. }| {
+        let name = library.map_or(IN_NODE, |Library { path, shift, headers, .. }| {
             let symbols = self.symbols.entry((path.clone(), *shift)).or_insert_with(|| Symbols::read(path, headers));
             symbols.as_ref().and_then(|it| it.name_at(address.wrapping_sub(*shift) as u64)).unwrap_or(base_name(path))
         });
