@@ -270,7 +270,7 @@ export interface Summary extends TimeSpent {
   samples: number;
   /** The median duration of a sample. Where CPU time is known: of a busy one, less its wait for a core. */
   interval: number;
-  /** The processes' CPU outside their JavaScript threads, in milliseconds. `null` where unknown, and after a slice or filter. */
+  /** The processes' CPU outside their JavaScript threads, in milliseconds. `null` off Linux, beside workers that cannot be told apart, and after a slice or filter. */
   backgroundCpu: number | null;
   /** In bytes, summed over the processes. `null` where unknown, and after a slice or filter. */
   memory: Record<'rss' | 'heap' | 'buffers', { start: number; end: number; peak: number }> | null;

@@ -62,6 +62,20 @@ test("neither a worker's CPU nor the sampler's is background", onLinux, () => {
   assert.ok(json.backgroundCpu !== null && json.backgroundCpu < json.cpu / 20, `${json.backgroundCpu} of ${json.cpu}`);
 });
 
+test('a worker that a capture does not record is no background either', onLinux, () => {
+  const script = `const worker = new (require('worker_threads').Worker)('for (;;);', { eval: true });
+    worker.on('online', () => {
+      const capture = require(${JSON.stringify(join(__dirname, '..'))}).profile('a'), before = process.cpuUsage();
+      setInterval(() => {
+        if (process.cpuUsage(before).user < 3e5) return;
+        console.log(JSON.stringify(capture.profileEnd().profile.summary().backgroundCpu));
+        process.exit();
+      }, 50);
+    });`;
+  const background = JSON.parse(execFileSync(process.execPath, ['-e', script], { encoding: 'utf8' }));
+  assert.ok(background === null || background < 100, String(background));
+});
+
 const growing = (step) => `const kept = []; let left = 30;
   const timer = setInterval(() => { ${step}; if (--left === 0) clearInterval(timer); }, 5);`;
 

@@ -86,6 +86,13 @@ function warmUp(isPreload = false) {
   native((addon) => addon.warmUp(isPreload));
 }
 
+/** Before Node 24, the one trace of a running worker is its pipe into our stream. That is not opened just to look. */
+function hasUnnamedWorker() {
+  if (Number.parseInt(process.versions.node, 10) >= 24) return false;
+  const isStream = (/** @type {string} */ name) => /^NativeModule (net|internal\/fs\/sync_write_stream)$/.test(name);
+  return Reflect.get(process, 'moduleLoadList')?.some(isStream) && process.stderr?.listenerCount?.('unpipe') > 0;
+}
+
 function listenToProcess() {
   const patches = startPatches();
   // First in line, since a listener of the program's may throw or exit. The files are written after the last.
@@ -93,10 +100,10 @@ function listenToProcess() {
     beforeEnd();
     native((addon) => addon.noteExit(false));
   });
-  // The CPU of a worker that is not recorded must not pass for the pool's. A running one shows by its port.
+  // The CPU of a worker that is not recorded must not pass for the pool's.
   const expectWorker = () => native((addon) => addon.expectWorker());
   patches.subscribe('worker_threads', expectWorker);
-  if (process.getActiveResourcesInfo?.().includes('MessagePort')) expectWorker();
+  if (isMainThread && hasUnnamedWorker()) expectWorker();
   // libuv replaces the addon's handler of a signal with the first listener, and removes its own with the last.
   const guard = (/** @type {unknown} */ event) => String(event).startsWith('SIG') && native((it) => it.guardSignals());
   if (isMainThread) for (const event of ['newListener', 'removeListener']) patches.listen(process, event, {}, guard);

@@ -4,8 +4,8 @@ use super::thread::lock;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-/// Our service thread, and V8's sampler.
-const OUR_THREADS: [&str; 2] = ["cpuprof", "v8:ProfEvntProc"];
+/// Our service thread, V8's sampler, and the workers, which have a name from Node 24.
+const LEFT_OUT: [&str; 3] = ["cpuprof", "v8:ProfEvntProc", "WorkerThread"];
 
 struct Ledger {
     /// By the system's id: the threads that are left out, with their CPU when it was last read.
@@ -44,8 +44,8 @@ pub fn background_cpu() -> Option<f64> {
     let ledger = &mut *lock(&LEDGER);
     for task in std::fs::read_dir("/proc/self/task").ok()?.flatten() {
         let id = task.file_name().to_str()?.parse().ok()?;
-        let is_ours = |name: String| OUR_THREADS.contains(&name.trim_end());
-        if !ledger.threads.contains_key(&id) && std::fs::read_to_string(task.path().join("comm")).is_ok_and(is_ours) {
+        let is_named = |name: String| LEFT_OUT.contains(&name.trim_end());
+        if !ledger.threads.contains_key(&id) && std::fs::read_to_string(task.path().join("comm")).is_ok_and(is_named) {
             ledger.threads.insert(id, 0.0);
         }
     }
