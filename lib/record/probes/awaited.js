@@ -28,7 +28,7 @@ const [HTTP, SOCKET, CHILD, OTHER] = [1, 2, 7, KINDS.length];
  * @typedef {import('./labels.js').OpenRequest} OpenRequest
  */
 function watchAwaited(patches) {
-  /** @type {WeakMap<object, number>} By class. Ticks, promises and libraries' own resources have -1: they resume nothing. */
+  /** @type {WeakMap<object, number>} By class. Promises and libraries' own resources have -1: they resume nothing. */
   const kinds = new WeakMap();
   /** @type {WeakMap<object, number>} Connections that carry something other than raw bytes. */
   const uses = new WeakMap();
@@ -38,7 +38,9 @@ function watchAwaited(patches) {
   /** @param {any} resource */
   function kindOf(resource) {
     const type = resource.constructor;
-    if (type === Object || type === Promise || typeof type !== 'function') return -1;
+    // A tick is a plain object, and so is an addon's resource.
+    if (type === Object) return 'args' in resource ? -1 : OTHER;
+    if (type === Promise || typeof type !== 'function') return -1;
     let known = kinds.get(type);
     if (known === undefined) {
       known = KINDS.findIndex((pattern) => pattern.test(type.name));

@@ -2,10 +2,11 @@
 
 use super::names::shortened;
 use super::page::{Cell, Page};
+use super::usage::NOTABLE_WAIT;
 use super::value::format_value;
 use crate::analysis::{Analysis, LabelValue, LatencyFigures, Slowness};
 use crate::error::Result;
-use crate::model::{ROUTE_LABEL, Unit};
+use crate::model::{Awaited, ROUTE_LABEL, Unit};
 
 const ROWS: usize = 10;
 /// Of the mean latency. A smaller part is not named.
@@ -15,6 +16,7 @@ pub struct SlowRoute<'a> {
     pub route: &'a str,
     pub figures: LatencyFigures,
     pub slowness: Slowness,
+    is_pool_full: bool,
 }
 
 fn time(value: f64) -> String {
@@ -27,10 +29,11 @@ pub fn slow_routes(analysis: &Analysis) -> Result<Vec<SlowRoute<'_>>> {
     if analysis.profile.unit() != Unit::Milliseconds || counts.into_iter().all(|count| count.latency.is_none()) {
         return Ok(Vec::new());
     }
+    let is_pool_full = analysis.pool().is_some_and(|pool| pool.mean_wait >= NOTABLE_WAIT);
     let values = analysis.label_values(&[ROUTE_LABEL])?.into_iter().flatten();
     let routes = values.filter_map(|LabelValue { value, latency, .. }| {
         let slowness = Slowness::of(&latency);
-        Some(SlowRoute { route: value?, figures: slowness.latency?, slowness })
+        Some(SlowRoute { route: value?, figures: slowness.latency?, slowness, is_pool_full })
     });
     let mut routes: Vec<_> = routes.collect();
     routes.sort_by(|a, b| b.figures.mean().total_cmp(&a.figures.mean()));
@@ -60,7 +63,13 @@ impl SlowRoute<'_> {
     fn awaited(&self) -> String {
         let rows = self.slowness.awaited.iter().enumerate();
         let large = rows.filter(|(at, row)| *at == 0 || row.time >= self.figures.awaiting / 5.0);
-        large.map(|(_, row)| row.kind.words()).collect::<Vec<_>>().join(" and ")
+        let words = |kind: Awaited| match kind {
+            Awaited::Fs | Awaited::Dns | Awaited::Crypto | Awaited::Zlib if self.is_pool_full => {
+                format!("the full thread pool ({})", kind.words())
+            }
+            _ => kind.words().into(),
+        };
+        large.map(|(_, row)| words(row.kind)).collect::<Vec<_>>().join(" and ")
     }
 }
 

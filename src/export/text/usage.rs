@@ -10,7 +10,7 @@ const JOBS: usize = 5;
 /// In milliseconds, and as a share of the busy time. V8's compilers and collectors alone often take less.
 const NOTABLE_BACKGROUND: (f64, f64) = (100.0, 0.25);
 /// In milliseconds: the mean wait for a thread, and the time of all jobs.
-const NOTABLE_WAIT: f64 = 10.0;
+pub(super) const NOTABLE_WAIT: f64 = 10.0;
 const NOTABLE_JOBS: f64 = 100.0;
 
 fn time(value: f64) -> String {
