@@ -88,7 +88,7 @@ pageTest('a phone keeps the columns that answer the question', recorded, async (
   await page.setViewportSize({ width: 390, height: 800 });
   const kept = {
     functions: /^Self Total Function/,
-    'by-route': /^Total Requests Route/,
+    'by-route': /^Total Each Route/,
     stalls: /^Total Stalls Cause/,
   };
   for (const [tab, headings] of Object.entries(kept)) {

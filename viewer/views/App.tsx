@@ -10,6 +10,7 @@ import { LabelChip } from './LabelChip';
 import { MetricSwitch } from './MetricSwitch';
 import { FunctionPanel } from './panel/FunctionPanel';
 import { SaveButton } from './SaveButton';
+import { keepInSight } from './sight';
 import { heldWidth } from './steady';
 import { Totals } from './Totals';
 import { Tables } from './tables/Tables';
@@ -35,6 +36,7 @@ export function App({ title, report }: { title: string; report: Report }) {
   }, []);
 
   const ready = isPainted.value;
+  useLayoutEffect(() => (ready ? keepInSight(report.selected) : undefined), [ready]);
   return (
     <main aria-busy={!ready}>
       <Totals title={title} report={report} ready={ready}>

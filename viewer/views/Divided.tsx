@@ -15,9 +15,10 @@ export function Divided({ above, below }: { above: ComponentChildren; below: Com
   };
 
   function onPointerDown(event: PointerEvent) {
-    const { parentElement, offsetHeight } = event.currentTarget as HTMLElement;
+    const { parentElement, previousElementSibling, offsetHeight } = event.currentTarget as HTMLElement;
     const height = (parentElement as HTMLElement).clientHeight - offsetHeight;
-    const start = share.value;
+    // A part at its least height has more than its share.
+    const start = (100 * (previousElementSibling as Element).getBoundingClientRect().height) / height;
     followPress(
       event,
       (_, dy) => moveTo(start + (100 * dy) / height),
@@ -36,7 +37,9 @@ export function Divided({ above, below }: { above: ComponentChildren; below: Com
   return (
     <div
       class="divided"
-      style={{ gridTemplateRows: `minmax(0, ${share.value}fr) auto minmax(0, ${100 - share.value}fr)` }}
+      style={{
+        gridTemplateRows: `minmax(var(--least-above), ${share.value}fr) auto minmax(var(--least-below), ${100 - share.value}fr)`,
+      }}
     >
       {above}
       <hr

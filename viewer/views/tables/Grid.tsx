@@ -166,6 +166,9 @@ export function Grid<R extends Row>(props: Props<R>) {
   const visible = rows.slice(top, top + Math.ceil(scroller.size.value.height / ROW_HEIGHT));
   const levels = visible.map((row) => row.place?.level ?? 0);
   const hiddenLevels = Math.max(0, Math.max(...levels) - MOST_INDENTS);
+  const cursorTop = cursor.value * ROW_HEIGHT - offset;
+  /** Otherwise the head has the focus ring. */
+  const isCursorInSight = cursorTop > -1 && cursorTop + ROW_HEIGHT + HEAD_HEIGHT < scroller.size.value.height + 1;
   const matches = fold && report.matches.value;
 
   function twisty({ key, place }: R) {
@@ -201,7 +204,7 @@ export function Grid<R extends Row>(props: Props<R>) {
           onKeyDown={onKeyDown}
           style={{ height: `${scroller.size.value.height}px` }}
         >
-          <thead>
+          <thead class={isCursorInSight ? undefined : 'ringed'}>
             <tr aria-rowindex={1}>
               {columns.map((column, by) => (
                 <th

@@ -17,14 +17,14 @@ function columnsOf(report: Report, of: LabelKey): Column<LabelRow>[] {
   const counted: Column<LabelRow>[] = [
     {
       label: isRoute ? 'Requests' : 'Count',
-      kind: 'number',
+      kind: 'number minor',
       cell: ({ count }) => (count === null ? '' : formatCount(count)),
       sortValue: ({ count }) => count ?? -1,
       largestFirst: true,
     },
     {
       label: 'Each',
-      kind: 'number minor',
+      kind: 'number',
       cell: (row) => (row.count ? formatTicks(header, each(row)) : ''),
       sortValue: each,
       largestFirst: true,

@@ -67,10 +67,17 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
     if (top <= scroller.offset() - LANE_HEIGHT || top >= scroller.offset() + height) scroller.scrollTo(top);
   }, [thread.value, busiestFirst.value]);
 
+  // Tab and Shift + Tab need the lane on either side of those in sight, and come in at the two ends.
+  const near = Array.from({ length: Math.ceil(MOST_LANES) + 2 }, (_, step) => first - 1 + step);
+  const drawn = [...new Set([0, ...near, allThreads.length - 1])].filter((at) => at >= 0 && at < allThreads.length);
+  const reveal = (at: number) =>
+    scroller.scrollTo(Math.max((at + 1) * LANE_HEIGHT - height, Math.min(scroller.offset(), at * LANE_HEIGHT)));
+
   return (
     <div class="scroller lanes" style={{ height: `${height}px` }} ref={scroller.element} onScroll={scroller.onScroll}>
-      <div style={{ height: `${scroller.spacerHeight()}px`, paddingTop: `${first * LANE_HEIGHT}px` }}>
-        {order.value.slice(first, first + Math.ceil(MOST_LANES) + 1).map((index) => {
+      <div style={{ height: `${scroller.spacerHeight()}px` }}>
+        {drawn.map((at) => {
+          const index = order.value[at];
           const toggle = () => {
             onSecondClick();
             thread.value = thread.value === index ? null : index;
@@ -78,8 +85,14 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
           const name = names[index];
           const cut = telling.get(name);
           return (
-            <div class="lane" key={index}>
-              <button type="button" title={name} aria-pressed={thread.value === index} onClick={toggle}>
+            <div class="lane" key={index} style={{ top: `${at * LANE_HEIGHT}px` }}>
+              <button
+                type="button"
+                title={name}
+                aria-pressed={thread.value === index}
+                onClick={toggle}
+                onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && reveal(at)}
+              >
                 {!!cut && <span class="shared">{name.slice(0, cut)}</span>}
                 <span>{name.slice(cut)}</span>
                 <small>{ready && formatTicks(header, busy.value[index])}</small>

@@ -1,0 +1,97 @@
+// Small windows and the keyboard: nothing in use is covered, squeezed out or cut beyond telling.
+const assert = require('node:assert/strict');
+const { analyze, merge } = require('..');
+const { follow, nextFrame, pageTest, recording } = require('./support/report');
+
+const sized = (width, height) => ({ viewport: { width, height } });
+const wide = () => analyze(recording(Array.from({ length: 60 }, (_, i) => [['main', `f${i + 10}`], 70 - i])));
+const threads = () => merge(Array.from({ length: 12 }, wide));
+
+/** Whether the top and the bottom of an element are on screen, with nothing over them. */
+const isUncovered = (locator) =>
+  locator.evaluate((element) => {
+    const { left, top, bottom } = element.getBoundingClientRect();
+    return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(left + 20, y)));
+  });
+
+async function press(page, key) {
+  await page.keyboard.press(key);
+  await nextFrame(page);
+}
+
+pageTest('the panel covers neither the table that is walked nor the graph that was tapped', wide, async (page) => {
+  for (const width of [390, 700]) {
+    await page.setViewportSize({ width, height: 650 });
+    await page.evaluate(() => scrollTo(0, 0));
+    const { y } = await page.locator('.flame canvas').boundingBox();
+    await page.mouse.click(100, y + 8);
+    await page.getByLabel('Selected function').waitFor();
+    await nextFrame(page);
+    assert.ok(await isUncovered(page.locator('.flame')), `the graph at ${width}`);
+
+    await page.getByRole('grid').focus();
+    for (const key of ['Home', 'ArrowDown', 'PageDown', 'End']) {
+      await press(page, key);
+      assert.ok(await isUncovered(page.locator('.tables')), `${key} at ${width}`);
+    }
+    await press(page, 'Escape');
+  }
+});
+
+pageTest(
+  'a low window scrolls, and leaves rows to the graph and the table',
+  threads,
+  async (page) => {
+    await follow(page, 'fn=2');
+    assert.ok((await page.locator('.flame canvas').boundingBox()).height >= 90);
+    await page.getByRole('grid').focus();
+    await press(page, 'Home');
+    for (const row of [0, 1, 2]) assert.ok(await isUncovered(page.locator('tbody tr').nth(row)), `row ${row}`);
+    assert.ok(await isUncovered(page.locator('.function-panel')));
+  },
+  sized(1000, 600),
+);
+
+pageTest(
+  'the focus ring stays in sight after a sort, and when its column is left out',
+  wide,
+  async (page) => {
+    const hasRing = async () => {
+      for (const part of await page.locator('thead, tr[aria-selected=true]').all())
+        if ((await part.evaluate((it) => getComputedStyle(it).outlineStyle)) === 'solid' && (await isUncovered(part)))
+          return true;
+      return false;
+    };
+    await page.getByRole('grid').focus();
+    for (const key of ['Home', 'PageDown', 'ArrowDown']) await press(page, key);
+    // Each of these sorts leaves the selected row just below the last in sight.
+    for (let step = 0; step < 2; step++) {
+      for (const key of ['ArrowDown', 'Tab', 'Enter', 'Enter', 'Shift+Tab']) await press(page, key);
+      assert.ok(await hasRing(), `step ${step}`);
+    }
+    await press(page, 'Escape');
+    await page.getByRole('button', { name: 'Package', exact: true }).press('Enter');
+    await follow(page, 'fn=2');
+    await page.locator('table:focus').waitFor();
+  },
+  sized(1280, 720),
+);
+
+pageTest('Tab and Shift + Tab reach every lane', threads, async (page) => {
+  async function walk(key) {
+    const met = new Set();
+    for (let step = 0; step < 30 && met.size < 12; step++) {
+      await press(page, key);
+      const lane = page.locator('.lane button:focus');
+      if ((await lane.count()) === 0) continue;
+      assert.ok(await isUncovered(lane));
+      met.add(await lane.getAttribute('title'));
+    }
+    return [...met];
+  }
+  await page.locator('.flame-bar button').first().focus();
+  const upwards = await walk('Shift+Tab');
+  assert.equal(upwards.length, 12);
+  await page.getByRole('button', { name: 'Busiest first' }).focus();
+  assert.deepEqual(await walk('Tab'), upwards.toReversed());
+});
