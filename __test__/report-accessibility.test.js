@@ -50,8 +50,8 @@ function comparison() {
 }
 pageTest('a comparison is accessible', comparison, assertAccessible);
 
-test("the page's code is under 150 KB", () => {
+test("the page's code is under 170 KB", () => {
   const { script, style } = require('../dist/viewer.json');
   const bytes = Buffer.byteLength(script + style);
-  assert.ok(bytes < 150_000, `${bytes} bytes`);
+  assert.ok(bytes < 170_000, `${bytes} bytes`);
 });

@@ -1,6 +1,6 @@
 //! What the report's page draws from. `viewer/` decodes it, and the two change together.
 //!
-//! It is gzip of: the header's length, the header as JSON, the tree, each thread's samples, and their labels.
+//! It is gzip of: the header's length, the header as JSON, the tree, each thread's samples, their labels, and their clocks.
 //! It carries samples and not the flame graph's boxes, because there can be a box for every frame of every sample.
 
 use super::listings::listings;
@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
 use crate::error::{Error, Result};
 use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
-use crate::model::{Category, Function, Mark, Metric, Profile, Samples, Thread, TimeAxis, Tree};
+use crate::model::{Category, Clocks, Function, Mark, Metric, Profile, Samples, Thread, TimeAxis, Tree};
 use crate::suite::{Suite, TestResult};
 use crate::symbols::loader_nodes;
 use crate::varint::push_varint;
@@ -39,6 +39,10 @@ pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Ve
     header["labels"] = payload_views::labels(analysis)?;
     header["imports"] = payload_views::imports(analysis);
     header["stalls"] = payload_views::stalls(analysis)?;
+    header["latency"] = payload_views::latency(analysis)?;
+    header["pool"] = json!(analysis.pool());
+    header["memory"] = payload_views::memory(&analysis.profile);
+    header["backgroundCpu"] = json!(analysis.background_cpu());
     payload(&analysis.profile, &header)
 }
 
@@ -55,11 +59,10 @@ pub fn cpu_payload(timed: &Analysis) -> Result<Vec<u8>> {
         "listings": listings(cpu, false)?,
         "stalls": payload_views::stalls(cpu)?,
     }))?;
-    // For each sample: 0 without CPU, else one more than its time off the core. The lowest bit says that a gap comes first.
+    // For each sample: 2 if it has any CPU, and 1 more if a gap comes first.
     for Thread { samples, .. } in &cpu.profile.threads {
-        for (index, ((_, ticks), has_gap)) in samples.entries().zip(samples.gaps_before()).enumerate() {
-            let off_core = (samples.length(index).round() - ticks.round()).max(0.0) as u32;
-            push_varint(&mut out, if ticks > 0.0 { (u64::from(off_core) + 1) * 2 } else { 0 } + u64::from(has_gap))?;
+        for ((_, ticks), has_gap) in samples.entries().zip(samples.gaps_before()) {
+            push_varint(&mut out, u64::from(ticks > 0.0) * 2 + u64::from(has_gap))?;
         }
     }
     relaid.threads.iter().try_for_each(|thread| write_label_runs(&mut out, &thread.samples))?;
@@ -140,6 +143,9 @@ fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
     for thread in &profile.threads {
         write_label_runs(&mut out, &thread.samples)?;
     }
+    for thread in &profile.threads {
+        write_clocks(&mut out, profile, thread)?;
+    }
     crate::gzip::compress(&out)
 }
 
@@ -206,6 +212,7 @@ fn thread_headers(profile: &Profile) -> Result<Value> {
             "warnings": thread.warnings,
             "turns": thread.turns.is_some(),
             "wholeDurations": count_whole_durations(&thread.samples),
+            "clocks": clocks_of(profile, thread).map(|clocks| json!({ "tellsStarved": clocks.tells_starved })),
             "repeats": thread.samples.repeats.is_some(),
         })
     });
@@ -257,6 +264,24 @@ fn write_samples(out: &mut Vec<u8>, samples: &Samples) -> Result<()> {
     whole.try_for_each(|duration| push_varint(out, duration as u64))?;
     durations.try_for_each(|duration| out.try_extend(duration.to_le_bytes().into_iter()))?;
     samples.repeats.iter().flat_map(|repeats| repeats.iter()).try_for_each(|&repeat| push_varint(out, repeat.into()))
+}
+
+/// Only time on the wall is split, and only if that of every thread can be.
+fn clocks_of<'a>(profile: &Profile, thread: &'a Thread) -> Option<&'a Clocks> {
+    thread.samples.clocks.as_deref().filter(|_| profile.metric.name == Metric::TIME && profile.has_clocks())
+}
+
+/// Each sample's blocked time, and then each one's starved time. The rest of a busy sample was computing.
+fn write_clocks(out: &mut Vec<u8>, profile: &Profile, thread: &Thread) -> Result<()> {
+    let (Some(clocks), samples) = (clocks_of(profile, thread), &thread.samples) else { return Ok(()) };
+    let parts = clocks.spent.iter().enumerate().map(|(index, spent)| {
+        let counts = spent.cpu > 0.0 || profile.is_busy_at(samples.nodes[index]);
+        let off_core = if counts { (samples.length(index).round() - spent.cpu.round()) as u64 } else { 0 };
+        let starved = off_core.min(spent.starved.round() as u64);
+        (off_core - starved, starved)
+    });
+    parts.clone().try_for_each(|(blocked, _)| push_varint(out, blocked))?;
+    parts.map(|(_, starved)| starved).try_for_each(|starved| push_varint(out, starved))
 }
 
 /// The number of runs, and then the length and the label set of each.

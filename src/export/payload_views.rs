@@ -1,7 +1,9 @@
-//! The parts of the report's header that only some profiles have: labels, imports and stalls.
+//! The parts of the report's header that only some profiles have: labels, imports, stalls, latency and memory.
 
+use super::text::slow_routes;
 use crate::analysis::Analysis;
 use crate::error::Result;
+use crate::model::{Level, Profile};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -43,4 +45,35 @@ pub fn stalls(analysis: &Analysis) -> Result<Value> {
         })
     });
     Ok(causes.collect())
+}
+
+/// The slowest route first.
+pub fn latency(analysis: &Analysis) -> Result<Value> {
+    let routes = slow_routes(analysis)?.into_iter().map(|it| {
+        let mut row = json!(it.figures);
+        row["route"] = it.route.into();
+        row["mean"] = it.figures.mean().into();
+        row["requests"] = it.slowness.answered.into();
+        row["heldUpBy"] = it.held_up_by().into();
+        row["sentence"] = it.sentence(str::to_owned).into();
+        row
+    });
+    Ok(routes.collect())
+}
+
+/// For each thread whose memory was read. A point is its time in ticks, `rss`, `heap` and `buffers`.
+pub fn memory(profile: &Profile) -> Value {
+    let threads = profile.threads.iter().enumerate().filter_map(|(index, thread)| {
+        let points = thread.usage.iter().flat_map(|usage| {
+            let start = (thread.offset + usage.start).round() as i64;
+            usage.memory.points.iter().map(move |&[time, rss, heap, buffers]| {
+                json!([start.saturating_add_unsigned(time), rss, heap, buffers])
+            })
+        });
+        let points: Vec<_> = points.collect();
+        let peak = thread.usage.iter().fold(Level::default(), |most, it| most.with(it.memory.peak, f64::max));
+        (!points.is_empty())
+            .then(|| json!({ "thread": index, "points": points, "peak": [peak.rss, peak.heap, peak.buffers] }))
+    });
+    threads.collect()
 }

@@ -32,6 +32,14 @@ impl StoredLabels {
         Self { sets, runs, counts: Some(counts), ..Self::default() }
     }
 
+    /// Only the counts, with the sets numbered as in the profile. The report's page adds the sets and the runs.
+    pub fn counts_of(thread: &Thread) -> Option<Self> {
+        let all = thread.label_counts.as_ref().filter(|_| thread.has_timeline())?;
+        let counts = Some(all.iter().map(|it| (it.set.index(), it.key.clone(), it.count)).collect());
+        let latencies = all.iter().enumerate().filter_map(|(at, it)| Some((at, it.latency.clone()?))).collect();
+        Some(Self { counts, latencies, ..Self::default() })
+    }
+
     /// A thread without a timeline is stored as hit counts, which have no place for labels.
     pub fn of(profile: &Profile, thread: &Thread) -> Option<Self> {
         let labels = thread.samples.labels.as_ref().filter(|_| thread.has_timeline())?;

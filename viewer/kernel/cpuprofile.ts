@@ -1,5 +1,6 @@
 // Writes the nodes and samples of a `.cpuprofile`. The rest comes from src/formats/v8/saved_by_page.rs.
 import type { Header, Thread } from '../payload/types';
+import { type Part, shareOf } from './clocks';
 import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
 
@@ -18,7 +19,7 @@ function callFrameOf({ functions: { name, file, line, column }, files }: Header,
 }
 
 /** The samples in a range, with those at its edges clipped, and without a gap at either end. */
-function keptSamples(thread: Thread, range: Span | null): Thread {
+function keptSamples(thread: Thread, range: Span | null): Thread & { first: number } {
   const { from, to } = range ?? { from: -Infinity, to: Infinity };
   let first = Math.max(0, sampleAt(thread.times, from));
   let stop = thread.nodes.length;
@@ -31,6 +32,7 @@ function keptSamples(thread: Thread, range: Span | null): Thread {
   };
   return {
     ...thread,
+    first,
     labelRuns: thread.labelRuns.map((value, i) => (i % 2 ? value : keptOf(value))),
     nodes: thread.nodes.subarray(first, stop),
     times: thread.times.subarray(first, stop + 1).map((time) => Math.max(from, Math.min(time, to))),
@@ -38,8 +40,22 @@ function keptSamples(thread: Thread, range: Span | null): Thread {
   };
 }
 
+/** A label set, a key and how often it was entered; and by the index of such a count, its latency. */
+interface Counted {
+  counts?: [number, string, number][];
+  latencies?: Record<number, unknown>;
+}
+
+function keptCounts({ counts, latencies = {} }: Counted, isKept: (set: number) => boolean): Counted {
+  const kept = [...(counts ?? []).entries()].filter(([, [set]]) => isKept(set));
+  return {
+    counts: counts && kept.map(([, count]) => count),
+    latencies: Object.fromEntries(kept.map(([was], at) => [at, latencies[was]])),
+  };
+}
+
 /** As src/store/labels.rs reads them. */
-function labelsOf({ labels = [] }: Header, runs: Uint32Array) {
+function labelsOf({ labels = [] }: Header, runs: Uint32Array, counted: Counted) {
   if (labels.length === 0) return undefined;
   const pairs = new Map<number, [string, string | null][]>();
   for (const { key, values, valueOfSet } of labels) {
@@ -48,9 +64,10 @@ function labelsOf({ labels = [] }: Header, runs: Uint32Array) {
       pairs.get(Number(set))?.push([key, values[index]]);
     }
   }
-  const last = runs.reduce((most, set, i) => (i % 2 ? Math.max(most, set) : most), 0);
+  const used = [...runs.filter((_, i) => i % 2), ...(counted.counts ?? []).map(([set]) => set)];
+  const last = used.reduce((most, set) => Math.max(most, set), 0);
   const sets = Array.from({ length: last + 1 }, (_, set) => Object.fromEntries(pairs.get(set) ?? []));
-  return { sets, runs: [...runs.filter((_, i) => runs[i - (i % 2)] > 0)] };
+  return { ...counted, sets, runs: [...runs.filter((_, i) => runs[i - (i % 2)] > 0)] };
 }
 
 /** The nodes that have hits, and their callers. A node's id is its index plus one. */
@@ -83,8 +100,10 @@ export function* writeCpuprofile(
   thread: Thread,
   range: Span | null,
   saved: string,
+  /** Given where the thread is narrowed to a label. */
+  isKept?: (set: number) => boolean,
 ): Generator<string> {
-  const { nodes, times, repeats, timeline, labelRuns } = keptSamples(thread, range);
+  const { nodes, times, repeats, timeline, labelRuns, first } = keptSamples(thread, range);
   const hits = new Float64Array(tree.fn.length);
   const ticks = new Float64Array(tree.fn.length);
   for (let i = 0; i < nodes.length; i++) {
@@ -95,6 +114,8 @@ export function* writeCpuprofile(
   yield* nodesOf(header, tree, hits, gapNode);
 
   const members = JSON.parse(saved);
+  const ours = members.x_cpuprof;
+  if (range || isKept) ours.usage = undefined;
   if (timeline) {
     const ids = nodes.map((node) => (node === 0 && gapNode ? gapNode : node + 1));
     const deltas = times.subarray(0, -1).map((time, i) => time - (i ? times[i - 1] : members.startTime));
@@ -102,11 +123,22 @@ export function* writeCpuprofile(
     yield* listOf('timeDeltas', deltas);
     members.endTime = times[nodes.length];
     const lastDuration = members.endTime - times[nodes.length - 1];
-    Object.assign(members.x_cpuprof, { gapNode, lastDuration, labels: labelsOf(header, labelRuns) });
+    const counted = range ? {} : keptCounts(ours.labels ?? {}, isKept ?? (() => true));
+    const isBusy = (node: number) =>
+      node !== 0 && header.categories[header.functions.category[tree.fn[node]]] !== 'idle';
+    const column = (part: Part) =>
+      Array.from(nodes, (node, i) =>
+        isBusy(node) ? Math.round((times[i + 1] - times[i]) * shareOf(part, thread, first + i)) : 0,
+      );
+    const clocks = thread.clocks && {
+      cpu: column('computing'),
+      starved: thread.clocks.tellsStarved ? column('starved') : undefined,
+    };
+    Object.assign(ours, { gapNode, lastDuration, clocks, labels: labelsOf(header, labelRuns, counted) });
   } else {
     const hitDurations = [...ticks.filter((_, node) => node > 0 && hits[node] > 0)];
     members.endTime = hitDurations.reduce((sum, duration) => sum + duration, members.startTime);
-    Object.assign(members.x_cpuprof, { hitDurations });
+    Object.assign(ours, { hitDurations });
   }
   yield `,${JSON.stringify(members).slice(1)}`;
 }

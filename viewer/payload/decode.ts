@@ -82,26 +82,37 @@ export function decode(bytes: Uint8Array): Payload {
   const header: Header = JSON.parse(reader.text());
   const tree = readTree(reader, header);
   const threads = header.threads.map((thread) => readThread(reader, thread));
-  return { header, ...tree, threads: withLabelRuns(reader, header, threads) };
+  const labelled = withLabelRuns(reader, header, threads);
+  return {
+    header,
+    ...tree,
+    threads: labelled.map((thread, index) => withClocks(reader, thread, header.threads[index])),
+  };
+}
+
+function withClocks(reader: Reader, thread: Thread, { clocks, count }: ThreadHeader): Thread {
+  const column = () => new Float64Array(count).map(() => reader.varint());
+  return clocks ? { ...thread, clocks: { ...clocks, blocked: column(), starved: column() } } : thread;
 }
 
 function withLabelRuns(reader: Reader, header: Header, threads: Omit<Thread, 'labelRuns'>[]): Thread[] {
-  const readRuns = () => new Uint32Array(header.labels?.length ? 2 * reader.varint() : 0).map(() => reader.varint());
-  return threads.map((thread) => ({ ...thread, labelRuns: readRuns() }));
+  return threads.map((thread) => {
+    const runs = new Uint32Array(2 * reader.varint()).map(() => reader.varint());
+    return { ...thread, labelRuns: header.labels?.length ? runs : new Uint32Array() };
+  });
 }
 
 /** The same samples without their time off the core, which gathers into gaps. */
-function readOnCore(reader: Reader, timed: Thread, { start, count }: ThreadHeader): Thread {
+function readOnCore(reader: Reader, { clocks, ...timed }: Thread, { start, count }: ThreadHeader): Thread {
   const nodes = new Uint32Array(count);
   const times = new Float64Array(count + 1);
   times[0] = start;
   for (let i = 0, at = 0; i < timed.nodes.length; i++, at++) {
     const code = reader.varint();
     if (code % 2 === 1) times[++at] = timed.times[i];
-    const offCore = Math.floor(code / 2) - 1;
+    const offCore = clocks ? clocks.blocked[i] + clocks.starved[i] : 0;
     nodes[at] = timed.nodes[i];
-    times[at + 1] =
-      times[at] + (offCore < 0 ? 0 : Math.max(0, Math.round(timed.times[i + 1] - timed.times[i]) - offCore));
+    times[at + 1] = times[at] + (code < 2 ? 0 : Math.max(0, Math.round(timed.times[i + 1] - timed.times[i]) - offCore));
   }
   return { ...timed, nodes, times };
 }
@@ -117,5 +128,5 @@ export function decodeCpu(bytes: Uint8Array, timed: Payload): Payload {
     if (withSource) header.listings[id] = withSource;
   }
   const threads = timed.threads.map((thread, index) => readOnCore(reader, thread, header.threads[index]));
-  return { ...timed, header, threads: withLabelRuns(reader, header, threads) };
+  return { ...timed, header, timed: timed.threads, threads: withLabelRuns(reader, header, threads) };
 }

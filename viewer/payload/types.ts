@@ -31,6 +31,8 @@ export interface ThreadHeader {
   /** How many of the first durations are written as integers. */
   wholeDurations: number;
   repeats: boolean;
+  /** Null unless its time is split into computing, blocked and starved. */
+  clocks: { tellsStarved: boolean } | null;
 }
 
 export interface Warning {
@@ -82,6 +84,12 @@ export interface Header {
   labels?: LabelKey[];
   imports?: Import[];
   stalls?: StallCause[];
+  /** So are these four, which are of the whole profile. */
+  latency?: RouteLatency[];
+  pool?: Pool | null;
+  memory?: MemorySeries[];
+  /** In milliseconds. */
+  backgroundCpu?: number | null;
   /** For the hottest functions, by id, over the whole profile. */
   listings: Record<number, ListedLine[] | undefined>;
   /** What a reader would call the anonymous functions, by id. */
@@ -106,6 +114,29 @@ export interface LabelKey {
   valueOfSet: Record<number, number>;
   /** The index of the value of all other sets, or -1. */
   valueOfOthers: number;
+}
+
+/** In milliseconds. `own`, `behind` and `awaiting` add up to `mean`. */
+export interface RouteLatency
+  extends Record<'requests' | 'mean' | 'p50' | 'p99' | 'own' | 'behind' | 'awaiting', number> {
+  route: string;
+  /** Empty where its own code takes most of the time. */
+  heldUpBy: string;
+  sentence: string;
+}
+
+/** In milliseconds. */
+export interface Pool {
+  meanWait: number;
+  longestWait: number;
+  jobs: { kind: string; name: string | null; file: string | null; line: number | null; count: number; time: number }[];
+}
+
+/** In bytes, in the order resident, heap, Buffers. A point has its time in ticks before those. */
+export interface MemorySeries {
+  thread: number;
+  points: number[][];
+  peak: number[];
 }
 
 /** In the order of loading, and in units. */
@@ -196,7 +227,16 @@ export interface Samples {
   times: Float64Array;
 }
 
+/** Ticks of each sample. The rest of a busy one was computing. */
+export interface Clocks {
+  blocked: Float64Array;
+  starved: Float64Array;
+  /** Without it, the wait for a core counts as blocked. */
+  tellsStarved: boolean;
+}
+
 export interface Thread extends Samples {
+  clocks?: Clocks;
   name: string;
   timeline: boolean;
   /** How many recorded samples each entry stands for; null for one each. */
@@ -211,4 +251,6 @@ export interface Payload {
   parent: Uint32Array;
   fn: Uint32Array;
   threads: Thread[];
+  /** In the metric `cpu`: the same threads in time, whose axis it shares. */
+  timed?: Thread[];
 }

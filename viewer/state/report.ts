@@ -24,7 +24,7 @@ function axisOf(header: Header, threads: Thread[]): Span | null {
 }
 
 /** What the reader has narrowed the profile to, and the figures that follow. Each is computed when first shown. */
-function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
+function createFigures({ header, parent, fn, threads: allThreads, timed = [] }: Payload) {
   const tree = indexTree(parent, fn);
   /** An index, or null for all threads. */
   const thread = signal<number | null>(null);
@@ -100,7 +100,7 @@ function createFigures({ header, parent, fn, threads: allThreads }: Payload) {
     matched,
     hottest,
     warnings,
-    axis: axisOf(header, allThreads),
+    axis: axisOf(header, [...allThreads, ...timed]),
     totals,
     isIdle,
   };

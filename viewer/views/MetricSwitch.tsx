@@ -15,11 +15,16 @@ async function sameFunctionIn(metric: string, header: Header, id: number): Promi
   return other.functions.name.findIndex((text, at) => text === name[id] && identityOf(other, at) === wanted);
 }
 
-/** The view, the table, the search and the selection carry over. The rest means nothing in another metric. */
+const ALWAYS_KEPT = ['view', 'search', 'loader'];
+/** Time and CPU are of the same samples. A heap metric has its own threads, files and packages, and no time axis. */
+const KEPT_WITH_SAMPLES = ['tab', 'sort', 'thread', 'label', 'range', 'lanes'];
+
+/** A zoom and a scroll mean nothing in another metric. */
 async function switchTo(metric: string, { header, selected }: Report): Promise<void> {
   const id = selected.value === null ? -1 : await sameFunctionIn(metric, header, selected.value);
+  const kept = [...ALWAYS_KEPT, ...(shareFunctions(metric, SHOWN_METRIC) ? KEPT_WITH_SAMPLES : [])];
   const carried = [...new URLSearchParams(location.hash.slice(1))].filter(
-    ([key, text]) => ['view', 'search', 'loader'].includes(key) || (key === 'tab' && !/\d/.test(text)),
+    ([key, text]) => kept.includes(key) || (key === 'tab' && !/\d/.test(text)),
   );
   const members = new URLSearchParams([['metric', metric], ...carried]);
   if (id > 0) members.set('fn', String(id));

@@ -1,4 +1,5 @@
 import { writeCpuprofile } from '../kernel/cpuprofile';
+import { valueIn } from '../kernel/labels';
 import type { Report } from '../state/report';
 import { noSamplesReason } from './empty';
 
@@ -15,7 +16,9 @@ export function SaveButton({ report, ready }: { report: Report; ready: boolean }
       : ready && noSamplesReason(report);
 
   const save = () => {
-    const pieces = [...writeCpuprofile(header, tree, threads.value[0], range.value, saved)];
+    const label = report.label.value;
+    const isKept = label ? (set: number) => valueIn(label.of, set) === label.index : undefined;
+    const pieces = [...writeCpuprofile(header, tree, threads.value[0], range.value, saved, isKept)];
     const href = URL.createObjectURL(new Blob(pieces, { type: 'application/octet-stream' }));
     const name = header.name.replace(/\.cpuprofile(\.gz)?$/, '') || 'profile';
     const download = `${name}${thread.value === null ? '' : `-${thread.value}`}.cpuprofile`;

@@ -6,6 +6,7 @@ import { ComparedTotals } from './Compared';
 import { Figure } from './Figure';
 import { formatShare, formatTicks, formatUnits, plural } from './format';
 import { categoryLabel, categorySwatch } from './palette';
+import { Split } from './Split';
 import { ThreadPicker } from './ThreadPicker';
 
 /** Busy time by whose code it is; also the key to the colours. */
@@ -93,6 +94,11 @@ export function Totals({ title, report, ready, children }: Props) {
         <ComparedTotals header={header} comparison={header.comparison} />
       ) : header.tests ? (
         <TestTotals report={report} tests={header.tests} />
+      ) : header.metric === 'cpu' ? (
+        <dl>
+          <Figure name="CPU" value={formatTicks(header, busy)} />
+          <Figure name="GC" value={formatTicks(header, gc)} note={`${formatShare(gc, busy)} of CPU`} />
+        </dl>
       ) : isTime ? (
         <dl>
           <Figure name="Busy" value={formatTicks(header, busy)} note={formatShare(busy, total)} />
@@ -101,10 +107,11 @@ export function Totals({ title, report, ready, children }: Props) {
         </dl>
       ) : (
         <dl>
-          <Figure name="Total" value={formatTicks(header, busy)} />
+          <Figure name={header.metric === 'steps' ? 'Steps' : 'Total'} value={formatTicks(header, busy)} />
         </dl>
       )}
       {!header.comparison && <div class="categories">{ready && <Categories report={report} />}</div>}
+      {isTime && !header.comparison && !header.tests && <Split report={report} />}
       {children}
     </header>
   );

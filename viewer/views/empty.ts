@@ -34,7 +34,9 @@ export function emptyGraphReason(report: Report): string {
 export function emptyTableReason(report: Report): string {
   const { header, tab, matches } = report;
   const isFirst = ['', 'tests', 'changes'].includes(tab.value);
-  const listsAll = ['imports', 'stalls'].includes(tab.value) || (isFirst && (header.tests || header.comparison));
+  const listsAll =
+    ['imports', 'stalls', 'latency', 'pool', 'memory'].includes(tab.value) ||
+    (isFirst && (header.tests || header.comparison));
   if (listsAll) return matches.value ? 'Nothing matches the search' : 'There is nothing to list.';
   const reason = noWorkReason(report);
   if (reason) return reason;

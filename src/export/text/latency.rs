@@ -59,6 +59,17 @@ impl SlowRoute<'_> {
         format!("{} takes {}: {}", name(&shortened(self.route, 80)), time(self.figures.mean()), parts.join(", "))
     }
 
+    /// What takes most of a request's time. It is empty where that is the route's own code.
+    pub fn held_up_by(&self) -> String {
+        let LatencyFigures { own, behind, awaiting, .. } = self.figures;
+        match self.slowness.ahead.as_deref() {
+            _ if own >= behind.max(awaiting) => String::new(),
+            _ if awaiting >= behind => self.awaited(),
+            Some(route) => route.into(),
+            None => "other work".into(),
+        }
+    }
+
     /// The kinds that make up a fifth of the waiting each, or else the largest.
     fn awaited(&self) -> String {
         let rows = self.slowness.awaited.iter().enumerate();
@@ -81,13 +92,7 @@ pub fn add_latency(page: &mut Page, analysis: &Analysis, place: u32) -> Result<(
         let LatencyFigures { p50, p99, own, behind, awaiting, .. } = it.figures;
         let [p50, p99, own, behind, waiting] = [p50, p99, own, behind, awaiting].map(time);
         let figures = [p50, p99, it.slowness.answered.to_string(), own, behind, waiting].map(Cell::Figure);
-        let cause = match it.slowness.ahead.as_deref() {
-            _ if it.figures.own >= it.figures.behind.max(awaiting) => String::new(),
-            _ if awaiting >= it.figures.behind => it.awaited(),
-            Some(route) => route.into(),
-            None => "other work".into(),
-        };
-        figures.into_iter().chain([Cell::Name(it.route.into()), Cell::Detail(cause)]).collect()
+        figures.into_iter().chain([Cell::Name(it.route.into()), Cell::Detail(it.held_up_by())]).collect()
     };
     let top = page.options.top.unwrap_or(ROWS);
     let more = if routes.len() > top { format!(" (slowest of {})", routes.len()) } else { String::new() };

@@ -30,6 +30,7 @@ pub use details::summary_details;
 pub use function::function_text;
 pub use growth::growth_text;
 pub use hot_paths::hot_paths;
+pub(super) use latency::slow_routes;
 pub use lists::list_text;
 pub(super) use names::shortened;
 #[cfg(fuzzing)]

@@ -1,14 +1,15 @@
 //! Our part of the `.cpuprofile` that the report's page saves.
 //!
 //! The page writes the samples that the reader has narrowed a thread to, and all that follows from them. The other
-//! members are written here. They count from the thread's start, so they hold for any part of it.
+//! members are written here. They count from the thread's start, so they hold for any part of it. The page
+//! drops the usage and the counts where the reader has narrowed the thread, as a slice or a filter does.
 
 use super::write::{stored_metric, write_members};
 use crate::error::Result;
 use crate::formats::json_members::idle_functions;
 use crate::memory::Output;
 use crate::model::{Profile, Scripts, Thread, Unit};
-use crate::store::{Stored, StoredWarning};
+use crate::store::{Stored, StoredLabels, StoredWarning};
 use std::io::Write;
 
 /// For each thread, a JSON object as text, or `None` where the format cannot hold the profile's unit.
@@ -33,6 +34,9 @@ fn members(profile: &Profile, thread: &Thread, name: &str, idle: &[String]) -> R
         warnings: Some(warnings.map(StoredWarning::from).collect()),
         idle_functions: idle.into(),
         scripts: if thread.scripts.is_untouched() { Scripts::default() } else { Scripts::closed() },
+        usage: thread.usage.iter().map(|it| it.shifted(-samples.time(kept.start))).collect(),
+        labels: StoredLabels::counts_of(thread),
+        started_late: thread.started_late,
         ..Stored::default()
     };
     stored.scripts.ignored.clone_from(&thread.scripts.ignored);

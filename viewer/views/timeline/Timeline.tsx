@@ -11,6 +11,7 @@ import { Brush, draft } from './Brush';
 import { LaneOrder, Lanes } from './Lanes';
 import { LongTasks } from './LongTasks';
 import { MarkPicker, Marks } from './Marks';
+import { MemoryLines } from './MemoryLines';
 import { placeOn } from './spans';
 
 /** In CSS pixels, with its shadow. */
@@ -58,6 +59,7 @@ export function Timeline({ report, axis, ready }: { report: Report; axis: Span; 
           {!!header.labels?.length && (ready ? <Bands report={report} axis={axis} /> : <div class="bands" />)}
           <Brush report={report} axis={axis} click={clear}>
             {ready && <Activity report={report} threads={threads.value} axis={axis} />}
+            <MemoryLines report={report} axis={axis} />
             <ZoomedPart report={report} axis={axis} />
           </Brush>
         </div>

@@ -1,0 +1,9 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { test } = require('node:test');
+const { analyze, analyzeFile, formatValue } = require('..');
+const { openReport, skipWithoutBrowser } = require('./support/browser');
+const { cpuprof } = require('./support/cli');
+const { clocked } = require('./support/clocks');
+const { folder, follow, hashOf, nextFrame, pageTest, sharedBrowser, tableTexts, texts } = require('./support/report');
