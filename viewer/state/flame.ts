@@ -22,7 +22,10 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   const { header, tree, threads, range, nodes, hottest, matches, isIdle } = figures;
   const wantedView = signal<View>('time');
   const hasTimeOrder = computed(() => threads.value.length === 1 && threads.value[0].timeline);
-  const view = computed(() => (wantedView.value === 'time' && !hasTimeOrder.value ? 'weight' : wantedView.value));
+  const view = computed(() => {
+    const isPossible = { time: hasTimeOrder.value, weight: true, calls: figures.hasStacks }[wantedView.value];
+    return isPossible ? wantedView.value : 'weight';
+  });
 
   /** Stands for the module loader in the graphs' trees. It is no function of the profile. */
   const loader = header.functions.name.length;

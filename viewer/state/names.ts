@@ -20,6 +20,10 @@ export function locationOf(header: Header, id: number): string {
   return placeOf(header, header.files[file[id]], line[id], name[id] === '(anonymous)' ? column[id] : 0);
 }
 
+/** Whether it is an addon's compiled code. */
+export const isNative = ({ files, functions }: Header, id: number): boolean =>
+  !!files[functions.file[id]]?.endsWith('.node');
+
 /** Where the last part of a path starts. */
 export const baseStart = (path: string): number => path.lastIndexOf('/') + 1;
 

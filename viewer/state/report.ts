@@ -103,6 +103,8 @@ function createFigures({ header, parent, fn, threads: allThreads, timed = [] }: 
     axis: axisOf(header, [...allThreads, ...timed]),
     totals,
     isIdle,
+    /** Steps are counted by function, so nothing is known of callers. */
+    hasStacks: header.metric !== 'steps',
   };
 }
 

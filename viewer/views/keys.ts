@@ -20,6 +20,13 @@ export const KEYS = [
   ['↑, ↓, ←, →', 'In a table: walk the rows, close and open them'],
   ['Esc', 'Clear the selection, then the search, the range and the label'],
   ['*', 'In a tree: open the heaviest path'],
+  ['Click a mark or block', 'Narrow to its stretch; From and To join any two marks'],
+  ['Alt + drag', 'On the timeline: do not snap to marks'],
+  ['Click the timeline', 'Clear the range; drag an edge to move it'],
+  ['Click a lane or band', 'Narrow to that thread or label, and again for all'],
+  ['Click a heading', 'Sort, and again to reverse'],
+  ['Drag the divider', 'Share the height between graph and table; double-click to undo'],
+  ['Touch', 'Tap to select, drag to pan, pinch to zoom'],
   ['?', 'Show this list'],
 ];
 

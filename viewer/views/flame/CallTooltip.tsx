@@ -1,6 +1,7 @@
 import type { Call } from '../../kernel/flame';
 import { sampleAt } from '../../kernel/track';
 import type { Graph } from '../../state/graph';
+import { isNative } from '../../state/names';
 import type { Report } from '../../state/report';
 import { LOADER_NAME } from '../../state/search';
 import { formatInterval, formatSigned } from '../changes';
@@ -36,7 +37,8 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
 
   const { category, deoptReason, package: packageOf } = header.functions;
   const owner = header.packages[packageOf[id]];
-  rows.push(row('Function total', report.functions.value.total[id]));
+  if (report.hasStacks) rows.push(row('Function total', report.functions.value.total[id]));
+  else rows.length = 0;
   rows.push(row('Function self', report.functions.value.self[id]));
   const change = header.comparison?.functions[header.comparison.changeOf[id]];
   if (change) rows.push(['Self change per run', formatSigned(header, change.delta), formatInterval(header, change)]);
@@ -47,6 +49,7 @@ export function CallTooltip({ report, graph, call, at }: { report: Report; graph
       <p>
         <i class="swatch" style={{ background: functionSwatch(header, id) }} />
         {owner.startsWith('(') ? categoryLabel(header.categories[category[id]]) : owner}
+        {isNative(header, id) && ' · native code'}
         {whole && whole.from > track.from && ` · starts at ${formatTicks(header, whole.from)}`}
       </p>
       <TooltipFigures rows={rows} />

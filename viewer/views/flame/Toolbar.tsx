@@ -5,7 +5,8 @@ import { formatCount, formatShare, formatTicks, plural } from '../format';
 
 const LABELS = { time: 'Time order', weight: 'Left-heavy', calls: 'Callers & callees' };
 
-function Views({ report: { flame } }: { report: Report }) {
+function Views({ report: { flame, hasStacks } }: { report: Report }) {
+  if (!hasStacks) return <small>Steps have no call stacks</small>;
   return (
     <div class="segments">
       {VIEWS.map((view, index) => {

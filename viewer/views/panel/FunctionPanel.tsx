@@ -28,6 +28,7 @@ interface NeighboursProps {
 function Neighbours({ report, title, branches, whole, topLevel = 0, note, select }: NeighboursProps) {
   const [limit, setLimit] = useState(FIRST_SHOWN);
   const { header } = report;
+  if (!report.hasStacks) return null;
   const barOf = (ticks: number) => ({ '--share': `${(100 * ticks) / whole}%` });
   const amountOf = (ticks: number) => (
     <>
@@ -122,7 +123,7 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
     <div class="function-details" tabIndex={0}>
       <dl>
         {figure('Self', report.functions.value.self[id])}
-        {figure('Total', report.functions.value.total[id])}
+        {report.hasStacks && figure('Total', report.functions.value.total[id])}
       </dl>
       {header.comparison && (
         <p>

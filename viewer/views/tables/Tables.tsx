@@ -33,10 +33,9 @@ export function Tables({ report }: { report: Report }) {
   const { comparison, tests } = report.header;
   const trees = useMemo(() => ({ down: createTree(report, 'top-down'), up: createTree(report, 'bottom-up') }), []);
   const recorded = recordedTabs(report);
-  const tabs = [
-    ...TABS.filter(({ name }) => (name !== 'changes' || comparison) && (name !== 'tests' || tests)),
-    ...recorded,
-  ];
+  const { hasStacks } = report;
+  const needs: Record<string, unknown> = { tests, changes: comparison, 'top-down': hasStacks, 'bottom-up': hasStacks };
+  const tabs = [...TABS.filter(({ name }) => !(name in needs) || needs[name]), ...recorded];
   const scope = scopeOf(report);
   const tab = tabs.find(({ name }) => name === (scope?.tab ?? report.tab.value)) ?? tabs[0];
 
@@ -136,7 +135,7 @@ export function Tables({ report }: { report: Report }) {
             <span>in {groupLabel(report, scope.by, scope.name)}</span>×
           </button>
         ) : (
-          <small>{tab.hint}</small>
+          <small>{(hasStacks || tab.name !== 'functions') && tab.hint}</small>
         )}
       </div>
       <div id="table" role="tabpanel" aria-label={tab.label}>

@@ -1,5 +1,6 @@
 // Pieces that the tables and the function's panel both show.
 import type { Change, Header } from '../../payload/types';
+import { isNative } from '../../state/names';
 import type { Report } from '../../state/report';
 import { baseStart, formatShare, formatTicks, labelOf } from '../format';
 import { functionSwatch } from '../palette';
@@ -40,6 +41,7 @@ export function FunctionName({ header, id }: { header: Header; id: number }) {
     <>
       <i class="swatch" style={{ background: functionSwatch(header, id) }} />
       <Name text={label} />
+      {isNative(header, id) && <small class="native">native</small>}
       {deoptReason && <mark title={deoptReason}>deopt</mark>}
     </>
   );

@@ -17,7 +17,7 @@ export const amountColumn = (report: Report, label: string, field: 'self' | 'tot
 
 export const timeColumns = (report: Report) => [
   amountColumn(report, 'Self', 'self'),
-  amountColumn(report, 'Total', 'total'),
+  ...(report.hasStacks ? [amountColumn(report, 'Total', 'total')] : []),
 ];
 
 /** Sorts as text, with line 9 before line 10. */
