@@ -4,7 +4,7 @@ import { type Span, toTicks } from '../kernel/track';
 import { METRICS, SHOWN_METRIC } from '../payload/embedded';
 import { VIEWS, type View } from './flame';
 import { findLabel, type Label, labelText } from './labels';
-import { type GraphPlace, nothingSought } from './places';
+import type { Aim, GraphPlace } from './places';
 import type { Report } from './report';
 
 export interface Choices {
@@ -27,6 +27,29 @@ function writePlace(scale: number, { row, zoom }: GraphPlace): string {
   return parts.join().replace(/^0$/, '');
 }
 
+const writeAim = (scale: number, aim: Aim) => (aim && aim !== 'away' ? `${aim.row},${aim.at / scale}` : (aim ?? ''));
+
+function readAim(scale: number, text: string | null): Aim {
+  const [row, at] = (text ?? '').split(',').map(Number);
+  if (Number.isInteger(row) && row >= 0 && at >= 0) return { row, at: at * scale };
+  return text === 'away' ? text : null;
+}
+
+/** A link keeps the latest of a tree's folds, so that it stays short enough to send. */
+const MOST_FOLDS = 300;
+
+/** The chosen row of a tree, then the rows that were opened, and with a minus those that were closed. */
+function writeFolds({ tablePlace, search }: Report, tab: string): string {
+  const { folds, key } = tablePlace(tab);
+  if (tab !== 'top-down' && tab !== 'bottom-up') return '';
+  const chosen = folds.value.search === search.value ? [...folds.value.chosen] : [];
+  const keys = chosen.slice(-MOST_FOLDS).map(([row, open]) => (open ? row : -row));
+  return [key.value, ...keys]
+    .map((row) => row.toString(36))
+    .join()
+    .replace(/^-1$/, '');
+}
+
 /** A link to other evidence starts from the top. Links are not made again for each frame of a zoom, but once it rests. */
 function placesFor(report: Report, changes: Partial<Choices>): Record<string, string> {
   const { flame, header } = report;
@@ -36,7 +59,9 @@ function placesFor(report: Report, changes: Partial<Choices>): Record<string, st
   const table = report.tablePlace(changes.tab ?? report.tab.value);
   return untracked(() => ({
     ...Object.fromEntries(places.map(([kind, place]) => [kind, writePlace(header.scale, place)])),
+    ...Object.fromEntries(places.map(([kind, { aim }]) => [`${kind}.aim`, writeAim(header.scale, aim.value)])),
     scroll: String(Math.round(table.top.value) || ''),
+    'scroll.aim': writeAim(1, table.aim.value),
   }));
 }
 
@@ -66,6 +91,7 @@ export function linkTo(report: Report, changes: Partial<Choices> = {}): string {
     loader: folds ? '' : 'shown',
     lanes: report.busiestFirst.value ? 'busy' : '',
     sort: report.tablePlace(tab).sort.value,
+    rows: writeFolds(report, tab),
     ...placesFor(report, changes),
   });
   return `#${new URLSearchParams(members.filter(([, text]) => text))}`.replaceAll('%2C', ',');
@@ -78,26 +104,28 @@ function readRange({ header, axis }: Report, text: string): Span | null {
   return range.from < range.to ? range : null;
 }
 
-function followPlaces({ flame, header, search, selected }: Report, members: URLSearchParams): void {
+function followPlaces({ flame, header }: Report, members: URLSearchParams): void {
   for (const [kind, { value: place }] of Object.entries(flame.places)) {
     const [row, from, to] = (members.get(kind) ?? '').split(',').map(Number);
     place.row.value = row > 0 && row < Infinity ? row : 0;
     place.zoom.value =
       from >= 0 && from < to && to < Infinity ? { from: from * header.scale, to: to * header.scale } : null;
-    // A place that was given, or that the reader comes back to, stands even if the selection is out of sight.
-    const stands = members.has(kind) || history.state?.includes?.(kind);
-    place.sought = stands ? { search: search.value, selected: selected.value } : nothingSought();
+    place.aim.value = readAim(header.scale, members.get(`${kind}.aim`));
   }
   flame.rested.value = { byReader: false };
   flame.arrivals.value++;
 }
 
-function followTable({ tablePlace, tab, search, selected }: Report, members: URLSearchParams): void {
+function followTable({ tablePlace, tab, search }: Report, members: URLSearchParams): void {
   const place = tablePlace(tab.value);
   const top = Number(members.get('scroll'));
   place.sort.value = members.get('sort') ?? '';
   place.top.value = top > 0 && top < Infinity ? top : 0;
-  place.sought = place.top.value ? { search: search.value, selected: selected.value } : nothingSought();
+  place.search = search.value;
+  place.aim.value = readAim(1, members.get('scroll.aim'));
+  const [key = -1, ...folds] = (members.get('rows')?.match(/-?[\da-z]+/g) ?? []).map((row) => Number.parseInt(row, 36));
+  if (members.has('rows')) place.key.value = key;
+  place.folds.value = { search: search.value, chosen: new Map(folds.map((row) => [Math.abs(row), row > 0])) };
 }
 
 /** Whatever makes no sense for this profile is taken as not given. */
@@ -131,7 +159,11 @@ const REST_MS = 150;
 
 function noteRests({ flame, tablePlace, tab }: Report): void {
   effect(() => {
-    for (const { value } of Object.values(flame.places)) writePlace(1, value);
+    for (const { value } of Object.values(flame.places)) {
+      writePlace(1, value);
+      value.aim.value;
+    }
+    tablePlace(tab.value).aim.value;
     tablePlace(tab.value).top.value;
     const timer = setTimeout(() => {
       flame.rested.value = { byReader: true };
@@ -143,13 +175,16 @@ function noteRests({ flame, tablePlace, tab }: Report): void {
 /** Names the change from one address to the next. A scroll, and a move that the reader did not make, have no name. */
 function kindOfStep({ flame }: Report, before: URLSearchParams, now: URLSearchParams): string {
   const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
-  const choices = changed.filter((key) => !(key in flame.places) && key !== 'scroll').join();
+  const isPlace = (key: string) => key in flame.places || /^(scroll|rows)$|\.aim$/.test(key);
+  const choices = changed.filter((key) => !isPlace(key)).join();
   if (choices === 'search') {
     const [old, text] = [before.get('search') ?? '', now.get('search') ?? ''];
     return text.startsWith(old) ? 'typing' : text === old.slice(0, -1) ? 'erasing' : 'search';
   }
   const windowOf = (members: URLSearchParams, key: string) => (members.get(key) ?? '').replace(/^[^,]*/, '');
-  const isZoom = flame.rested.peek().byReader && changed.some((key) => windowOf(before, key) !== windowOf(now, key));
+  const isZoom =
+    flame.rested.peek().byReader &&
+    changed.some((key) => key in flame.places && windowOf(before, key) !== windowOf(now, key));
   return choices || (isZoom ? 'zoom' : '');
 }
 
@@ -178,9 +213,8 @@ export function keepInAddress(report: Report): void {
       (kind === last.kind && (kind === 'erasing' || (kind === 'fn' && at - last.at < BURST_MS)));
     known = link;
     if (kind) last = { kind, at };
-    const inSight = report.flame.graphs.peek().map((graph) => graph.kind);
     try {
-      history[goesOn ? 'replaceState' : 'pushState'](inSight, '', link);
+      history[goesOn ? 'replaceState' : 'pushState'](null, '', link);
     } catch {
       // Safari and sandboxed frames may refuse, and the page works on without an address.
     }

@@ -12,7 +12,7 @@ import {
 import { sampleAt, Track } from '../kernel/track';
 import { ancestorAt } from '../kernel/tree';
 import { createGraph, type Graph, type GraphKind } from './graph';
-import { createGraphPlace } from './places';
+import { createGraphPlace, soughtBy } from './places';
 import type { Figures } from './report';
 
 export const VIEWS = ['time', 'weight', 'calls'] as const;
@@ -54,7 +54,7 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   const placeWithin = (...scope: { value: unknown }[]) =>
     computed(() => {
       for (const choice of scope) choice.value;
-      return createGraphPlace();
+      return createGraphPlace(soughtBy(selected, figures.search));
     });
   const places = {
     time: placeWithin(threads, range),
@@ -64,7 +64,7 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
   };
   /** Set when the places have come to rest. `byReader` is false where the page has moved them itself. */
   const rested = signal({ byReader: true });
-  /** Counts the addresses that have been followed. Each may leave the same selection out of sight. */
+  /** Counts the addresses followed and the calls to show the selection. After each, the views go to their aims. */
   const arrivals = signal(0);
 
   const heavy = (kind: GraphKind, source: Weighted) =>
@@ -125,6 +125,7 @@ export function createFlame(figures: Figures, selected: Signal<number | null>) {
         after.place.row.value + after.tree.depth[moved(top)] - before.tree.depth[top],
       );
       const now = after.kind === 'weight' ? after.track.nodes.indexOf(moved(leaf)) : -1;
+      if (after.place.aim.value !== 'away') after.pin(null);
       const shift = now < 0 ? 0 : after.track.times[now] - before.track.times[sample];
       if (before.isZoomed.value) after.show({ from: from + shift, to: to + shift });
     });

@@ -1,7 +1,7 @@
-import { batch, computed, signal } from '@preact/signals';
+import { batch, computed } from '@preact/signals';
 import { type Call, deepestStack } from '../kernel/flame';
-import type { Span, Track } from '../kernel/track';
-import type { Tree } from '../kernel/tree';
+import { type Span, sampleAt, type Track } from '../kernel/track';
+import { ancestorAt, type Tree } from '../kernel/tree';
 import type { GraphPlace } from './places';
 
 export type Graph = ReturnType<typeof createGraph>;
@@ -23,8 +23,20 @@ export function createGraph(kind: GraphKind, tree: Tree, track: Track, place: Gr
   }
   const window = computed(() => (place.zoom.value && fit(place.zoom.value)) ?? extent);
   const isZoomed = computed(() => window.value !== extent);
-  /** The call that the reader has clicked or been taken to. */
-  const pointed = signal<Call | null>(null);
+  /** The call that the reader has clicked or been taken to. A link may name one that is not there. */
+  const pinned = computed((): Call | null => {
+    const aim = place.aim.value;
+    if (!aim || aim === 'away' || aim.at < extent.from || aim.at >= extent.to) return null;
+    const sample = sampleAt(track.times, aim.at);
+    if (!(tree.depth[track.nodes[sample]] > aim.row)) return null;
+    const node = ancestorAt(tree, track.nodes[sample], aim.row + 1);
+    const { from, to } = track.runAround(sample, node, tree.end[node]);
+    return { node, from: Math.max(from, extent.from), to: Math.min(to, extent.to) };
+  });
+
+  function pin(call: Call | null): void {
+    place.aim.value = call && { row: tree.depth[call.node] - 1, at: (call.from + call.to) / 2 };
+  }
 
   function show(span: Span): void {
     place.zoom.value = fit(span);
@@ -53,5 +65,5 @@ export function createGraph(kind: GraphKind, tree: Tree, track: Track, place: Gr
   }
 
   const rows = deepestStack(tree, track, extent);
-  return { kind, tree, track, extent, rows, place, window, isZoomed, pointed, show, zoom, pan, reset };
+  return { kind, tree, track, extent, rows, place, window, isZoomed, pinned, pin, show, zoom, pan, reset };
 }

@@ -6,7 +6,7 @@ import { indexTree } from '../kernel/tree';
 import type { Header, Payload, Thread } from '../payload/types';
 import { createFlame } from './flame';
 import type { Label } from './labels';
-import { createTablePlaces } from './places';
+import { createTablePlaces, soughtBy } from './places';
 import { createSearch } from './search';
 
 export type Figures = ReturnType<typeof createFigures>;
@@ -120,7 +120,7 @@ export function createReport(payload: Payload) {
     tab: signal(''),
     /** Whether the lanes are in order of busy time, and not of the threads. */
     busiestFirst: signal(false),
-    tablePlace: createTablePlaces(),
+    tablePlace: createTablePlaces(soughtBy(selected, figures.search)),
     flame: createFlame(figures, selected),
   };
 }

@@ -1,5 +1,5 @@
 // A tree is shown as the list of its open rows. Only those rows are ever made.
-import { computed, signal } from '@preact/signals';
+import { computed } from '@preact/signals';
 import { type Branch, callersOf, sampledBranches, topLevelOf } from '../kernel/bottom-up';
 import { outermostCalls } from '../kernel/reshape';
 import type { Report } from './report';
@@ -49,8 +49,14 @@ function topDown(report: Report): TreeRow[] {
   return callees(0).map(rowOf);
 }
 
+/** The key of a caller's row. It depends on the path alone, so that a link can name the row. */
+function keyUnder(parentKey: number, fn: number, functionCount: number): number {
+  const mixed = Math.imul(parentKey ^ Math.imul(parentKey / 2 ** 32, 0x85ebca6b), 0x9e3779b1);
+  return (parentKey && 1 + ((mixed ^ (mixed << 13)) >>> 2)) * functionCount + fn;
+}
+
 /** Starts closed even in a search, since the paths to its matches can number nodes × depth. */
-function bottomUp(report: Report, keys: Map<string, number>): TreeRow[] {
+function bottomUp(report: Report): TreeRow[] {
   const { tree } = report;
   const matches = report.matches.value;
   const under = matches && underMatches(report, matches);
@@ -62,9 +68,7 @@ function bottomUp(report: Report, keys: Map<string, number>): TreeRow[] {
     const kept = branches.filter(({ nodes }) => pastMatch || !under || nodes.some((node) => under[node]));
     return kept.map((branch) => {
       const { fn, total, nodes } = branch;
-      const path = `${parentKey} ${fn}`;
-      const key = keys.get(path) ?? keys.size + 1;
-      keys.set(path, key);
+      const key = keyUnder(parentKey, fn, report.header.functions.name.length);
       let callers: TreeRow[] | undefined;
       const children = () => (callers ??= rowsOf(partsOf(branch), key, pastMatch || !!matches?.[fn]));
       const isCalled = nodes.some((node) => tree.parent[node] !== 0);
@@ -94,13 +98,16 @@ function pathTo(report: Report, id: number, isTopDown: boolean): number[] {
 }
 
 export function createTree(report: Report, kind: 'top-down' | 'bottom-up') {
-  const keys = new Map<string, number>();
-  const roots = computed(() => (kind === 'top-down' ? topDown(report) : bottomUp(report, keys)));
-  /** What the reader has opened and closed. It outlasts a change of range, and each search starts afresh. */
-  const folds = computed(() => ({ search: report.search.value, chosen: signal(new Map<number, boolean>()) }));
+  const roots = computed(() => (kind === 'top-down' ? topDown(report) : bottomUp(report)));
+  const { folds } = report.tablePlace(kind);
+  const chosenFolds = () => (folds.value.search === report.search.value ? folds.value.chosen : new Map());
+
+  function choose(changes: [key: number, open: boolean][]): void {
+    folds.value = { search: report.search.value, chosen: new Map([...chosenFolds(), ...changes]) };
+  }
 
   function rows(sort: (siblings: TimedRow[]) => TimedRow[]): TimedRow[] {
-    const chosen = folds.value.chosen.value;
+    const chosen = chosenFolds();
     const shown: TimedRow[] = [];
     const pending: (TreeRow & { place: Place })[] = [];
     const push = (children: TreeRow[], level: number, parentKey: number) => {
@@ -121,29 +128,33 @@ export function createTree(report: Report, kind: 'top-down' | 'bottom-up') {
     return shown;
   }
 
-  function fold(key: number, open: boolean): void {
-    const { chosen } = folds.value;
-    chosen.value = new Map(chosen.value).set(key, open);
+  const fold = (key: number, open: boolean) => choose([[key, open]]);
+
+  /** The rows that `pick` chooses, level by level. */
+  function descend(pick: (rows: TreeRow[], level: number) => TreeRow | undefined): TreeRow[] {
+    const path: TreeRow[] = [];
+    for (let row = pick(roots.value, 0); row; row = pick(row.children?.() ?? [], path.length)) path.push(row);
+    return path;
   }
 
-  /** Opens the rows that `pick` chooses, level by level, but for the last. It returns that one's key. */
-  function descend(top: TreeRow[], pick: (rows: TreeRow[], level: number) => TreeRow | undefined): number | undefined {
-    const path: number[] = [];
-    for (let row = pick(top, 0); row; row = pick(row.children?.() ?? [], path.length)) path.push(row.key);
-    const last = path.pop();
-    const { chosen } = folds.value;
-    chosen.value = new Map([...chosen.value, ...path.map((key) => [key, true] as const)]);
-    return last;
+  /** Opens a path but for its last row, and returns that one's key. */
+  function open(path: TreeRow[]): number | undefined {
+    const chosen = chosenFolds();
+    const closed = path.slice(0, -1).filter(({ key, startsOpen }) => !(chosen.get(key) ?? startsOpen));
+    choose(closed.map(({ key }) => [key, true]));
+    return path.at(-1)?.key;
   }
 
   function openTo(id: number): number | undefined {
-    const path = pathTo(report, id, kind === 'top-down');
-    return descend(roots.value, (rows, level) => rows.find(({ fn }) => fn === path[level]));
+    const fns = pathTo(report, id, kind === 'top-down');
+    const path = descend((rows, level) => rows.find(({ fn }) => fn === fns[level]));
+    // A search may have left the function out.
+    return path.length === fns.length ? open(path) : undefined;
   }
 
   /** `chain` has the keys from the top to the row to start at. */
   const openHeaviest = (chain: number[]) =>
-    descend(roots.value, (rows, level) => rows.find(({ key }) => key === chain[level]) ?? heaviest(rows));
+    open(descend((rows, level) => rows.find(({ key }) => key === chain[level]) ?? heaviest(rows)));
 
   return { rows, fold, openTo, openHeaviest };
 }

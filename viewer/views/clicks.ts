@@ -11,7 +11,8 @@ addEventListener(
   'click',
   (event) => {
     const action = second;
-    second = null;
+    // Any link may put another in its place.
+    second = (event.target as Element).closest('a') ? () => {} : null;
     if (event.detail !== 2 || !action) return;
     event.preventDefault();
     event.stopPropagation();

@@ -3,7 +3,7 @@ import type { Report } from '../state/report';
 import { labelOf } from './format';
 
 /** What the reader has narrowed the page to, as in "this range of this thread". */
-function scopeOf({ header, thread, label, range }: Report): string {
+export function scopeOf({ header, thread, label, range }: Report): string {
   const owner = thread.value !== null && (header.tests ? 'this test' : 'this thread');
   return (
     [range.value && 'this range', label.value && 'this label', owner].filter(Boolean).join(' of ') || 'the profile'

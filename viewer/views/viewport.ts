@@ -57,7 +57,9 @@ export function useScroller(contentHeight: () => number, kept?: { value: number 
       position.value = within(top);
     };
     const onScroll = () => {
-      if (element.current && isAstray(element.current)) scrollTo(flip(element.current.scrollTop * speed()));
+      const bar = element.current;
+      // A resize moves the bar too, before the new size is known.
+      if (bar?.clientHeight === size.value.height && isAstray(bar)) scrollTo(flip(bar.scrollTop * speed()));
     };
     const moveBar = () => {
       if (element.current && isAstray(element.current)) element.current.scrollTop = barTop();

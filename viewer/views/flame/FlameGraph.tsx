@@ -1,4 +1,4 @@
-import { effect, type ReadonlySignal, useComputed, useSignal } from '@preact/signals';
+import { batch, effect, type ReadonlySignal, useComputed, useSignal } from '@preact/signals';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { type Call, callAt, drawnRows } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
@@ -13,7 +13,8 @@ import { CallTooltip } from './CallTooltip';
 import { followPinch, followPress, glide, onFlameWheel } from './input';
 import { Minimap } from './Minimap';
 import { paintFlame, rowPitch } from './paint';
-import { followSought } from './reveal';
+import { callInSight, followAim, markSelected, pinnedInSight } from './reveal';
+import { Whereabouts } from './Whereabouts';
 
 const LABELS = { time: 'Call stacks', weight: 'Call stacks', callers: 'Callers', callees: 'Callees' };
 
@@ -47,7 +48,10 @@ export function FlameGraph({ report, index, pixels }: Props) {
       current().place.row.value = offset / rowHeight();
     },
   };
-  const scroller = useScroller(() => rows.value * rowHeight(), position, growsUp);
+  // A zoom on a pinned call can leave fewer rows below it, which must not move it.
+  const contentHeight = (): number =>
+    Math.max(rows.value * rowHeight(), current().pinned.value ? position.value + scroller.size.value.height : 0);
+  const scroller = useScroller(contentHeight, position, growsUp);
   useLayoutEffect(
     () =>
       effect(() => {
@@ -77,15 +81,14 @@ export function FlameGraph({ report, index, pixels }: Props) {
   );
 
   const { width, height } = scroller.size.value;
-  useLayoutEffect(() => {
-    const sight = () => {
-      const { width, height } = scroller.size.value;
-      const firstRow = Math.ceil(scroller.offset() / rowHeight() - 0.5);
-      const stopRow = Math.round((scroller.offset() + height) / rowHeight());
-      return { columns: Math.max(1, width), rows: Math.max(1, stopRow - firstRow), firstRow };
-    };
-    return followSought(report, graph, sight);
-  }, [graph]);
+  function sight() {
+    const { width, height } = scroller.size.value;
+    const firstRow = Math.max(0, Math.ceil(scroller.offset() / rowHeight() - 0.5));
+    const stopRow = Math.round((scroller.offset() + height) / rowHeight());
+    return { columns: Math.max(1, width), rows: Math.max(1, stopRow - firstRow), firstRow };
+  }
+  useLayoutEffect(() => followAim(report, graph, sight, () => scroller.size.value), [graph]);
+  const selection = useComputed(() => markSelected(report, current()));
 
   function callUnder({ clientX, clientY }: Point): Call | null {
     const box = canvas.current?.getBoundingClientRect();
@@ -117,22 +120,24 @@ export function FlameGraph({ report, index, pixels }: Props) {
   function onClick(event: MouseEvent) {
     const call = callUnder(event);
     const id = call && tree.fn[call.node];
-    graph.pointed.value = call;
+    const pin = () =>
+      batch(() => {
+        position.value = scroller.offset();
+        graph.pin(call);
+      });
+    if (call) pin();
     const select = () => {
-      graph.pointed.value = null;
       if (pointer.value) holdViews(canvas.current?.closest('.flame') as Element);
       if (id === flame.loader) flame.setFolds(false);
       else if (id !== null || flame.view.value !== 'calls') {
-        // What was clicked is in sight, however narrow.
-        graph.place.sought = { ...graph.place.sought, selected: id };
-        selected.value = id;
+        batch(() => {
+          selected.value = id;
+          if (call) pin();
+          else graph.pin(null);
+        });
       }
     };
-    onClicks(event, select, () => {
-      graph.pointed.value = null;
-      if (call) glide(graph, call);
-      else graph.reset();
-    });
+    onClicks(event, select, () => (call ? glide(graph, call) : graph.reset()));
   }
 
   function outline({ node, from, to }: Call) {
@@ -146,13 +151,17 @@ export function FlameGraph({ report, index, pixels }: Props) {
     };
   }
 
-  const pointed = graph.pointed.value;
-  const isPointedShown = pointed && pointed.to > raster.value.from && pointed.from < raster.value.to;
+  const pinned = pinnedInSight(graph, sight());
+  const chosen = selection.value && callInSight(graph, selection.value, sight());
+  const pointed = chosen ?? pinned;
   const isAllShown = !graph.isZoomed.value && graph.rows * rowHeight() <= height;
   const hovered = pointer.value && callUnder(pointer.value);
   return (
     <>
       <Axis ticks={ticks.value} width={width} caption={flame.view.value === 'calls' ? LABELS[graph.kind] : ''} />
+      {selected.value !== null && !chosen && !growsUp && (
+        <Whereabouts report={report} graph={graph} id={selected.value} />
+      )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by key */}
       <div class="scroller" tabIndex={0} ref={scroller.element} onScroll={scroller.onScroll}>
         <div style={{ height: `${scroller.spacerHeight()}px`, minHeight: '100%' }}>
@@ -172,11 +181,13 @@ export function FlameGraph({ report, index, pixels }: Props) {
               }}
             />
             {hovered && <div class="outline" style={outline(hovered)} />}
-            {isPointedShown && <div class="outline pointed" style={outline(pointed)} />}
+            {chosen && <div class="outline pointed chosen" style={outline(chosen)} />}
+            {pinned && pinned !== chosen && <div class="outline pointed" style={outline(pinned)} />}
             {marked.value && !isAllShown && (
               <Minimap
                 graph={graph}
                 marked={marked.value}
+                pointed={pointed}
                 width={width}
                 firstRow={scroller.offset() / rowHeight()}
                 rows={height / rowHeight()}

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Call } from '../../kernel/flame';
 import { sketch } from '../../kernel/seek';
 import type { Graph } from '../../state/graph';
 import { fractionOf, placeOn } from '../timeline/spans';
@@ -12,6 +13,8 @@ const MARK = 2;
 interface Props {
   graph: Graph;
   marked: Uint8Array;
+  /** The outlined call. */
+  pointed: Call | null;
   /** The rows in sight, with fractions. */
   firstRow: number;
   rows: number;
@@ -20,7 +23,7 @@ interface Props {
 }
 
 /** The whole graph in small, with its marked boxes and the part that is in sight. A click or a drag goes there. */
-export function Minimap({ graph, marked, firstRow, rows, width }: Props) {
+export function Minimap({ graph, marked, pointed, firstRow, rows, width }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { extent, window } = graph;
   const growsUp = graph.kind === 'callers';
@@ -53,7 +56,6 @@ export function Minimap({ graph, marked, firstRow, rows, width }: Props) {
   }
 
   // It moves aside for a call that it could cover.
-  const pointed = graph.pointed.value;
   const isAside = pointed && (1 - fractionOf(window.value, pointed.from)) * width < 1.5 * WIDTH;
   const down = (count: number) => `${(100 * count) / allRows}%`;
   return (

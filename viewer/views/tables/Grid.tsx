@@ -1,5 +1,5 @@
 // A sortable list or tree that draws only its visible rows and is walked by keyboard.
-import { type ReadonlySignal, untracked, useComputed, useSignalEffect } from '@preact/signals';
+import { batch, type ReadonlySignal, untracked, useComputed, useSignalEffect } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Report } from '../../state/report';
@@ -8,6 +8,7 @@ import { onSecondClick } from '../clicks';
 import { emptyTableReason } from '../empty';
 import { plural } from '../format';
 import { useScroller } from '../viewport';
+import { useSelection } from './follow';
 
 /** These two match tables.css. */
 const ROW_HEIGHT = 24;
@@ -73,20 +74,18 @@ export function Grid<R extends Row>(props: Props<R>) {
     const lowest = top + ROW_HEIGHT + HEAD_HEIGHT - scroller.size.value.height;
     if (index >= 0) scroller.scrollTo(Math.max(lowest, Math.min(scroller.offset(), top)));
   }
-  // Coming back to a table moves nothing, unless the search or the selection has changed meanwhile.
-  useSignalEffect(() => {
-    const [before, search, fn] = [kept.sought, report.search.value, selected.value];
-    report.flame.arrivals.value;
-    kept.sought = { search, selected: fn };
-    untracked(() => {
-      if (search !== before.search) scroller.scrollTo(0);
-      // After a reload, a tree has yet to open the way to the selection.
-      const isKnown = fn === before.selected && (cursor.value >= 0 || chosenKey.value >= 0);
-      if (fn === null || (isKnown && (search || !before.search))) return;
+  const select = useSelection(report, kept, {
+    room: () => scroller.size.value.height,
+    isInSight() {
+      const top = cursor.value * ROW_HEIGHT - scroller.offset();
+      return cursor.value < 0 || enter ? null : top > -ROW_HEIGHT && top < scroller.size.value.height - HEAD_HEIGHT;
+    },
+    reveal(fn) {
+      if (enter) return;
       if (openTo && allRows.value.find((row) => row.key === chosenKey.value)?.fn !== fn)
         chosenKey.value = openTo(fn) ?? -1;
       reveal(cursor.value);
-    });
+    },
   });
 
   useSignalEffect(() => {
@@ -96,11 +95,10 @@ export function Grid<R extends Row>(props: Props<R>) {
   });
 
   function choose(row: R) {
-    chosenKey.value = row.key;
-    if (enter) return;
-    const fn = row.fn <= 0 ? null : row.fn;
-    kept.sought = { ...kept.sought, selected: fn };
-    selected.value = fn;
+    batch(() => {
+      chosenKey.value = row.key;
+      if (!enter) select(row.fn <= 0 ? null : row.fn);
+    });
   }
 
   function moveTo(index: number) {

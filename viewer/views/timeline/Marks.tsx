@@ -47,24 +47,27 @@ export function MarkPicker({ report, axis }: { report: Report; axis: Span }) {
   const menu = (edge: keyof Span, label: string, end: string) => {
     const onChange = ({ currentTarget }: Event) => {
       const at = marks[Number((currentTarget as HTMLSelectElement).value)]?.at ?? axis[edge];
-      // The other edge gives way if it is crossed.
-      const wanted = [range, axis].map((span) => ({ ...span, [edge]: at })).find(({ from, to }) => from < to);
-      report.range.value = wanted && wanted.to - wanted.from < axis.to - axis.from ? wanted : null;
+      const wanted = { ...range, [edge]: at };
+      report.range.value = wanted.to - wanted.from < axis.to - axis.from ? wanted : null;
     };
     const isOnEdge = ({ at }: Mark) => at === range[edge];
     const index = edge === 'from' ? marks.findLastIndex(isOnEdge) : marks.findIndex(isOnEdge);
     const isBetween = index < 0 && range[edge] !== axis[edge];
+    // Arrow keys choose each option that they pass, so none may cross the other edge.
+    const crosses = ({ at }: Mark) => (edge === 'from' ? at >= range.to : at <= range.from);
+    const whole = <option value={-1}>{end}</option>;
     return (
       <label>
         {label}
         <select aria-label={`${label} mark`} value={isBetween ? 'between' : index} onChange={onChange}>
           {isBetween && <option value="between">no mark</option>}
-          <option value={-1}>{end}</option>
+          {edge === 'from' && whole}
           {marks.map((mark, at) => (
-            <option key={at} value={at}>
+            <option key={at} value={at} disabled={crosses(mark)}>
               {titleOf(report, mark)}
             </option>
           ))}
+          {edge === 'to' && whole}
         </select>
       </label>
     );
