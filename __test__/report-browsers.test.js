@@ -1,48 +1,35 @@
-// The report's main paths in each browser and width. Puppeteer drives both, since it supports a stock Firefox.
+// The report's main paths in each browser and width.
 const assert = require('node:assert/strict');
-const { after, before, describe, test } = require('node:test');
-const { pathToFileURL } = require('node:url');
-const { executablePath, firefoxPath } = require('./support/browser');
+const { test } = require('node:test');
+const { inEachBrowser, openReport } = require('./support/browser');
 const { write } = require('./support/report');
 const { served } = require('./support/report-views');
 
-const BROWSERS = {
-  Chromium: {
-    executablePath,
-    args: ['--disable-gpu', '--disable-quic', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])],
-  },
-  Firefox: {
-    browser: 'firefox',
-    executablePath: firefoxPath,
-    extraPrefsFirefox: { 'network.dns.disabled': true },
-  },
-};
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 30_000;
 
 /** Waits until the first element of the selector has text that matches. */
 async function sees(page, selector, pattern) {
   // biome-ignore lint/performance/useDomNodeTextContent: it is what a reader sees that counts
   const textOf = (css) => document.querySelector(css)?.innerText.replace(/\s+/g, ' ').trim() ?? '';
-  const deadline = Date.now() + PATIENCE_MS / 4;
+  const deadline = Date.now() + PATIENCE_MS;
   let text;
   do text = await page.evaluate(textOf, selector);
   while (!pattern.test(text) && Date.now() < deadline);
   assert.match(text, pattern, `${selector} has "${text}", not ${pattern}`);
 }
 
-const click = (page, selector, text) => page.locator(`${selector}::-p-text(${text})`).click();
+const click = (page, selector, text) => page.locator(selector, { hasText: text }).first().click();
 
 /** The place in the window of a point in an element, which is first brought into sight. */
 const pointIn = (page, selector, across, down) =>
   page.$eval(
     selector,
-    (element, across, down) => {
+    (element, [across, down]) => {
       element.scrollIntoView({ block: 'nearest' });
       const { left, top, width } = element.getBoundingClientRect();
       return [Math.round(left + width * across), Math.round(top + down)];
     },
-    across,
-    down,
+    [across, down],
   );
 
 async function assertFits(page, selector) {
@@ -94,28 +81,15 @@ async function walkMainPaths(page) {
   await sees(page, '.figure', /^Busy 40\.00ms/);
 }
 
-for (const [name, options] of Object.entries(BROWSERS)) {
-  // Under CI nothing is skipped, so a missing browser fails.
-  describe(name, { skip: !options.executablePath && !process.env.CI && `no ${name} on PATH` }, () => {
-    let browser;
-    before(async () => {
-      assert.ok(options.executablePath, `no ${name} on PATH, and CI is set`);
-      browser = await require('puppeteer-core').launch({ ...options, timeout: PATIENCE_MS });
-    });
-    after(() => browser?.close());
-
-    for (const width of [390, 1000, 1440]) {
-      test(`walks the main paths at ${width} px`, async () => {
-        const page = await browser.newPage();
-        const problems = [];
-        page.setDefaultTimeout(PATIENCE_MS);
-        page.on('pageerror', (error) => problems.push(String(error)));
-        await page.setViewport({ width, height: 850 });
-        await page.goto(pathToFileURL(write(served())).href);
-        await walkMainPaths(page);
-        assert.deepEqual(problems, []);
-        await page.close();
+inEachBrowser((browser) => {
+  for (const width of [390, 1000, 1440]) {
+    test(`walks the main paths at ${width} px`, async () => {
+      const { page, problems } = await openReport(await browser(), write(served()), {
+        viewport: { width, height: 850 },
       });
-    }
-  });
-}
+      await walkMainPaths(page);
+      assert.deepEqual(problems, []);
+      await page.close();
+    });
+  }
+});

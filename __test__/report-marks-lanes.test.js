@@ -19,11 +19,19 @@ const workers = () =>
 
 pageTest('reaches any stretch between marks, and tells lanes and their tasks apart', workers, async (page) => {
   const range = async () => new URLSearchParams((await hashOf(page)).slice(1)).get('range');
-  assert.deepEqual(await texts(page.locator('.marks a')), ['boot', 'load', 'loaded', 'own']);
-  await page.getByLabel('From mark').selectOption({ label: 'booted at 500.00ms' });
-  await page.getByLabel('To mark').selectOption({ label: 'own at 1.50s' });
+  assert.deepEqual(await texts(page.locator('.marks a')), [
+    'boot (worker #0)',
+    'load (worker #0)',
+    'loaded (worker #0)',
+    'own (worker #1)',
+  ]);
+  await page.getByLabel('From mark').selectOption({ label: 'booted (worker #0) at 500.00ms' });
+  await page.getByLabel('To mark').selectOption({ label: 'own (worker #1) at 1.50s' });
   assert.equal(await range(), '500,1500');
   assert.deepEqual(await texts(page.locator('.lane small')), ['0ms', '400.00ms']);
+  await page.getByLabel('To mark').focus();
+  for (let i = 0; i < 5; i++) await page.keyboard.press('ArrowUp');
+  assert.equal(await range(), '500,501', 'To stops short of From');
 
   await follow(page, '');
   await dragRange(page, 0.052, 0.499);

@@ -1,0 +1,158 @@
+// Seeded random walks through a report, in each browser and size. REPORT_STEPS lengthens them; REPORT_SEED varies them.
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+const { analyze } = require('..');
+const { inEachBrowser, openReport } = require('./support/browser');
+const { back } = require('./support/gestures');
+const { hashOf, nextFrame, recording, write } = require('./support/report');
+const { lostThings, whatIsShown } = require('./support/report-sight');
+const { seeded } = require('./support/seeded');
+
+const STEPS = Number(process.env.REPORT_STEPS ?? 20);
+const SEED = Number(process.env.REPORT_SEED ?? 0);
+const STEPS_BETWEEN_LINKS = 10;
+const SIZES = [
+  { width: 390, height: 844 },
+  { width: 700, height: 900 },
+  { width: 1000, height: 600 },
+  { width: 1366, height: 650 },
+];
+
+/** Stacks up to 90 deep, of 60 functions, from hairlines to a tenth of the whole. */
+function tangled() {
+  const { below, pick } = seeded(1);
+  let stack = ['main'];
+  const runs = Array.from({ length: 120 }, () => {
+    const calls = Array.from({ length: below(30) }, () => `work${below(60)}`);
+    stack = [...stack.slice(0, 1 + below(Math.min(stack.length, 60))), ...calls];
+    return [stack, pick([1, 1, 2, 10, 40, 300])];
+  });
+  return analyze(recording([...runs, [['(idle)'], 200]]));
+}
+
+/** A point in an element, which is first brought into sight. Null if something else is there. */
+const pointIn = (page, selector, across, down) =>
+  page.evaluate(
+    ([selector, across, down]) => {
+      const element = [...document.querySelectorAll(selector)].at(-1);
+      if (!element) return null;
+      // A reader who scrolls the page by hand has left the focus behind.
+      document.activeElement.blur();
+      element.scrollIntoView({ block: 'nearest' });
+      const { left, top, width, height } = element.getBoundingClientRect();
+      const point = [Math.round(left + width * across), Math.round(top + height * down)];
+      return element.contains(document.elementFromPoint(...point)) ? point : null;
+    },
+    [selector, across, down],
+  );
+
+/** Each action returns its name. */
+function actionsOn(page, { below, pick }, size) {
+  const fraction = () => (5 + below(90)) / 100;
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+    return keys.join(' ');
+  };
+  async function click(selector, across = fraction(), down = fraction()) {
+    const point = await pointIn(page, selector, across, down);
+    if (point) await page.mouse.click(...point);
+    // Leaving ends the wait for a second click.
+    await page.mouse.move(0, 0);
+    return `click ${selector} at ${point}`;
+  }
+  const follow = async (change) => {
+    const members = new URLSearchParams((await hashOf(page)).slice(1));
+    for (const key of [...members.keys()]) if (key.endsWith('.aim')) members.delete(key);
+    await page.evaluate(
+      (hash) => location.assign(hash),
+      `#${new URLSearchParams({ ...Object.fromEntries(members), ...change })}`,
+    );
+    return `follow ${JSON.stringify(change)}`;
+  };
+  const view = () => press(pick(['1', '2', '3']));
+  const select = () => pick([() => click('.stage canvas', fraction(), 0.2), () => click('.tables .scroller', 0.5)])();
+  return [
+    view,
+    view,
+    select,
+    select,
+    () => press(...Array(1 + below(4)).fill(pick(['+', '-', '0', 'ArrowRight']))),
+    () => press(...Array(1 + below(3)).fill(pick(['Tab', 'Shift+Tab']))),
+    () => click(`[role=tab]:nth-child(${pick([1, 4, 5])})`, 0.5, 0.5),
+    async () => {
+      await page.locator('.tables table').focus();
+      return press('ArrowDown', pick(['ArrowRight', 'PageDown', 'End', '*']));
+    },
+    async () => {
+      await press('/');
+      await page.locator('#search').fill(pick(['', `work${below(60)}`]));
+      await press('Enter');
+      await page.evaluate(() => document.activeElement.blur());
+      return 'search';
+    },
+    async () => {
+      const share = fraction();
+      await page.evaluate((share) => {
+        for (const bar of document.querySelectorAll('.scroller')) bar.scrollTop = share * bar.scrollHeight;
+      }, share);
+      return `scroll to ${share}`;
+    },
+    () => follow({ fn: 2 + below(60), time: below(40) }),
+    () => follow({ range: pick(['', `${below(2000)},${2100 + below(2000)}`]) }),
+    async () => {
+      await follow({ fn: 2 + below(60), view: pick(['time', 'weight', 'calls']), lanes: `step${below(1e6)}` });
+      await back(page);
+      return 'there and back';
+    },
+    async () => {
+      const isLeft = () => page.locator('.whereabouts button').count();
+      const wasLeft = await isLeft();
+      for (const other of [{ width: 1920, height: 1080 }, size]) {
+        await page.setViewportSize(other);
+        await settle(page);
+      }
+      assert.ok(wasLeft || !(await isLeft()), 'a resize loses the selection');
+      return 'resize';
+    },
+  ];
+}
+
+async function settle(page) {
+  await nextFrame(page);
+  await nextFrame(page);
+}
+
+async function assertLinkRestores(page) {
+  // This timer comes after the page's own, which puts a place in the address.
+  await page.evaluate(() => new Promise((rested) => setTimeout(rested, 200)));
+  const shown = await page.evaluate(whatIsShown);
+  await page.reload();
+  await page.locator('main:not([aria-busy=true])').waitFor();
+  await settle(page);
+  assert.deepEqual(await page.evaluate(whatIsShown), shown);
+}
+
+inEachBrowser((browser, index) => {
+  for (const size of SIZES) {
+    test(`never loses the reader's place at ${size.width}×${size.height}`, async () => {
+      const { page, problems } = await openReport(await browser(), write(tangled()), { viewport: size });
+      const random = seeded(SEED * 1e4 + size.width + index);
+      const actions = actionsOn(page, random, size);
+      const done = [];
+      try {
+        await page.evaluate(() => location.assign('#fn=30'));
+        for (let step = 1; step <= STEPS; step++) {
+          done.push(await random.pick(actions)());
+          await settle(page);
+          assert.deepEqual(await page.evaluate(lostThings), []);
+          if (step % STEPS_BETWEEN_LINKS === 0) await assertLinkRestores(page);
+        }
+        assert.deepEqual(problems, []);
+      } catch (error) {
+        throw new Error(`${error.message}\nat ${await hashOf(page)}\nafter ${done.slice(-8).join('; ')}`);
+      } finally {
+        await page.close();
+      }
+    });
+  }
+});

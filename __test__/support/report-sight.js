@@ -1,0 +1,58 @@
+// What a reader can see of an open report. Both functions run in the page.
+
+/** The ways in which the selection or the focus is lost, in words. */
+function lostThings() {
+  const one = (selector) => document.querySelector(selector);
+  const boxOf = (element) => element.getBoundingClientRect();
+  const windowBox = { left: 0, top: 0, right: document.documentElement.clientWidth, bottom: innerHeight };
+  /** The middle of what the boxes share, or null. */
+  function shared(...boxes) {
+    const [left, top] = ['left', 'top'].map((side) => Math.max(...boxes.map((box) => box[side])));
+    const [right, bottom] = ['right', 'bottom'].map((side) => Math.min(...boxes.map((box) => box[side])));
+    return left < right && top < bottom ? [(left + right) / 2, (top + bottom) / 2] : null;
+  }
+  /** `owner` takes the pointer in place of an element that lets it through. */
+  function isUncovered(element, owner = element) {
+    const point = element && shared(boxOf(element), boxOf(owner), windowBox);
+    return !!point && owner.contains(document.elementFromPoint(...point));
+  }
+
+  const lost = [];
+  const focused = document.activeElement;
+  if (focused !== document.body && focused.matches(':focus-visible') && !isUncovered(focused)) {
+    lost.push(`the focus is hidden, on ${focused.outerHTML.slice(0, 80)}`);
+  }
+  const members = new URLSearchParams(location.hash.slice(1));
+  if (!members.has('fn')) return lost;
+
+  const outline = [...document.querySelectorAll('.outline.chosen')].at(-1);
+  const stage = outline?.closest('.stage');
+  const reason = one('.whereabouts p, .flame .empty');
+  const row = one('tr[aria-selected=true]');
+  if (!reason && !(outline && shared(boxOf(outline), boxOf(stage)))) lost.push('no outline, and no reason');
+  const isOnScreen =
+    isUncovered(outline, stage) || [reason, row, one('.function-panel h2')].some((it) => isUncovered(it));
+  if (!isOnScreen) lost.push('nothing on screen shows the selection');
+  if (outline && shared(boxOf(outline), windowBox) && !isUncovered(outline, stage)) lost.push('the outline is covered');
+  return lost;
+}
+
+/** What a link has to restore. */
+function whatIsShown() {
+  const all = (selector, read) => Array.from(document.querySelectorAll(selector), read);
+  const texts = (selector) => all(selector, (element) => element.textContent);
+  return {
+    choices: texts('.flame-bar [aria-pressed=true], [role=tab][aria-selected=true], .function-panel h2'),
+    search: document.getElementById('search').value,
+    figures: texts('.figure, [aria-label=Shown], .whereabouts'),
+    depths: all('.flame .scroller', ({ scrollTop }) => Math.round(scrollTop / 19)),
+    outlines: all('.outline.chosen', ({ offsetTop, style }) => [
+      Math.round(offsetTop / 19),
+      Math.round(Number.parseFloat(style.left)),
+    ]),
+    rows: texts('.tables tbody tr').slice(0, 3),
+    chosenRow: all('tr[aria-selected=true]', (row) => row.ariaRowIndex),
+  };
+}
+
+module.exports = { lostThings, whatIsShown };
