@@ -46,6 +46,9 @@ const pointIn = (page, selector, across, down) =>
     [selector, across, down],
   );
 
+/** The names of the actions with which a reader can leave the selection. */
+const MOVES = /^[-+0]|ArrowRight|^search|^scroll/;
+
 /** Each action returns its name. */
 function actionsOn(page, { below, pick }, size) {
   const fraction = () => (5 + below(90)) / 100;
@@ -105,13 +108,10 @@ function actionsOn(page, { below, pick }, size) {
       return 'there and back';
     },
     async () => {
-      const isLeft = () => page.locator('.whereabouts button').count();
-      const wasLeft = await isLeft();
       for (const other of [{ width: 1920, height: 1080 }, size]) {
         await page.setViewportSize(other);
         await settle(page);
       }
-      assert.ok(wasLeft || !(await isLeft()), 'a resize loses the selection');
       return 'resize';
     },
   ];
@@ -139,12 +139,14 @@ inEachBrowser((browser, index) => {
       const random = seeded(SEED * 1e4 + size.width + index);
       const actions = actionsOn(page, random, size);
       const done = [];
+      let mayBeAway = false;
       try {
         await page.evaluate(() => location.assign('#fn=30'));
         for (let step = 1; step <= STEPS; step++) {
           done.push(await random.pick(actions)());
           await settle(page);
-          assert.deepEqual(await page.evaluate(lostThings), []);
+          mayBeAway = MOVES.test(done.at(-1)) || (mayBeAway && !done.at(-1).startsWith('follow'));
+          assert.deepEqual(await page.evaluate(lostThings, mayBeAway), []);
           if (step % STEPS_BETWEEN_LINKS === 0) await assertLinkRestores(page);
         }
         assert.deepEqual(problems, []);

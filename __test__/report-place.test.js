@@ -1,7 +1,7 @@
 // The reader never loses their place. Each page is put through several trials, since opening one is slow.
 const assert = require('node:assert/strict');
 const { analyze } = require('..');
-const { back, doubleClick } = require('./support/gestures');
+const { back, doubleClick, middleOf } = require('./support/gestures');
 const { follow, hashOf, nextFrame, pageTest, recording, texts } = require('./support/report');
 const { canvasOf, hover, pixelAt, pointAt, scrollToEnd, shown } = require('./support/report-flame');
 
@@ -184,4 +184,57 @@ pageTest("keeps a table's place and the focus, and opens trees in one step", dee
   await press(page, '*');
   assert.equal(await selectedRow(page), 'Module._load');
   assert.equal(await page.locator('tr[aria-selected=true]').getAttribute('aria-level'), '103');
+});
+
+pageTest('outlines the selection after any change of view or size, or says where it is', deep, async (page) => {
+  const choose = (name) => page.getByRole('row', { name }).first().click();
+  const whereabouts = async () => (await texts(page.locator('.whereabouts'))).join();
+  await choose('needle');
+  await press(page, '2', '1');
+  await follow(page, `${(await hashOf(page)).slice(1)}&search=wide`);
+  await choose('wide');
+  await press(page, '3');
+  await back(page);
+  await press(page, '2');
+  assert.equal(await pointed(page), 'wide 400.00ms');
+
+  await follow(page, '');
+  await choose('main');
+  await search(page).fill('hop49');
+  await nextFrame(page);
+  assert.equal(await whereabouts(), 'main is out of sight Show it');
+  await page.getByRole('button', { name: 'Callers & callees' }).click();
+  assert.equal(await page.locator('.outline.chosen').count(), 2);
+  await press(page, '1');
+  await page.getByRole('button', { name: 'Show it' }).click();
+  assert.match(await pointed(page), /^main/);
+
+  await follow(page, 'time=50&time.aim=101,859');
+  assert.equal(await pointed(page), 'needle 40.00ms', 'a link from a taller window');
+  await follow(page, 'range=0,100&fn=106');
+  assert.equal(await whereabouts(), 'needle is in no sample of this range');
+
+  await follow(page, 'tab=bottom-up');
+  await choose('needle');
+  await press(page, 'ArrowRight', 'ArrowDown', 'ArrowRight', 'ArrowDown');
+  const rows = () => texts(page.locator('tbody .name'));
+  const before = [await rows(), await selectedRow(page)];
+  await page.waitForTimeout(200);
+  await page.reload();
+  await page.locator('tr[aria-selected=true]').waitFor();
+  assert.deepEqual([await rows(), await selectedRow(page)], before);
+});
+
+pageTest('a double-click keeps a deep call under the pointer, and follows one link', deep, async (page) => {
+  await follow(page, 'time=48,870,890');
+  const top = async () => (await page.locator('.pointed').boundingBox()).y;
+  const point = await pointAt(page, 0.475, 4);
+  await slowDoubleClick(page, ...point);
+  assert.equal(await shown(page), '1.00ms of 1.00s');
+  assert.ok(Math.abs((await top()) + 9 - point[1]) < 2);
+
+  await follow(page, '');
+  await page.evaluate(() => addEventListener('click', () => (window.clicks = (window.clicks ?? 0) + 1)));
+  await slowDoubleClick(page, ...(await middleOf(page.locator('.findings a').first())));
+  assert.equal(await page.evaluate(() => window.clicks), 1);
 });

@@ -1,7 +1,7 @@
 // What a reader can see of an open report. Both functions run in the page.
 
-/** The ways in which the selection or the focus is lost, in words. */
-function lostThings() {
+/** The ways in which the selection or the focus is lost, in words. `mayBeAway` once the reader has moved a graph. */
+function lostThings(mayBeAway) {
   const one = (selector) => document.querySelector(selector);
   const boxOf = (element) => element.getBoundingClientRect();
   const windowBox = { left: 0, top: 0, right: document.documentElement.clientWidth, bottom: innerHeight };
@@ -25,15 +25,19 @@ function lostThings() {
   const members = new URLSearchParams(location.hash.slice(1));
   if (!members.has('fn')) return lost;
 
-  const outline = [...document.querySelectorAll('.outline.chosen')].at(-1);
-  const stage = outline?.closest('.stage');
+  const stageOf = (outline) => outline.closest('.stage');
+  const outlines = [...document.querySelectorAll('.outline.chosen')].filter((it) =>
+    shared(boxOf(it), boxOf(stageOf(it))),
+  );
   const reason = one('.whereabouts p, .flame .empty');
-  const row = one('tr[aria-selected=true]');
-  if (!reason && !(outline && shared(boxOf(outline), boxOf(stage)))) lost.push('no outline, and no reason');
-  const isOnScreen =
-    isUncovered(outline, stage) || [reason, row, one('.function-panel h2')].some((it) => isUncovered(it));
-  if (!isOnScreen) lost.push('nothing on screen shows the selection');
-  if (outline && shared(boxOf(outline), windowBox) && !isUncovered(outline, stage)) lost.push('the outline is covered');
+  if (!reason && outlines.length === 0) lost.push('no outline, and no reason');
+  if (!mayBeAway && one('.whereabouts button')) lost.push('the graph has left the selection by itself');
+  const isOutlineSeen = outlines.some((it) => isUncovered(it, stageOf(it)));
+  const others = [reason, one('tr[aria-selected=true]'), one('.function-panel h2')];
+  if (!isOutlineSeen && !others.some((it) => isUncovered(it))) lost.push('nothing on screen shows the selection');
+  // On a phone the graph may be scrolled away or under the panel, while the reader is busy elsewhere.
+  const isInUse = focused.closest('.flame .scroller') || document.documentElement.scrollHeight <= innerHeight;
+  if (isInUse && outlines.length > 0 && !isOutlineSeen) lost.push('the outline is covered');
   return lost;
 }
 

@@ -40,11 +40,12 @@ const TALLEST = 8e6;
  * A native scroll bar for content that is drawn on demand. `offset` is the first visible pixel of that content,
  * counted from the bottom if it `growsUp`. The bar follows `kept`, so a position can outlast its element.
  */
-export function useScroller(contentHeight: () => number, kept?: { value: number }, growsUp = false) {
+export function useScroller(heightIn: (room: number) => number, kept?: { value: number }, growsUp = false) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
   const scroller = useMemo(() => {
     const position = kept ?? signal(0);
+    const contentHeight = () => heightIn(size.value.height);
     const spacerHeight = () => Math.min(contentHeight(), TALLEST);
     const overflow = () => Math.max(0, contentHeight() - size.value.height);
     const speed = () => (contentHeight() > TALLEST ? overflow() / (TALLEST - size.value.height) : 1);

@@ -49,8 +49,8 @@ export function FlameGraph({ report, index, pixels }: Props) {
     },
   };
   // A zoom on a pinned call can leave fewer rows below it, which must not move it.
-  const contentHeight = (): number =>
-    Math.max(rows.value * rowHeight(), current().pinned.value ? position.value + scroller.size.value.height : 0);
+  const contentHeight = (room: number) =>
+    Math.max(rows.value * rowHeight(), current().pinned.value ? position.value + room : 0);
   const scroller = useScroller(contentHeight, position, growsUp);
   useLayoutEffect(
     () =>
