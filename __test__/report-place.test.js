@@ -199,15 +199,15 @@ pageTest('outlines the selection after any change of view or size, or says where
   assert.equal(await pointed(page), 'wide 400.00ms');
 
   await follow(page, '');
-  await choose('main');
+  await choose('parse');
   await search(page).fill('hop49');
   await nextFrame(page);
-  assert.equal(await whereabouts(), 'main is out of sight Show it');
+  assert.equal(await whereabouts(), 'parse is out of sight Show it');
   await page.getByRole('button', { name: 'Callers & callees' }).click();
   assert.equal(await page.locator('.outline.chosen').count(), 2);
   await press(page, '1');
   await page.getByRole('button', { name: 'Show it' }).click();
-  assert.match(await pointed(page), /^main/);
+  assert.match(await pointed(page), /^parse/);
 
   await follow(page, 'time=50&time.aim=101,859');
   assert.equal(await pointed(page), 'needle 40.00ms', 'a link from a taller window');
