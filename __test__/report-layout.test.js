@@ -28,7 +28,7 @@ function cutTexts() {
   const walker = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const { parentElement: parent, data } = walker.currentNode;
-    const isWanted = /\d(ms|s|%)/.test(data) || parent.matches('.findings a *, .long-name > :last-child, [role=tab]');
+    const isWanted = /\d(ms|s|%)/.test(data) || parent.matches('.findings a *, .long-name > .telling, [role=tab]');
     if (!isWanted || parent.closest('.axis')) continue;
     const range = document.createRange();
     range.selectNode(walker.currentNode);

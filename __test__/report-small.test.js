@@ -1,6 +1,6 @@
 // Small windows and the keyboard: nothing in use is covered, squeezed out or cut beyond telling.
 const assert = require('node:assert/strict');
-const { analyze, merge } = require('..');
+const { analyze, compare, merge } = require('..');
 const { follow, nextFrame, pageTest, recording } = require('./support/report');
 
 const sized = (width, height) => ({ viewport: { width, height } });
@@ -94,4 +94,85 @@ pageTest('Tab and Shift + Tab reach every lane', threads, async (page) => {
   assert.equal(upwards.length, 12);
   await page.getByRole('button', { name: 'Busiest first' }).focus();
   assert.deepEqual(await walk('Tab'), upwards.toReversed());
+});
+
+/** What can be read in each element: the characters that nothing clips and no ellipsis replaces. */
+const legible = (locator) =>
+  locator.evaluateAll((elements) =>
+    elements.map((element) => {
+      let read = '';
+      const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) {
+        const node = walker.currentNode;
+        for (let at = 0; at < node.length; at++) {
+          const range = document.createRange();
+          range.setStart(node, at);
+          range.setEnd(node, at + 1);
+          const { left, right, width } = range.getBoundingClientRect();
+          let isShown = width > 0;
+          for (let box = node.parentElement; box !== element.parentElement; box = box.parentElement) {
+            const [edges, style] = [box.getBoundingClientRect(), getComputedStyle(box)];
+            const dots = box.scrollWidth > box.clientWidth && style.textOverflow === 'ellipsis' ? 11 : 0;
+            const [before, after] = style.direction === 'rtl' ? [dots, 0] : [0, dots];
+            if (style.overflowX !== 'visible')
+              isShown &&= left > edges.left + before - 1 && right < edges.right - after + 1;
+          }
+          if (isShown) read += node.data[at];
+        }
+      }
+      return read;
+    }),
+  );
+
+const ROUTES = ['orders/:id/items', 'orders/:id/notes', 'quotes/:id/items', 'quotes/:id/notes'].map(
+  (end) => `GET /api/v2/organisations/:organisation/${end}`,
+);
+const CALLERS = ['Orders', 'Quotes'].map((word) => `handleIncomingRequestFor${word}OfTheCurrentOrganisation`);
+function alike() {
+  const labels = { sets: ROUTES.map((route) => ({ route })), runs: [40, 0, 30, 1, 20, 2, 10, 3], counts: [] };
+  const data = recording(CALLERS.map((caller) => [[caller, 'query'], 50]));
+  const inProcess = (pid) =>
+    analyze({ ...data, x_threadName: `main.js ${pid}`, x_cpuprof: { version: 2, lastDuration: 1000, labels } });
+  return merge([2230145, 2230146].map(inProcess));
+}
+pageTest(
+  'names that are cut keep what tells them apart',
+  alike,
+  async (page) => {
+    const assertRead = async (selector, patterns) => {
+      const read = await legible(page.locator(selector));
+      assert.equal(read.length, patterns.length);
+      for (const [at, pattern] of patterns.entries()) assert.match(read[at], pattern);
+    };
+    await assertRead('.lane button', [/2230145/, /2230146/]);
+    await page.locator('td.name').getByText('query').click();
+    await assertRead('[aria-label=Callers] li', [/^ha.*Orders/, /^ha.*Quotes/]);
+    await follow(page, 'tab=by-route');
+    await assertRead('td.name', [/orders.*items$/, /orders.*notes$/, /quotes.*items$/, /quotes.*notes$/]);
+  },
+  sized(390, 650),
+);
+
+function farDown() {
+  const side = (count) => {
+    const data = recording([CALLERS[0], '(anonymous)'].map((name) => [[name], count]));
+    for (const { callFrame } of data.nodes.slice(1))
+      Object.assign(callFrame, { url: 'file:///shop/a-file-with-a-long-name.js', lineNumber: 12344, columnNumber: 66 });
+    return analyze(data);
+  };
+  return compare([50, 51, 52].map(side), [90, 91, 92].map(side));
+}
+pageTest('a position is shown whole or not at all', farDown, async (page) => {
+  let whole = 0;
+  for (const width of [390, 560, 740, 800, 1000]) {
+    await page.setViewportSize({ width, height: 650 });
+    for (const hash of ['tab=changes', 'tab=functions']) {
+      await follow(page, hash);
+      for (const read of await legible(page.locator('td .long-name, td .path'))) {
+        assert.match(read, /^\D*(:12345(:67)?)?$/, `${hash} at ${width}`);
+        whole += read.includes(':12345');
+      }
+    }
+  }
+  assert.ok(whole >= 10);
 });

@@ -2,6 +2,7 @@ import { forEachBox, type Raster } from '../../kernel/flame';
 import type { Graph } from '../../state/graph';
 import type { Report } from '../../state/report';
 import { LOADER_NAME } from '../../state/search';
+import { startOf } from '../cut';
 import { labelOf } from '../format';
 import { fade, ink } from '../palette';
 import { density } from '../viewport';
@@ -54,7 +55,7 @@ function drawStretched(context: CanvasRenderingContext2D, image: ImageData, top:
 function shorten(context: CanvasRenderingContext2D, label: string, room: number): string {
   let length = Math.min(label.length, Math.ceil(room / NARROWEST_CHARACTER));
   for (;;) {
-    const text = length < label.length ? `${label.slice(0, length)}…` : label;
+    const text = length < label.length ? `${startOf(label, length)}…` : label;
     const { width } = context.measureText(text);
     if (width <= room) return text;
     length = Math.min(length - 1, Math.floor((length * room) / width));

@@ -3,7 +3,7 @@ import { type Branch, branchOf, calleesOf, callersOf, topLevelOf } from '../../k
 import type { Report } from '../../state/report';
 import { formatInterval, formatSigned, relativeChange } from '../changes';
 import { onSecondClick } from '../clicks';
-import { formatCount, formatShare, formatTicks, formatUnits, locationOf, nameOf, plural } from '../format';
+import { formatCount, formatShare, formatTicks, formatUnits, labelOf, locationOf, nameOf, plural } from '../format';
 import { functionSwatch } from '../palette';
 import { FunctionName } from '../tables/cells';
 import { Activity } from './Activity';
@@ -29,6 +29,8 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
   const [limit, setLimit] = useState(FIRST_SHOWN);
   const { header } = report;
   if (!report.hasStacks) return null;
+  const shown = branches.slice(0, limit);
+  const labels = shown.map(({ fn }) => labelOf(header, fn));
   const barOf = (ticks: number) => ({ '--share': `${(100 * ticks) / whole}%` });
   const amountOf = (ticks: number) => (
     <>
@@ -57,10 +59,10 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
             </p>
           </li>
         )}
-        {branches.slice(0, limit).map(({ fn, total }) => (
+        {shown.map(({ fn, total }) => (
           <li key={fn}>
             <button type="button" style={barOf(total)} onClick={() => select(fn)}>
-              <FunctionName header={header} id={fn} />
+              <FunctionName header={header} id={fn} among={labels} />
               {amountOf(total)}
             </button>
           </li>

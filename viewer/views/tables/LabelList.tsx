@@ -4,7 +4,7 @@ import { type LabelRow, labelRows, toggleLabel } from '../../state/labels';
 import type { Report } from '../../state/report';
 import { formatCount, formatTicks, labelOf } from '../format';
 import { labelSwatch } from '../palette';
-import { Amount } from './cells';
+import { Amount, Name } from './cells';
 import { type Column, Grid } from './Grid';
 
 export const titleOfKey = ({ key }: LabelKey): string => (key === 'route' ? 'Routes' : `By ${key}`);
@@ -45,12 +45,17 @@ function columnsOf(report: Report, of: LabelKey): Column<LabelRow>[] {
       cell: ({ key, name }) => (
         <>
           <i class="swatch" style={{ background: labelSwatch(of, key) }} />
-          <span title={name}>{name}</span>
+          <Name text={name} among={of.values} />
         </>
       ),
       sortValue: ({ name }) => name,
     },
-    { label: 'Hottest function', kind: 'location', cell: (row) => <span>{hottestOf(row)}</span>, sortValue: hottestOf },
+    {
+      label: 'Hottest function',
+      kind: 'location',
+      cell: (row) => <Name text={hottestOf(row)} />,
+      sortValue: hottestOf,
+    },
   ];
 }
 

@@ -4,7 +4,7 @@ import type { Report } from '../../state/report';
 import type { Row } from '../../state/tables';
 import { formatCount, formatUnits, labelOf, locationOf } from '../format';
 import { spanOfTask } from '../timeline/spans';
-import { Path } from './cells';
+import { Name, Path } from './cells';
 import { type Column, Grid } from './Grid';
 
 type StallRow = Row & StallCause;
@@ -19,6 +19,7 @@ function columnsOf(header: Header): Column<StallRow>[] {
     sortValue,
     largestFirst: true,
   });
+  const causes = header.stalls?.map((cause) => causeOf(header, cause));
   const placeOfCause = ({ path }: StallRow) => locationOf(header, path[0]);
   return [
     time('Total', 'number', ({ total }) => total),
@@ -35,7 +36,7 @@ function columnsOf(header: Header): Column<StallRow>[] {
       kind: 'name',
       cell: (row) => (
         <>
-          <span title={causeOf(header, row)}>{causeOf(header, row)}</span>
+          <Name text={causeOf(header, row)} among={causes} />
           {row.unfinished > 0 && <mark>{formatCount(row.unfinished)} unfinished</mark>}
         </>
       ),

@@ -25,6 +25,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
     sortValue: (test) => test[field] ?? 0,
     largestFirst: true,
   });
+  const names = header.tests?.map(({ name }) => name);
   const hottestOf = ({ hottest }: Test) => (hottest === null ? '' : labelOf(header, hottest));
   const isAlarming = (test: Test) => test.overBudget || test.status === 'failed' || test.grewFrom !== null;
   return [
@@ -36,7 +37,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
       kind: 'name',
       cell: (test) => (
         <>
-          <Name text={test.name} />
+          <Name text={test.name} among={names} />
           <Path text={test.project ? `[${test.project}] ${test.file}` : test.file} title={test.file} />
         </>
       ),

@@ -1,7 +1,9 @@
 // Pieces that the tables and the function's panel both show.
+import { useMemo } from 'preact/hooks';
 import type { Change, Header } from '../../payload/types';
 import { isNative } from '../../state/names';
 import type { Report } from '../../state/report';
+import { type Others, piecesOf, positionIn } from '../cut';
 import { baseStart, formatShare, formatTicks, labelOf } from '../format';
 import { functionSwatch } from '../palette';
 
@@ -19,28 +21,49 @@ export function Amount({ report, ticks, whole }: { report: Report; ticks: number
   );
 }
 
-/** How many characters at the end of a long name stay when it is cut. */
-const TAIL = 12;
-
-/** A name that gives way in the middle, since names differ at both ends. */
-export function Name({ text }: { text: string }) {
-  if (text.length <= 2 * TAIL) return <span title={text}>{text}</span>;
-  const tail = [...text.slice(-2 * TAIL)].slice(-TAIL).join('');
+/** Loses its start, and never a digit of its position. */
+function End({ text }: { text: string }) {
   return (
-    <span class="long-name" title={text}>
-      <span>{text.slice(0, -tail.length)}</span>
-      <span>{tail}</span>
+    <span class="end" style={roomFor(text)}>
+      <bdi dir="ltr">{text}</bdi>
     </span>
   );
 }
 
-export function FunctionName({ header, id }: { header: Header; id: number }) {
+/** For the position and an ellipsis. */
+function roomFor(text: string) {
+  const { length } = positionIn(text);
+  return { '--room': length ? `calc(${length}ch + 1em)` : '0px' };
+}
+
+/** A name that keeps what tells it from those that it is shown `among`, when it does not fit. */
+export function Name({ text, among }: { text: string; among?: Others }) {
+  const pieces = useMemo(() => piecesOf(text, among), [text, among]);
+  if (pieces.length < 2 && !positionIn(text)) return <span title={text}>{text}</span>;
+  return (
+    <span class="long-name" title={text}>
+      {pieces.map(({ kind, text }, at) =>
+        kind === 'end' ? (
+          <End key={at} text={text} />
+        ) : (
+          <span key={at} class={kind} style={{ '--length': text.length }}>
+            {text}
+          </span>
+        ),
+      )}
+    </span>
+  );
+}
+
+export function FunctionName({ header, id, among }: { header: Header; id: number; among?: Others }) {
   const label = labelOf(header, id);
+  // Callbacks are named after calls, which often start alike.
+  const callbacks = useMemo(() => (header.aliases[id] ? Object.values(header.aliases) : undefined), [id]);
   const deoptReason = header.functions.deoptReason[id];
   return (
     <>
       <i class="swatch" style={{ background: functionSwatch(header, id) }} />
-      <Name text={label} />
+      <Name text={label} among={among ?? callbacks} />
       {isNative(header, id) && <small class="native">native</small>}
       {deoptReason && <mark title={deoptReason}>deopt</mark>}
     </>
@@ -50,11 +73,9 @@ export function FunctionName({ header, id }: { header: Header; id: number }) {
 /** The folders give way before the file's name does. */
 export function Path({ text, title }: { text: string; title?: string }) {
   return (
-    <span class="path" title={title}>
+    <span class="path" title={title} style={roomFor(text)}>
       <span>{text.slice(0, baseStart(text))}</span>
-      <span>
-        <bdi dir="ltr">{text.slice(baseStart(text))}</bdi>
-      </span>
+      <End text={text.slice(baseStart(text))} />
     </span>
   );
 }

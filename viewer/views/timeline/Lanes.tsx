@@ -1,11 +1,12 @@
 import { useComputed } from '@preact/signals';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { timeThread } from '../../kernel/timings';
 import type { Span } from '../../kernel/track';
 import { threadNames } from '../../state/names';
 import type { Report } from '../../state/report';
 import { onSecondClick } from '../clicks';
 import { formatTicks } from '../format';
+import { Name } from '../tables/cells';
 import { useScroller } from '../viewport';
 import { Activity } from './Activity';
 import { Brush } from './Brush';
@@ -14,21 +15,6 @@ import { Brush } from './Brush';
 const LANE_HEIGHT = 20;
 /** The half tells the reader that there are more. */
 const MOST_LANES = 4.5;
-/** In characters. A name up to this long fits its lane. */
-const SHORT_NAME = 16;
-
-/** By name: where the word starts in which it first differs from the name most like it. */
-function tellingParts(names: string[]): Map<string, number> {
-  const ordered = names.toSorted();
-  const shared = (name: string, other = '') => {
-    let length = 0;
-    while (length < name.length - 1 && name[length] === other[length]) length++;
-    return length;
-  };
-  const startOf = (name: string, at: number) =>
-    name.slice(0, Math.max(shared(name, ordered[at - 1]), shared(name, ordered[at + 1]))).search(/[^\s/]*$/);
-  return new Map(ordered.map((name, at) => [name, name.length > SHORT_NAME ? startOf(name, at) : 0]));
-}
 
 export function LaneOrder({ report: { busiestFirst } }: { report: Report }) {
   const toggle = () => {
@@ -48,7 +34,6 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
   const height = Math.min(allThreads.length, MOST_LANES) * LANE_HEIGHT;
   const first = Math.floor(scroller.offset() / LANE_HEIGHT);
   const names = threadNames(header);
-  const telling = useMemo(() => tellingParts(names), []);
   const isBusy = useComputed(() =>
     Uint8Array.from(report.tree.fn, (fn, node) => Number(node > 0 && !report.isIdle(fn))),
   );
@@ -83,7 +68,6 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
             thread.value = thread.value === index ? null : index;
           };
           const name = names[index];
-          const cut = telling.get(name);
           return (
             <div class="lane" key={index} style={{ top: `${at * LANE_HEIGHT}px` }}>
               <button
@@ -93,8 +77,7 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
                 onClick={toggle}
                 onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && reveal(at)}
               >
-                {!!cut && <span class="shared">{name.slice(0, cut)}</span>}
-                <span>{name.slice(cut)}</span>
+                <Name text={name} among={names} />
                 <small>{ready && formatTicks(header, busy.value[index])}</small>
               </button>
               <Brush report={report} axis={axis} click={toggle}>
