@@ -1,6 +1,7 @@
 import { valueName } from '../state/labels';
 import type { Report } from '../state/report';
 import { labelSwatch } from './palette';
+import { Name } from './tables/cells';
 
 /** Says which label narrows the page, and clears it. */
 export function LabelChip({ report: { label } }: { report: Report }) {
@@ -14,7 +15,7 @@ export function LabelChip({ report: { label } }: { report: Report }) {
   return (
     <button type="button" class="label-chip" title={`Clear ${text}`} onClick={clear}>
       <i class="swatch" style={{ background: labelSwatch(label.value.of, label.value.index) }} />
-      <span>{text}</span>×
+      <Name text={text} />×
     </button>
   );
 }

@@ -25,7 +25,12 @@ export function LatencyList({ report, routes, of }: { report: Report; routes: Ro
     time('Own', 'own'),
     time('Behind', 'behind'),
     time('Waiting', 'awaiting'),
-    { label: 'Route', kind: 'name', cell: ({ route }) => <Name text={route} />, sortValue: ({ route }) => route },
+    {
+      label: 'Route',
+      kind: 'name',
+      cell: ({ route }) => <Name text={route} among={of.values} />,
+      sortValue: ({ route }) => route,
+    },
     {
       label: 'Held up by',
       kind: 'note cause',
