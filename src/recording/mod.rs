@@ -3,6 +3,7 @@
 //! A thread's sampler is stopped and started again whenever a capture begins or ends. Each stretch between two such cuts
 //! is a [`Segment`], and a [`Recording`] is the sum of those that it ran through. All times are microseconds of hrtime.
 
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod addons;
 mod deopt_samples;
 mod finished;
@@ -23,6 +24,7 @@ mod timeline;
 mod turns;
 mod used;
 
+#[cfg_attr(not(target_os = "linux"), allow(unused_imports))]
 pub use addons::{Code, Interrupted};
 pub use finished::Finished;
 pub use heaps::{HeapStack, HeapStacks};

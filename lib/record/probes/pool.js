@@ -120,8 +120,8 @@ function watchPool(patches) {
     if (job) job.start = now();
   };
 
-  let hasStarted = false;
-  const hook = asyncHooks.createHook({
+  let [hasJobs, hasStarted] = [false, false];
+  const starts = asyncHooks.createHook({
     ...{ trackPromises: false },
     init(_id, type, _trigger, resource) {
       if (type === 'PROMISE' || type === 'TickObject') return;
@@ -129,8 +129,14 @@ function watchPool(patches) {
       if (kind === undefined) kind = learn(type, resource);
       if (kind === null || isScouting || isInOwnWork()) return;
       jobs.set(resource, open(kind, now()));
+      if (!hasJobs) ends.enable();
+      hasJobs = true;
       if (type === 'ZLIB') patches.onCall(Object.getPrototypeOf(resource), 'write', onWrite);
     },
+  });
+  // It slows every callback, so it waits for the first job.
+  const ends = asyncHooks.createHook({
+    ...{ trackPromises: false },
     before() {
       const job = jobs.get(asyncHooks.executionAsyncResource());
       if (!job) return;
@@ -146,8 +152,8 @@ function watchPool(patches) {
       if (hasStarted) scout(now());
     },
   });
-  hook.enable();
-  patches.onUndo(() => hook.disable());
+  starts.enable();
+  patches.onUndo(() => [starts.disable(), ends.disable()]);
 }
 
 module.exports = { watchPool };
