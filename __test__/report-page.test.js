@@ -51,7 +51,7 @@ const TITLE = '</title><b>&lt;';
 const marked = () => analyze(recording(MARKUP.map((name, i) => [[name], 9 - i])), { name: TITLE });
 pageTest('shows names as text', marked, async (page) => {
   assert.equal(await page.locator('h1').textContent(), TITLE);
-  assert.equal(await page.locator('.findings b').first().textContent(), MARKUP[0]);
+  assert.equal(await page.locator('.findings a b').last().textContent(), MARKUP[0]);
   const table = await page.getByRole('tabpanel').textContent();
   for (const name of MARKUP) assert.ok(table.includes(name), name);
   assert.equal(await hover(page, 0.1, 0), `${MARKUP[0]} This call 9.00ms 25.7%`);
@@ -79,7 +79,7 @@ const allocations = () =>
 pageTest('speaks of no time in another unit', allocations, async (page) => {
   assert.deepEqual(await texts(page.locator('.figure')), ['Total 4.00 KB']);
   assert.deepEqual(await texts(page.locator('.findings li')), [
-    'The hottest function is grow 3.00 KB, 75.0% of the total',
+    'The costliest function is grow 3.00 KB, 75.0% of the total',
   ]);
   assert.equal(await page.getByRole('button', { name: 'Save' }).count(), 0);
 });

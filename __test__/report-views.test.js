@@ -96,7 +96,7 @@ pageTest('lists the stalls by cause, and goes to the longest', stalls, async (pa
   await open(page, 'Stalls');
   const [first, second] = await rows(page);
   assert.match(first, /^150\.00ms 2 90\.00ms main › render /);
-  assert.match(second, /^100\.00ms 1 100\.00ms main › load 1 unfinished /);
+  assert.match(second, /^≥ 100\.00ms 1 ≥ 100\.00ms main › load 1 unfinished /);
   await page.getByRole('row', { name: 'render' }).click();
   assert.match(await busy(page), /^Busy 90\.00ms 100\.0%/);
   await page.keyboard.press('Enter');

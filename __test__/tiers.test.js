@@ -116,8 +116,14 @@ test('the command and the report have them', async () => {
   const header = JSON.parse(payload.subarray(2, 2 + length));
   assert.deepEqual(header.tiers[profile.functions()[0].id], profile.tiers('work'));
   assert.deepEqual(
-    header.deopts,
-    profile.deopts().map((row) => ({ ...row, fn: row.fn.id })),
+    header.deopts.map(({ under, fn, reason, count }) =>
+      [under, fn].map((id) => header.functions.name[id]).concat(reason, count),
+    ),
+    [
+      ['area', 'area', 'wrong map', 2],
+      ['work', 'area', 'wrong map', 2],
+      ['work', 'work', 'overflow', 1],
+    ],
   );
 });
 

@@ -35,7 +35,7 @@ mod waits;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
 pub use compare::{Change, Comparison, LOOKS, Verdict};
-pub use imports::ImportTree;
+pub use imports::{ImportTree, ImportedPackage};
 pub use label_values::LabelValue;
 pub use labels::LabelRow;
 pub use latency::{LatencyFigures, Slowness};

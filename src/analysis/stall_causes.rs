@@ -10,6 +10,14 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 #[derive(Serialize)]
+pub struct OneStall {
+    pub thread: usize,
+    pub start: f64,
+    pub duration: f64,
+    pub unfinished: bool,
+}
+
+#[derive(Serialize)]
 pub struct StallCause<'a> {
     pub count: usize,
     /// How many of them had not ended when their file was written.
@@ -21,9 +29,8 @@ pub struct StallCause<'a> {
     pub longest: f64,
     /// The thread of the longest.
     pub thread: usize,
-    /// When the longest began.
     #[serde(skip)]
-    pub start: f64,
+    pub each: Vec<OneStall>,
     /// The functions that hold most of the longest, from the outside in.
     pub path: Vec<FunctionRow<'a>>,
 }
@@ -53,16 +60,18 @@ impl Analysis {
                     split: task.split,
                     longest: 0.0,
                     thread: index,
-                    start: 0.0,
+                    each: Vec::new(),
                     path,
                 };
                 let cause = causes.entry(task.path).or_insert(new);
                 cause.split = if cause.count == 0 { task.split } else { cause.split.plus(task.split) };
                 cause.count += 1;
                 cause.unfinished += usize::from(span.name == RUNNING);
+                let (start, duration) = (task.start, task.duration);
+                cause.each.push(OneStall { thread: index, start, duration, unfinished: span.name == RUNNING });
                 cause.total += task.duration;
                 if task.duration > cause.longest {
-                    (cause.longest, cause.thread, cause.start) = (task.duration, index, task.start);
+                    (cause.longest, cause.thread) = (task.duration, index);
                 }
             }
         }

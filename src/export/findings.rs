@@ -1,28 +1,12 @@
-//! What the report's page names as findings. The page only adds up the times, since they follow the reader's range.
+//! What the report's page names of a comparison or a suite, beside the findings that it shares with the text.
 
+use super::text::grown_functions;
 use crate::analysis::{Comparison, Verdict};
-use crate::model::{Category, Functions};
-use crate::suite::TestResult;
+use crate::model::{FunctionId, Functions};
+use crate::suite::{FunctionChange, Growth};
 use serde_json::{Value, json};
 
-/// The share of busy time from which garbage collection is worth a finding.
-const NOTABLE_GC: f64 = 0.1;
 const MOST_CHANGES: usize = 3;
-
-/// The candidates and thresholds for the findings of any profile.
-pub fn criteria(functions: &Functions) -> Value {
-    // A name in parentheses, such as `(app)`, stands for code that is in no package.
-    let packages = functions.packages().enumerate().filter(|(_, name)| !name.starts_with('('));
-    // V8's own frames are named only if nothing else has time, since nobody can open them.
-    let last_resort = [Category::Gc, Category::Program].map(|category| category as usize);
-    let preferred: Vec<_> =
-        (0..Category::NAMES.len()).filter(|it| !last_resort.contains(it) && *it != Category::Idle as usize).collect();
-    json!({
-        "hottestAmong": [preferred, last_resort],
-        "packages": packages.map(|(index, _)| index).collect::<Value>(),
-        "notableGc": NOTABLE_GC,
-    })
-}
 
 /// The indexes of the largest changes that are beyond the noise. Those that explain the verdict come first.
 pub fn largest_changes(Comparison { functions: changes, verdict, .. }: &Comparison) -> Vec<usize> {
@@ -34,9 +18,19 @@ pub fn largest_changes(Comparison { functions: changes, verdict, .. }: &Comparis
     largest
 }
 
-/// The indexes of the tests that are over their budgets, with the most CPU time first.
-pub fn over_budget(tests: &[TestResult]) -> Vec<usize> {
-    let mut over: Vec<_> = (0..tests.len()).filter(|&index| tests[index].over_budget).collect();
-    over.sort_by(|&a, &b| tests[b].figures.cpu.total_cmp(&tests[a].figures.cpu));
-    over
+/// The functions that grew since the baseline, each with its id if the profile has it.
+pub fn growth_rows(growth: &Growth, functions: &Functions) -> Value {
+    let row = |change: &FunctionChange| {
+        let place = &change.place;
+        let id = (0..functions.count() as u32).map(FunctionId).find(|&id| {
+            let (function, file) = (&functions[id], functions.file_of(id).unwrap_or_default());
+            *function.name == place.name
+                && (function.position.known_line(), function.position.known_column()) == (place.line, place.column)
+                && file.ends_with(place.file.as_deref().unwrap_or_default().trim_start_matches("../"))
+        });
+        let mut row = json!(change);
+        row["fn"] = id.map_or(-1, |id| i64::from(id.0)).into();
+        row
+    };
+    grown_functions(growth).iter().map(row).collect()
 }

@@ -40,7 +40,7 @@ pub fn page_of_metrics(viewer: &Viewer, metrics: &[&Analysis], options: &ReportO
         payloads.push((named, report_payload(analysis, options)?));
         if gives_cpu(analysis) {
             let place = if first.metric.name == Metric::CPU { 0 } else { payloads.len() };
-            payloads.insert(place, (r#" data-metric="cpu" data-base="time""#.into(), cpu_payload(analysis)?));
+            payloads.insert(place, (r#" data-metric="cpu" data-base="time""#.into(), cpu_payload(analysis, options)?));
         }
     }
     page(viewer, first.title(), &payloads)

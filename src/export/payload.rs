@@ -4,6 +4,7 @@
 //! It carries samples and not the flame graph's boxes, because there can be a box for every frame of every sample.
 
 use super::listings::listings;
+use super::text::{budgets_passed, hottest_among, profile_findings, ranked_findings, suite_findings};
 use super::{findings, payload_views};
 use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
 use crate::error::{Error, Result};
@@ -36,6 +37,8 @@ pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Ve
         // The gaps that stand for time off the core would cut its blocks.
         header["longTasks"] = long_tasks(given)?;
     }
+    header["findings"] = json!(profile_findings(given, &options.root)?);
+    header["importedPackages"] = json!(analysis.imported_packages());
     header["labels"] = payload_views::labels(analysis)?;
     header["imports"] = payload_views::imports(analysis);
     header["stalls"] = payload_views::stalls(analysis)?;
@@ -47,7 +50,7 @@ pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Ve
 }
 
 /// The metric `cpu`, as what differs from the payload of `timed`, which must have clocks. The page adds the rest.
-pub fn cpu_payload(timed: &Analysis) -> Result<Vec<u8>> {
+pub fn cpu_payload(timed: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
     let cpu = timed.on_core()?.filter(|_| timed.profile.has_clocks());
     let cpu = cpu.ok_or_else(|| Error::invalid_argument("the profile has no CPU time"))?;
     let relaid = end_to_end(&cpu.profile)?;
@@ -55,6 +58,7 @@ pub fn cpu_payload(timed: &Analysis) -> Result<Vec<u8>> {
     let mut out = start_with(&json!({
         "metric": Metric::CPU,
         "threads": thread_headers(relaid)?,
+        "findings": profile_findings(cpu, &options.root)?,
         "longTasks": long_tasks(cpu)?,
         "listings": listings(cpu, false)?,
         "stalls": payload_views::stalls(cpu)?,
@@ -79,8 +83,9 @@ pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> R
     figures["baseRuns"] = comparison.base_count.into();
     figures["headRuns"] = head_runs.into();
     figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
+    figures["largest"] = findings::largest_changes(comparison).into();
     header["comparison"] = figures;
-    header["findings"]["changes"] = findings::largest_changes(comparison).into();
+    header["findings"] = json!(ranked_findings(&head)?);
     payload(&head.profile, &header)
 }
 
@@ -108,10 +113,14 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
     let tests = results.iter().map(|test| {
         let mut row = json!(test);
         row["grewFrom"] = json!(test.grew_from);
+        row["budgetsPassed"] = budgets_passed(test).map(|[_, most]| most).collect();
         row["hottest"] = json!(test.functions.first().map(|row| row.id));
         row
     });
-    header["findings"]["overBudget"] = findings::over_budget(results).into();
+    let mut found = suite_findings(results, suite.growth.as_ref(), &options.root);
+    found.extend(ranked_findings(&lanes)?);
+    header["findings"] = json!(found);
+    header["growth"] = json!(suite.growth.as_ref().map(|it| findings::growth_rows(it, &lanes.profile.functions)));
     header["tests"] = tests.collect();
     payload(&lanes.profile, &header)
 }
@@ -158,9 +167,6 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         thread.moments().map(row)
     });
     let tiers: BTreeMap<_, _> = analysis.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
-    let deopts = analysis.deopts()?.into_iter().map(|row| {
-        json!({ "fn": row.function.id, "line": row.line, "column": row.column, "reason": row.reason, "count": row.count })
-    });
     Ok(json!({
         "name": analysis.profile.title(),
         "metric": profile.metric.name.as_str(),
@@ -186,10 +192,10 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "warnings": warnings,
         "sharedWarnings": profile.warnings,
         "loaderRuns": loader_nodes(profile)?.chunk_by(|a, b| a == b).map(<[bool]>::len).collect::<Value>(),
-        "findings": findings::criteria(functions),
+        "hottestAmong": hottest_among(),
         "longTasks": long_tasks(analysis)?,
         "tiers": tiers,
-        "deopts": deopts.collect::<Value>(),
+        "deopts": payload_views::deopts(analysis)?,
         "listings": listings(analysis, options.sources)?,
         "aliases": aliases(analysis, options.sources)?,
     }))

@@ -5,7 +5,7 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::model::{Level, Profile};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// For each key: its values, largest first, and the index of the value of each label set that has the key.
 pub fn labels(analysis: &Analysis) -> Result<Value> {
@@ -34,13 +34,30 @@ pub fn imports(analysis: &Analysis) -> Value {
     tree.rows().enumerate().map(module).collect()
 }
 
+/// `fn` holds the position. A deoptimisation in an inlined function is listed again `under` the one that lost its code.
+pub fn deopts(analysis: &Analysis) -> Result<Value> {
+    let all = analysis.profile.threads.iter().flat_map(|thread| thread.deopts.iter());
+    let hosts: BTreeSet<_> = all.filter(|it| it.compiled != it.function).map(|it| it.compiled).collect();
+    let mut rows: Vec<_> = analysis.deopts()?.into_iter().map(|row| (row.function.id, row)).collect();
+    for host in hosts {
+        let inlined = analysis.deopts_where(|it| it.compiled == host && it.function != host)?;
+        rows.extend(inlined.into_iter().map(|row| (host, row)));
+    }
+    rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.count));
+    let rows = rows.into_iter().map(|(under, row)| {
+        json!({ "under": under, "fn": row.function.id, "line": row.line, "column": row.column, "reason": row.reason, "count": row.count })
+    });
+    Ok(rows.collect())
+}
+
 pub fn stalls(analysis: &Analysis) -> Result<Value> {
     let causes = analysis.stall_causes()?.into_iter().map(|cause| {
         json!({
             "count": cause.count,
             "unfinished": cause.unfinished,
             "total": cause.total,
-            "longest": { "thread": cause.thread, "start": cause.start, "duration": cause.longest },
+            "longest": cause.longest,
+            "each": cause.each,
             "path": cause.path.iter().map(|row| json!(row.id)).collect::<Value>(),
         })
     });

@@ -41,18 +41,47 @@ export interface Warning {
   count: number;
 }
 
-/** What may be named as a finding, as src/export/findings.rs decides it. */
-export interface Criteria {
-  /** Lists of categories. The hottest function is taken from the first list that has any time. */
-  hottestAmong: number[][];
-  /** The packages that can be the heaviest, by index. */
-  packages: number[];
-  /** The share of busy time from which garbage collection is named. */
-  notableGc: number;
-  /** Indexes into the comparison's functions, in the order to show. */
-  changes?: number[];
-  /** Indexes into the tests, worst first. */
-  overBudget?: number[];
+/** As src/export/text/findings.rs decides it. One without a subject follows the reader's range, and the page words it. */
+export interface Finding {
+  place: string;
+  lead: string;
+  subject: string;
+  /** It starts with the space or punctuation that joins it to the subject in a sentence. */
+  detail: string;
+  advice: string;
+  evidence: {
+    metric?: string | null;
+    tab?: string;
+    thread?: number;
+    selected?: number;
+    /** The function or package that leads the whole profile. */
+    chosen?: number | null;
+    /** The packages that can lead a part of it. */
+    among?: number[];
+    /** The share of busy time above which garbage collection is named. */
+    above?: number;
+  };
+}
+
+/** A function across the tests that a run shares with its baseline. `fn` is -1 if the profile lacks it. */
+export interface Grown {
+  fn: number;
+  name: string;
+  file: string | null;
+  line: number | null;
+  caller?: string;
+  base: number;
+  head: number;
+  tests: number;
+}
+
+export interface ImportedPackage {
+  name: string;
+  modules: number;
+  self: number;
+  total: number;
+  /** The files that led to its first module. */
+  chain: string[];
 }
 
 export interface Header {
@@ -77,7 +106,11 @@ export interface Header {
   sharedWarnings: Warning[];
   /** The lengths of runs of nodes in preorder, which are in turn outside and inside Node's module loader. */
   loaderRuns: number[];
-  findings: Criteria;
+  findings: Finding[];
+  /** Lists of categories. The hottest function is taken from the first list that has any time. */
+  hottestAmong: number[][];
+  importedPackages?: ImportedPackage[];
+  growth?: Grown[] | null;
   /** Longest first, in units. `fn` is the function to name for it. */
   longTasks: { thread: number; start: number; duration: number; fn: number; labels: Record<string, string> }[];
   /** These three are absent from the pages of comparisons and tests. */
@@ -96,8 +129,8 @@ export interface Header {
   aliases: Record<number, string | undefined>;
   /** Self time in units, by function id, over the whole profile. */
   tiers: Record<number, { tier: 'interpreted' | 'baseline' | 'maglev' | 'turbofan'; self: number }[] | undefined>;
-  /** Those of the costliest function first, over the whole profile. */
-  deopts: { fn: number; line: number | null; column: number | null; reason: string; count: number }[];
+  /** The commonest first, over the whole profile. `fn` is `under`, or a function that was inlined into it. */
+  deopts: { under: number; fn: number; line: number | null; column: number | null; reason: string; count: number }[];
   /** The profile is then the head's runs, side by side. */
   comparison?: Comparison;
   /** In a test reporter's page. Thread i is test i. */
@@ -154,7 +187,8 @@ export interface StallCause {
   count: number;
   unfinished: number;
   total: number;
-  longest: { thread: number; start: number; duration: number };
+  longest: number;
+  each: { thread: number; start: number; duration: number; unfinished: boolean }[];
   /** From the outside in. */
   path: number[];
 }
@@ -174,7 +208,8 @@ export interface Test {
   steps?: number;
   hookSteps?: number;
   varies?: true;
-  budget: number | null;
+  /** The budgets that it is over, in words. */
+  budgetsPassed: string[];
   overBudget: boolean;
   overlapping: boolean;
   /** Its CPU time in the baseline, if it has grown since. */
@@ -217,6 +252,8 @@ export interface Comparison {
   total: Change;
   /** Worst regression first. */
   functions: Change[];
+  /** Indexes into `functions`, in the order of the cards. */
+  largest: number[];
   /** For each function of the profile, its index in `functions`, or -1. */
   changeOf: number[];
 }

@@ -9,6 +9,8 @@ export type ImportRow = Row & Import;
 
 /** It starts open where a module holds more than this share of all loading. */
 const OPEN_SHARE = 0.2;
+/** Below the top level, a module that loads more stays closed, since its rows would hide its siblings. */
+const MOST_OPENED = 12;
 
 export const loadingTime = (modules: Import[]): number =>
   modules.reduce((sum, { parent, total }) => (parent === null ? sum + total : sum), 0);
@@ -29,7 +31,8 @@ export function createImportTree({ search }: Report, modules: Import[], textOf: 
     for (const row of all.toReversed()) if (isAbove[row.key] || isUnder[row.key]) isAbove[parentKeyOf(row)] = 1;
     const children = Array.from(isUnder, (): ImportRow[] => []);
     for (const row of all) if (isAbove[row.key] || isUnder[row.key]) children[parentKeyOf(row)].push(row);
-    const startsOpen = ({ key, total }: ImportRow) => (wanted ? !isUnder[key] : total > whole * OPEN_SHARE);
+    const startsOpen = ({ key, total, parent }: ImportRow) =>
+      wanted ? !isUnder[key] : total > whole * OPEN_SHARE && (parent === null || children[key].length <= MOST_OPENED);
     return { children, startsOpen, chosen: signal(new Map<number, boolean>()) };
   });
 

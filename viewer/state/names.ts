@@ -37,6 +37,19 @@ export function labelOf(header: Header, id: number): string {
   return location ? `${nameOf(header, id)} ${location.slice(baseStart(location))}` : name;
 }
 
+const knownDeopts = new WeakMap<Header, Map<number, string>>();
+
+/** The commonest reason for which a function, or one inlined into it, lost its optimised code. */
+export function deoptReasonOf(header: Header, id: number): string | null {
+  const reasons = knownDeopts.get(header) ?? new Map(header.deopts.toReversed().map((it) => [it.under, it.reason]));
+  knownDeopts.set(header, reasons);
+  return reasons.get(id) ?? header.functions.deoptReason[id];
+}
+
+/** The heading of a column of each row's leading function. */
+export const hottestTitle = ({ unit }: Header): string =>
+  `${unit === 'milliseconds' ? 'Hottest' : 'Costliest'} function`;
+
 const knownNames = new WeakMap<Header, string[]>();
 
 /** Threads that share a name get their number too. They count from 0, as in the address and on the command line. */
@@ -47,6 +60,11 @@ export function threadNames(header: Header): string[] {
     for (const { name } of header.threads) counts.set(name, (counts.get(name) ?? 0) + 1);
     names = header.threads.map(({ name }, index) =>
       !name ? `Thread ${index}` : counts.get(name) === 1 ? name : `${name} #${index}`,
+    );
+    // Each file of `watch` is a thread, which its stall tells from the others.
+    const causes = new Map(header.stalls?.flatMap(({ each, path }) => each.map(({ thread }) => [thread, path.at(-1)])));
+    names = names.map((name, index) =>
+      causes.has(index) ? `${name} ${nameOf(header, causes.get(index) ?? 0)}` : name,
     );
     knownNames.set(header, names);
   }

@@ -70,7 +70,7 @@ function createFigures({ header, parent, fn, threads: allThreads, timed = [] }: 
   /** The function with the most self time, among the categories that the addon prefers. */
   const hottest = computed(() => {
     const { self } = functions.value;
-    for (const among of header.findings.hottestAmong) {
+    for (const among of header.hottestAmong) {
       let best = 0;
       for (let id = 1; id < self.length; id++) {
         if (self[id] > self[best] && among.includes(header.functions.category[id])) best = id;

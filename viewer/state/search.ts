@@ -1,7 +1,7 @@
 import { markRuns } from '../kernel/reshape';
 import type { Tree } from '../kernel/tree';
 import type { Header } from '../payload/types';
-import { labelOf, locationOf } from './names';
+import { deoptReasonOf, labelOf, locationOf } from './names';
 
 export const LOADER_NAME = '(module loader)';
 
@@ -29,7 +29,12 @@ export function createSearch(header: Header, tree: Tree) {
         : group.toLowerCase().includes(wanted);
     const inPackage = header.packages.map(isNamed);
     const inLoader = isNamed(LOADER_NAME) ? loaderFunctions(header, tree) : null;
-    const isMatch = (own: string, id: number) => own.includes(wanted) || inPackage[packageOf[id]] || !!inLoader?.[id];
+    const seeksDeopts = isNamed('(deopt)');
+    const isMatch = (own: string, id: number) =>
+      own.includes(wanted) ||
+      inPackage[packageOf[id]] ||
+      !!inLoader?.[id] ||
+      (seeksDeopts && !!deoptReasonOf(header, id));
     return Uint8Array.from(words, (own, id) => Number(id > 0 && isMatch(own, id)));
   };
 }

@@ -1,17 +1,21 @@
 import { sampledTicks, timeGroups } from '../kernel/timings';
-import type { Comparison } from '../payload/types';
+import { METRICS, SHOWN_METRIC } from '../payload/embedded';
+import type { Comparison, Finding } from '../payload/types';
 import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
 import { formatInterval } from './changes';
 import { baseStart, formatShare, formatTicks, formatUnits, labelOf, locationOf, plural, shortened } from './format';
 import { kindOfTask, spanOfTask } from './timeline/spans';
 
-interface Finding {
+interface Card {
   /** The words before the subject. */
   lead: string;
   subject: string;
   detail: string;
+  advice?: string;
   evidence: Partial<Choices>;
+  /** One that shows it better, if the page has that. */
+  metric?: string | null;
 }
 
 function ofBusy({ header, totals }: Report, ticks: number): string {
@@ -19,23 +23,26 @@ function ofBusy({ header, totals }: Report, ticks: number): string {
   return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.busy)} of ${whole}`;
 }
 
-function hottestFunction(report: Report): Finding | null {
-  const id = report.hottest.value;
+const LEADS: Record<string, string> = { allocated: 'Most is allocated by', retained: 'Most is retained by' };
+
+function hottestFunction(report: Report, { evidence }: Finding): Card | null {
+  const { unit, metric } = report.header;
+  const id = report.isNarrowed.value ? report.hottest.value : (evidence.chosen ?? null);
   if (id === null) return null;
   const where = locationOf(report.header, id);
   return {
-    lead: 'The hottest function is',
+    lead: unit === 'milliseconds' ? 'The hottest function is' : (LEADS[metric] ?? 'The costliest function is'),
     subject: labelOf(report.header, id),
     detail: `${ofBusy(report, report.functions.value.self[id])}${where && ` · ${shortened(where.slice(baseStart(where)))}`}`,
     evidence: { selected: id },
   };
 }
 
-function heaviestPackage(report: Report): Finding | null {
-  const { packages, functions, findings } = report.header;
+function heaviestPackage(report: Report, { evidence: { chosen, among = [] } }: Finding): Card | null {
+  const { packages, functions } = report.header;
   const { self } = timeGroups(report.tree, report.nodes.value, packages.length, functions.package);
   let best = -1;
-  for (const index of findings.packages) {
+  for (const index of report.isNarrowed.value ? among : [chosen ?? -1]) {
     if (self[index] > (self[best] ?? 0)) best = index;
   }
   if (best < 0) return null;
@@ -43,7 +50,7 @@ function heaviestPackage(report: Report): Finding | null {
   return { lead: 'The heaviest package is', subject: packages[best], detail, evidence: { tab: 'packages' } };
 }
 
-function longestBlock(report: Report): Finding | null {
+function longestBlock(report: Report): Card | null {
   const { header, thread, label, range, allThreads, labelled } = report;
   const { from, to } = range.value ?? { from: 0, to: Infinity };
   const [longest] = header.longTasks
@@ -68,20 +75,21 @@ function longestBlock(report: Report): Finding | null {
   };
 }
 
-function garbage(report: Report): Finding | null {
+function garbage(report: Report, { evidence: { above = 0 } }: Finding): Card | null {
   const { gc, busy } = report.totals.value;
-  const { functions, categories, findings } = report.header;
-  if (!(gc / busy >= findings.notableGc)) return null;
+  const { functions, categories } = report.header;
+  if (!(gc / busy > above)) return null;
   return {
     lead: 'Garbage collection takes',
     subject: formatShare(gc, busy),
-    detail: 'See which calls set it off',
+    detail: METRICS.includes('allocated') ? 'See who allocates' : 'See which calls set it off',
+    metric: 'allocated',
     evidence: { view: 'calls', selected: functions.category.indexOf(categories.indexOf('gc')) },
   };
 }
 
-function largestChanges({ header }: Report, { functions, changeOf, total, verdict }: Comparison): Finding[] {
-  const changes = (header.findings.changes ?? []).map((index) => functions[index]);
+function largestChanges({ header }: Report, { functions, changeOf, total, verdict, largest }: Comparison): Card[] {
+  const changes = largest.map((index) => functions[index]);
   // The cards must explain the verdict, also where it rests on the total alone.
   const isClear = verdict === 'regression' || verdict === 'improvement';
   if (isClear && total.verdict === verdict && changes[0]?.verdict !== verdict) changes.unshift(total);
@@ -97,30 +105,45 @@ function largestChanges({ header }: Report, { functions, changeOf, total, verdic
   });
 }
 
-function overBudget({ header, thread }: Report): Finding | null {
-  const over = (header.findings.overBudget ?? []).filter((index) => (thread.value ?? index) === index);
-  const worst = header.tests?.[over[0]];
-  if (!worst) return null;
-  const amounts = `${formatUnits(header, worst.cpu)} against ${formatUnits(header, worst.budget ?? 0)}`;
-  return {
-    lead: worst.status === 'failed' ? 'Failed, and over its budget:' : 'Over its budget:',
-    subject: worst.name,
-    detail: over.length > 1 ? `${amounts}, and ${plural(over.length - 1, 'more test')}` : amounts,
-    evidence: { thread: over[0], tab: '' },
-  };
+const FOLLOWING: Record<string, (report: Report, finding: Finding) => Card | null> = {
+  allocators: garbage,
+  longTasks: longestBlock,
+  packages: heaviestPackage,
+  functions: hottestFunction,
+};
+
+/** The addon's words are of the whole profile or of one test, so their evidence is too. */
+function stated(report: Report, { evidence: { metric, ...shown }, detail, ...words }: Finding): Card {
+  const scope = report.isNarrowed.value && shown.thread === undefined ? 'Of the whole: ' : '';
+  const evidence = { thread: null, range: null, label: null, ...shown };
+  return { ...words, detail: scope + detail.replace(/^[:,]? /, ''), metric, evidence };
 }
 
-function findingsOf(report: Report): Finding[] {
-  const { comparison } = report.header;
+function cardsOf(report: Report): Card[] {
+  const { comparison, findings } = report.header;
   const changes = comparison ? largestChanges(report, comparison) : [];
   if (changes.length > 0) return changes;
-  return [overBudget, hottestFunction, heaviestPackage, longestBlock, garbage].flatMap((find) => find(report) ?? []);
+  const thread = report.thread.value;
+  const shown = findings.filter(({ evidence }) => thread === null || (evidence.thread ?? thread) === thread);
+  const [worst, ...others] = shown.filter(({ place }) => place === 'budgets');
+  return shown.flatMap((finding) => {
+    if (finding.place in FOLLOWING) return FOLLOWING[finding.place](report, finding) ?? [];
+    if (finding.place === 'budgets' && finding !== worst) return [];
+    const card = stated(report, finding);
+    if (finding === worst && others.length > 0) card.detail += `, and ${plural(others.length, 'more test')}`;
+    return card;
+  });
 }
 
 /** A component of its own, so that a new selection updates its link without computing the findings again. */
-function Card({ report, finding: { lead, subject, detail, evidence } }: { report: Report; finding: Finding }) {
+function CardLink({ report, card }: { report: Report; card: Card }) {
+  const { lead, subject, detail, advice = '', evidence, metric } = card;
+  const switches = metric && metric !== SHOWN_METRIC && METRICS.includes(metric);
   return (
-    <a href={linkTo(report, evidence)} title={`${lead} ${subject}\n${detail}`}>
+    <a
+      href={switches ? `#metric=${metric}` : linkTo(report, evidence)}
+      title={`${lead} ${subject}\n${detail}\n${advice}`.trim()}
+    >
       <span>
         {lead} <b>{shortened(subject)}</b>
       </span>
@@ -134,9 +157,9 @@ export function Findings({ report, showWarnings }: { report: Report; showWarning
   const owner = report.thread.value === null || report.header.tests ? 'profile' : 'thread';
   return (
     <>
-      {findingsOf(report).map((finding, index) => (
+      {cardsOf(report).map((card, index) => (
         <li key={index}>
-          <Card report={report} finding={finding} />
+          <CardLink report={report} card={card} />
         </li>
       ))}
       {warnings.length > 0 && (

@@ -68,6 +68,13 @@ interface Props {
   children: ComponentChildren;
 }
 
+/** These metrics have sums, and no count of samples. */
+const UNSAMPLED: Record<string, string | undefined> = {
+  steps: 'steps, without the work inside built-ins',
+  allocated: 'allocated, collected or not',
+  retained: 'retained of what was allocated while recording',
+};
+
 const UNCOUNTED = { total: 0, busy: 0, idle: 0, gc: 0, samples: 0 };
 
 export function Totals({ title, report, ready, children }: Props) {
@@ -80,8 +87,7 @@ export function Totals({ title, report, ready, children }: Props) {
         <h1 title={title}>{title}</h1>
         <p>
           {header.comparison && `${plural(header.comparison.headRuns, 'run')} against ${header.comparison.baseRuns} · `}
-          {header.metric === 'steps' ? 'steps, without the work inside built-ins' : plural(samples, 'sample')}
-          {header.metric === 'retained' && ' · retained of what was allocated while recording'}
+          {UNSAMPLED[header.metric] ?? plural(samples, 'sample')}
           {isTime &&
             !header.comparison &&
             !header.tests &&

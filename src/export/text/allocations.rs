@@ -9,7 +9,7 @@ use crate::transform::merge;
 
 const ALLOCATORS: usize = 5;
 /// Of the busy time.
-const NOTABLE_GC: f64 = 0.1;
+pub(super) const NOTABLE_GC: f64 = 0.1;
 
 /// The first line for V8's heap profiles, which have sums and no count of samples.
 pub fn heap_totals(page: &Page, profile: &Profile, total: f64) -> Option<String> {

@@ -1,11 +1,13 @@
 //! The words and the column that tell computing from blocked and starved.
 
+use super::findings::{Finding, Place};
 use super::page::Cell;
 use super::value::{format_value, percent};
 use crate::analysis::{Grouping, RowSort, Split, Tabled};
 use crate::error::Result;
-use crate::model::{FunctionId, Unit};
+use crate::model::{FunctionId, Metric, Unit};
 use foldhash::HashMap;
+use serde_json::json;
 
 /// In percent. A smaller part of a block is not named.
 const NOTABLE_PART: f64 = 10.0;
@@ -34,6 +36,12 @@ pub fn split_cell(split: Split) -> Cell {
     parts.sort_by(|a, b| b.0.total_cmp(&a.0));
     let shares = parts.iter().map(|(value, word)| format!("{:.0}% {word}", percent(*value, whole)));
     Cell::Figure(if let [(_, word)] = parts[..] { word.into() } else { shares.collect::<Vec<_>>().join(", ") })
+}
+
+pub fn starved_finding(tabled: Tabled) -> Option<Finding> {
+    let finding =
+        Finding::new(Place::Totals, "Waiting for a core took", time(tabled.left_out?), ": no code is to blame");
+    Some(finding.shown_by(json!({ "metric": Metric::CPU })))
 }
 
 pub fn left_out_note(tabled: Tabled) -> Option<String> {

@@ -1,11 +1,13 @@
 //! A run against its baseline, in the few lines that a reviewer needs.
 
+use super::findings::{Finding, Place};
 use super::names::shortened;
 use super::page::{Page, TextOptions};
 use super::suite::{cost_line, test_place};
 use super::value::format_value;
 use crate::model::Unit;
 use crate::suite::{FunctionChange, Growth, NOISE_FLOOR, Origin, TestChange, Verdict};
+use serde_json::json;
 
 const FUNCTIONS: usize = 5;
 /// Of the growth of the function that grew most: less is not worth a line.
@@ -28,19 +30,46 @@ fn tests(count: usize) -> String {
     format!("{count} test{}", if count == 1 { "" } else { "s" })
 }
 
+/// None unless the suite has grown, since some function always has by chance.
+pub fn grown_functions(growth: &Growth) -> &[FunctionChange] {
+    if matches!(growth.verdict, Verdict::Regression | Verdict::Inconclusive) { &growth.functions } else { &[] }
+}
+
+fn notable_functions(growth: &Growth) -> impl Iterator<Item = &FunctionChange> {
+    let least = growth.functions.first().map_or(0.0, |it| (it.head - it.base) * NOTABLE_SHARE);
+    grown_functions(growth).iter().filter(move |it| it.head - it.base >= least).take(FUNCTIONS)
+}
+
+fn whereabouts(page: &Page, growth: &Growth, change: &FunctionChange) -> String {
+    let caller = change.place.caller.as_ref().map(|name| format!("called from {}, ", page.name(&shortened(name, 80))));
+    let at_least = if growth.unit == Unit::None || change.tests == growth.compared { "" } else { "at least " };
+    format!("{}in {at_least}{}", caller.unwrap_or_default(), tests(change.tests))
+}
+
+/// The verdict, the function that grew most, and the test that did.
+pub(super) fn growth_findings(page: &Page, growth: &Growth) -> Vec<Finding> {
+    let value = |value| format_value(value, growth.unit);
+    let function = notable_functions(growth).next().map(|it| {
+        let detail = format!(": +{}, {}", value(it.head - it.base), whereabouts(page, growth, it));
+        Finding::new(Place::Growth, "Most growth is in", page.name(&shortened(&it.place.name, 80)), detail)
+            .shown_by(json!({ "tab": "growth" }))
+    });
+    let test = growth.tests.first().map(|it| {
+        let more = (growth.tests.len() > 1).then(|| format!("; {} grew", tests(growth.tests.len())));
+        let detail = format!(": {} → {}{}", value(it.base), value(it.head), more.unwrap_or_default());
+        Finding::new(Place::Growth, "Grew since the baseline:", page.name(&shortened(&it.name, 200)), detail)
+            .shown_by(json!({ "tab": "tests", "thread": it.index }))
+    });
+    let verdict = verdict_finding(page, growth).advising(&notes(page, growth).join(" "));
+    [Some(verdict), function, test].into_iter().flatten().collect()
+}
+
 /// It stands last, where the eye falls when a run ends.
 pub(super) fn add_growth(page: &mut Page, growth: &Growth) {
     let value = |value| format_value(value, growth.unit);
-    let delta = |it: &FunctionChange| it.head - it.base;
-    let has_grown = matches!(growth.verdict, Verdict::Regression | Verdict::Inconclusive);
-    let least = growth.functions.first().map_or(0.0, |it| delta(it) * NOTABLE_SHARE);
-    let functions = growth.functions.iter().filter(|it| has_grown && delta(it) >= least).take(FUNCTIONS).map(|it| {
-        let caller = it.place.caller.as_ref().map(|name| format!("called from {}, ", page.name(&shortened(name, 80))));
-        let at_least = if growth.unit == Unit::None || it.tests == growth.compared { "" } else { "at least " };
-        let line = function_line(page, 0, it, growth.unit);
-        format!("{line}  ({}in {at_least}{})", caller.unwrap_or_default(), tests(it.tests))
-    });
-    let (head, functions) = (format!("{}\n", verdict_line(page, growth)), functions.collect::<Vec<_>>());
+    let functions = notable_functions(growth)
+        .map(|it| format!("{}  ({})", function_line(page, 0, it, growth.unit), whereabouts(page, growth, it)));
+    let (head, functions) = (format!("{}\n", verdict_finding(page, growth).sentence()), functions.collect::<Vec<_>>());
     let gap = if page.options.markdown { "\n" } else { "" };
     let lines = functions.into_iter().chain(notes(page, growth).into_iter().map(|note| format!("{gap}{note}")));
     page.add(9, 1.0, &(head + gap), lines.collect::<Vec<_>>(), "");
@@ -72,7 +101,7 @@ fn function_line(page: &Page, depth: usize, change: &FunctionChange, unit: Unit)
     cost_line(page, depth, &delta, &page.name(&shortened(&place.name, 80)), &location)
 }
 
-fn verdict_line(page: &Page, growth: &Growth) -> String {
+fn verdict_finding(page: &Page, growth: &Growth) -> Finding {
     let word = match growth.verdict {
         Verdict::Regression if growth.suite_grew => "Regression",
         Verdict::Regression => "Regression in single tests",
@@ -82,7 +111,7 @@ fn verdict_line(page: &Page, growth: &Growth) -> String {
         Verdict::Unchanged => "Unchanged",
     };
     let [base, head] = [growth.base, growth.head].map(|value| format_value(value, growth.unit));
-    let mut line = format!("{}: suite {base} → {head}", page.strong(word));
+    let mut line = format!(": suite {base} → {head}");
     line += if growth.unit == Unit::None { " steps" } else { "" };
     if growth.growth.is_finite() {
         line += &format!(", {}{}", if growth.growth >= 1.0 { "+" } else { "" }, share(growth.growth));
@@ -93,10 +122,10 @@ fn verdict_line(page: &Page, growth: &Growth) -> String {
         let ran = if growth.visible_if_even.is_some() { "may have run" } else { "ran" };
         line += &format!(" allowing for a machine that {ran} {} {way}", share(factor));
     }
-    match growth.max_growth {
-        Some(most) if growth.suite_grew => line + &format!("; over the maxGrowth of {most}"),
-        _ => line,
+    if let Some(most) = growth.max_growth.filter(|_| growth.suite_grew) {
+        line += &format!("; over the maxGrowth of {most}");
     }
+    Finding::new(Place::Growth, "", page.strong(word), line).shown_by(json!({ "tab": "" }))
 }
 
 /// What was compared, and what could have been seen.

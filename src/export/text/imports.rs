@@ -1,11 +1,13 @@
 //! Why a program is slow to start: a table of the packages that it loads, and a tree of its modules.
 
+use super::findings::{Finding, Place};
 use super::names::{printable, shortened};
 use super::page::{Cell, Page};
 use super::value::format_value;
-use crate::analysis::{Analysis, ImportTree};
+use crate::analysis::{Analysis, ImportTree, ImportedPackage};
 use crate::model::{Category, Unit};
 use crate::symbols::{base_name, installed_part, origin_of_file};
+use serde_json::json;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -15,6 +17,22 @@ const MODULES: usize = 16;
 const SMALLEST_SHARE: f64 = 0.01;
 const LONGEST_CHAIN: usize = 60;
 
+/// The package that the program starts in holds everything, and the tree tells its modules apart.
+fn pulled_in(analysis: &Analysis) -> Vec<ImportedPackage<'_>> {
+    let mut packages = analysis.imported_packages();
+    let all: f64 = packages.iter().map(|it| it.own).sum();
+    packages.retain(|it| !it.chain.is_empty() && it.total >= SMALLEST_SHARE * all);
+    packages
+}
+
+pub fn import_finding(analysis: &Analysis) -> Option<Finding> {
+    let package = pulled_in(analysis).into_iter().next()?;
+    let modules = format!("{} module{}", package.modules, if package.modules == 1 { "" } else { "s" });
+    let detail = format!(": {} for {modules}, through {}", time(package.total), printable(&chain(&package.chain)));
+    let finding = Finding::new(Place::Imports, "The slowest to load is", printable(package.name), detail);
+    Some(finding.shown_by(json!({ "tab": "imported" })))
+}
+
 pub fn add_imports(page: &mut Page, place: u32, analysis: &Analysis) {
     let tree = analysis.import_tree();
     let children = tree.children();
@@ -23,10 +41,7 @@ pub fn add_imports(page: &mut Page, place: u32, analysis: &Analysis) {
         return;
     }
     let all: f64 = children[count].iter().map(|&root| tree.row(root).total).sum();
-    // The package that the program starts in holds everything, and the tree tells its modules apart.
-    let packages = analysis.imported_packages();
-    let pulled_in = packages.iter().filter(|it| !it.chain.is_empty() && it.total >= SMALLEST_SHARE * all);
-    let rows = pulled_in.take(page.options.top.unwrap_or(PACKAGES)).map(|package| {
+    let rows = pulled_in(analysis).into_iter().take(page.options.top.unwrap_or(PACKAGES)).map(|package| {
         let figures = [time(package.total), time(package.own), package.modules.to_string()].map(Cell::Figure);
         figures.into_iter().chain([Cell::Name(package.name.into()), Cell::Detail(chain(&package.chain))]).collect()
     });

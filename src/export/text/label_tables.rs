@@ -1,5 +1,6 @@
 //! For whom the time went: a table for a label, with a row for each of its values.
 
+use super::findings::{Finding, Place};
 use super::names::{function_label, printable, shortened};
 use super::page::{Cell, Page};
 use super::shell::shell_word;
@@ -7,6 +8,7 @@ use super::value::{format_value, percent};
 use crate::analysis::{Analysis, LabelRow};
 use crate::error::{Error, Result};
 use crate::model::{Category, ROUTE_LABEL, RUN_LABEL};
+use serde_json::json;
 
 const ROWS: usize = 10;
 const KEYS: usize = 2;
@@ -15,8 +17,8 @@ const NOTABLE_SHARE: f64 = 0.1;
 
 /// Adds the table that the options ask for, or else those of the first keys, the route before all others.
 pub fn add_label_tables(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()> {
-    let mut keys: Vec<_> = analysis.label_keys().into_iter().collect();
     if let Some(key) = &page.options.by {
+        let keys: Vec<_> = analysis.label_keys().into_iter().collect();
         if keys.contains(&key.as_str()) {
             return add_table(page, analysis, key, place);
         }
@@ -26,9 +28,27 @@ pub fn add_label_tables(page: &mut Page, analysis: &Analysis, place: u32) -> Res
         };
         return Err(Error::invalid_argument(format_args!("no sample has the label {key:?}; {advice}")));
     }
-    keys.retain(|&key| key != RUN_LABEL);
+    leading_keys(analysis).into_iter().take(KEYS).try_for_each(|key| add_table(page, analysis, key, place))
+}
+
+fn leading_keys(analysis: &Analysis) -> Vec<&str> {
+    let mut keys: Vec<_> = analysis.label_keys().into_iter().filter(|&key| key != RUN_LABEL).collect();
     keys.sort_by_key(|&key| key != ROUTE_LABEL);
-    keys.into_iter().take(KEYS).try_for_each(|key| add_table(page, analysis, key, place))
+    keys
+}
+
+/// The first value of the first table.
+pub fn label_finding(analysis: &Analysis) -> Result<Option<Finding>> {
+    let Some(&key) = leading_keys(analysis).first() else { return Ok(None) };
+    let value = |value| format_value(value, analysis.profile.unit());
+    Ok(analysis.label_rows(key)?.iter().filter(|row| row.total > 0.0).find_map(|row| {
+        let each =
+            row.count.filter(|&count| count > 1).map(|n| format!(", {} for each of {n}", value(row.total / n as f64)));
+        let lead = format!("The costliest {} is", printable(&shortened(key, 60)));
+        let detail = format!(": {}{}", value(row.total), each.unwrap_or_default());
+        let finding = Finding::new(Place::Labels, &lead, printable(&shortened(row.value?, 80)), detail);
+        Some(finding.shown_by(json!({ "tab": format!("by-{key}") })))
+    }))
 }
 
 fn add_table(page: &mut Page, analysis: &Analysis, key: &str, place: u32) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What users feel: how long each route's requests take, and why.
 
+use super::findings::{Finding, Place};
 use super::names::shortened;
 use super::page::{Cell, Page};
 use super::usage::NOTABLE_WAIT;
@@ -7,6 +8,7 @@ use super::value::format_value;
 use crate::analysis::{Analysis, LabelValue, LatencyFigures, Slowness};
 use crate::error::Result;
 use crate::model::{Awaited, ROUTE_LABEL, Unit};
+use serde_json::json;
 
 const ROWS: usize = 10;
 /// Of the mean latency. A smaller part is not named.
@@ -43,6 +45,10 @@ pub fn slow_routes(analysis: &Analysis) -> Result<Vec<SlowRoute<'_>>> {
 impl SlowRoute<'_> {
     /// `name` makes a route's name safe to show.
     pub fn sentence(&self, name: impl Fn(&str) -> String) -> String {
+        self.finding(name).sentence()
+    }
+
+    fn finding(&self, name: impl Fn(&str) -> String) -> Finding {
         let LatencyFigures { own, behind, awaiting, .. } = self.figures;
         let ahead = match self.slowness.ahead.as_deref() {
             Some(route) if route == self.route => "its other requests".into(),
@@ -56,7 +62,8 @@ impl SlowRoute<'_> {
         ];
         let notable = parts.iter().filter(|part| part.0 >= self.figures.mean() * NOTABLE_SHARE);
         let parts: Vec<_> = notable.map(|(value, words)| format!("{} {words}", time(*value))).collect();
-        format!("{} takes {}: {}", name(&shortened(self.route, 80)), time(self.figures.mean()), parts.join(", "))
+        let detail = format!(" takes {}: {}", time(self.figures.mean()), parts.join(", "));
+        Finding::new(Place::Labels, "", name(&shortened(self.route, 80)), detail).shown_by(json!({ "tab": "latency" }))
     }
 
     /// What takes most of a request's time. It is empty where that is the route's own code.
@@ -84,10 +91,12 @@ impl SlowRoute<'_> {
     }
 }
 
+pub fn latency_finding(page: &Page, analysis: &Analysis) -> Result<Option<Finding>> {
+    Ok(slow_routes(analysis)?.first().map(|slowest| slowest.finding(|route| page.name(route))))
+}
+
 pub fn add_latency(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()> {
     let routes = slow_routes(analysis)?;
-    let Some(slowest) = routes.first() else { return Ok(()) };
-    page.add(place, 0.3, "", [slowest.sentence(|route| page.name(route))], "");
     let cells = |it: &SlowRoute| {
         let LatencyFigures { p50, p99, own, behind, awaiting, .. } = it.figures;
         let [p50, p99, own, behind, waiting] = [p50, p99, own, behind, awaiting].map(time);

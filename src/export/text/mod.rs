@@ -4,6 +4,7 @@ mod allocations;
 mod clocks;
 mod comparison;
 mod details;
+mod findings;
 mod folded;
 mod function;
 mod growth;
@@ -27,7 +28,9 @@ mod value;
 
 pub use comparison::comparison_text;
 pub use details::summary_details;
+pub(super) use findings::{hottest_among, profile_findings, ranked_findings};
 pub use function::function_text;
+pub(super) use growth::grown_functions;
 pub use growth::growth_text;
 pub use hot_paths::hot_paths;
 pub(super) use latency::slow_routes;
@@ -37,6 +40,7 @@ pub(super) use names::shortened;
 pub use page::TextOptions;
 pub use shell::shell_word;
 pub use suite::suite_text;
+pub(super) use suite::{budgets_passed, suite_findings};
 pub use summary::summary_text;
 pub use value::format_value;
 

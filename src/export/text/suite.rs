@@ -1,6 +1,7 @@
 //! A test run: its costliest tests, what grew, and what is over its budget.
 
-use super::growth::add_growth;
+use super::findings::{Finding, Place, plain};
+use super::growth::{add_growth, growth_findings};
 use super::hooks::add_costliest_hooks;
 use super::names::shortened;
 use super::page::{Page, TextOptions};
@@ -9,6 +10,7 @@ use super::value::format_value;
 use crate::analysis::FunctionRow;
 use crate::model::Unit;
 use crate::suite::{Growth, HookResult, Status, TestResult};
+use serde_json::json;
 
 const FUNCTIONS: usize = 3;
 /// Of a test's CPU time: less is not worth a line.
@@ -20,6 +22,33 @@ pub(super) fn time(value: f64) -> String {
 
 fn size(value: f64) -> String {
     format_value(value, Unit::Bytes)
+}
+
+/// With their indexes, and the most CPU time first.
+fn over_budget<'a>(results: &'a [TestResult<'a>]) -> Vec<(usize, &'a TestResult<'a>)> {
+    let mut over: Vec<_> = results.iter().enumerate().filter(|it| it.1.over_budget).collect();
+    over.sort_by(|a, b| b.1.figures.cpu.total_cmp(&a.1.figures.cpu));
+    over
+}
+
+/// For each budget that a test is over: what it used, and the budget.
+pub fn budgets_passed(test: &TestResult) -> impl Iterator<Item = [String; 2]> + use<> {
+    let of_time = test.budget.filter(|_| test.is_over_time).map(|most| [test.figures.cpu, most].map(time));
+    let of_size = test.passed_allocation_budget.zip(test.figures.allocated);
+    of_time.into_iter().chain(of_size.map(|(most, used)| [format!("{} allocated", size(used)), size(most)]))
+}
+
+/// What grew, and then each test that is over a budget.
+pub fn suite_findings(results: &[TestResult], growth: Option<&Growth>, root: &str) -> Vec<Finding> {
+    let options = plain(root);
+    let page = Page::new(&options);
+    let over = over_budget(results).into_iter().map(|(index, test)| {
+        let lead = if test.status == Status::Failed { "Failed, and over its budget:" } else { "Over its budget:" };
+        let amounts: Vec<_> = budgets_passed(test).map(|it| it.join(" against ")).collect();
+        Finding::new(Place::Budgets, lead, page.name(&shortened(test.name, 200)), format!(": {}", amounts.join(", ")))
+            .shown_by(json!({ "tab": "tests", "thread": index }))
+    });
+    growth.into_iter().flat_map(|it| growth_findings(&page, it)).chain(over).collect()
 }
 
 pub fn suite_text(
@@ -40,14 +69,9 @@ pub fn suite_text(
     }
     ran.sort_by(|a, b| b.figures.cpu.total_cmp(&a.figures.cpu));
 
-    let over: Vec<_> = ran.iter().filter(|test| test.over_budget).collect();
-    let lines = over.iter().flat_map(|test| {
-        let budgets = [test.budget.filter(|_| test.is_over_time).map(time), test.passed_allocation_budget.map(size)];
-        test_lines(
-            &page,
-            test,
-            budgets.into_iter().flatten().map(|most| format!("over its budget of {most}")).collect(),
-        )
+    let over = over_budget(results);
+    let lines = over.iter().flat_map(|&(_, test)| {
+        test_lines(&page, test, budgets_passed(test).map(|[_, most]| format!("over its budget of {most}")).collect())
     });
     let (head, lines) = (page.heading(&format!("Over budget ({})", over.len())), lines.collect::<Vec<_>>());
     page.add(3, 0.6, &head, lines, "");

@@ -3,6 +3,7 @@
 use super::allocations::{add_allocators, heap_totals};
 use super::clocks::{cpu_heading, function_cpu, group_cpu, left_out_note, split_cell, split_clause};
 use super::details::{TASKS, add_plugins, add_run_threads, add_waits, runs_line};
+use super::findings::{Place, stated};
 use super::imports::add_imports;
 use super::label_tables::add_label_tables;
 use super::latency::add_latency;
@@ -11,8 +12,7 @@ use super::outline::{SMALLEST_NAMED, outline};
 use super::page::{Cell, Page, TextOptions};
 use super::paths::Paths;
 use super::shell::shell_word;
-use super::tiers::add_unoptimised;
-use super::usage::add_usage;
+use super::usage::add_jobs;
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow, Grouping, LONG_TASK, RowSort, Runs, Summary, Tabled};
 use crate::error::Result;
@@ -23,25 +23,6 @@ use crate::symbols::{ANONYMOUS, base_name, place};
 const FUNCTIONS: usize = 10;
 const PACKAGES: usize = 5;
 const THREADS: usize = 8;
-
-/// Where each part stands on the page.
-enum Place {
-    Totals,
-    Usage,
-    Allocators,
-    Warnings,
-    Unoptimised,
-    Labels,
-    Imports,
-    LongTasks,
-    Waits,
-    Threads,
-    Plugins,
-    Packages,
-    Functions,
-    HotPaths,
-    DrillDown,
-}
 
 pub fn summary_text(analysis: &Analysis, options: &TextOptions) -> Result<String> {
     // Both halves start from the sums, which each would otherwise make.
@@ -70,8 +51,10 @@ fn tables<'a>(analysis: &Analysis, tabled: Tabled, options: &'a TextOptions) -> 
     text.totals();
     text.drill_down();
     text.warnings();
-    add_usage(&mut text.page, analysis, &summary, Place::Usage as u32);
-    add_unoptimised(&mut text.page, analysis, Place::Unoptimised as u32)?;
+    for findings in stated(&text.page, analysis, &summary)?.chunk_by(|a, b| a.place == b.place) {
+        text.page.add(findings[0].place as u32, 0.3, "", findings.iter().map(|it| it.sentence()), "");
+    }
+    add_jobs(&mut text.page, analysis, Place::Usage as u32);
     add_latency(&mut text.page, analysis, Place::Labels as u32)?;
     add_label_tables(&mut text.page, tabled.ranked, Place::Labels as u32)?;
     add_imports(&mut text.page, Place::Imports as u32, analysis);
@@ -237,7 +220,7 @@ impl Text<'_, '_> {
         let rows: Vec<_> = rows.collect();
         let mut columns = vec!["count", "longest", "in all", "thread", "was", "in", "where"];
         columns.retain(|&name| name != "was" || has_split);
-        self.page.add_table(Place::LongTasks as u32, 0.4, "Stalls by cause", &columns, &rows);
+        self.page.add_table(Place::Stalls as u32, 0.4, "Stalls by cause", &columns, &rows);
         Ok(!rows.is_empty())
     }
 

@@ -1,15 +1,17 @@
 //! What V8 could not keep optimised.
 
+use super::findings::{Finding, Place};
 use super::names::{function_label, shortened};
 use super::page::{Cell, Page};
 use super::value::{format_value, percent};
 use crate::analysis::{Analysis, FunctionRow};
 use crate::error::Result;
 use crate::symbols::ANONYMOUS;
+use serde_json::json;
 
 /// The summary's one sentence, where there is anything to say.
-pub fn add_unoptimised(page: &mut Page, analysis: &Analysis, place: u32) -> Result<()> {
-    let Some(found) = analysis.unoptimised()? else { return Ok(()) };
+pub fn unoptimised_finding(page: &Page, analysis: &Analysis) -> Result<Option<Finding>> {
+    let Some(found) = analysis.unoptimised()? else { return Ok(None) };
     let (row, profile) = (&found.function, &analysis.profile);
     let name = page.name(&shortened(&function_label(&profile.functions, row.id, row.alias), 70));
     let (share, time) = (percent(found.unoptimised, found.time), format_value(found.time, profile.unit()));
@@ -18,15 +20,14 @@ pub fn add_unoptimised(page: &mut Page, analysis: &Analysis, place: u32) -> Resu
         location if location.is_empty() => location,
         location => format!(" at {}", page.name(&location)),
     };
-    let sentence = match &found.cause {
+    let detail = match &found.cause {
         Some(cause) => {
             let (reason, at) = (page.name(&shortened(cause.reason, 70)), at(cause.function.file, cause.line));
-            format!("{name} was deoptimised {} times, most often for \"{reason}\"{at}, and {cost}.", found.deopts)
+            format!(" was deoptimised {} times, most often for \"{reason}\"{at}, and {cost}.", found.deopts)
         }
-        None => format!("{name}{} {cost}.", at(row.file, row.line)),
+        None => format!("{} {cost}.", at(row.file, row.line)),
     };
-    page.add(place, 0.25, "", [sentence], "");
-    Ok(())
+    Ok(Some(Finding::new(Place::Unoptimised, "", name, detail).shown_by(json!({ "selected": row.id }))))
 }
 
 /// One function's tiers and deoptimisations, with those of the functions that were inlined into it.

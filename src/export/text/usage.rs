@@ -1,10 +1,12 @@
 //! What a summary says of other threads, libuv's pool and memory.
 
+use super::findings::{Finding, Place};
 use super::names::shortened;
 use super::page::{Cell, Page};
 use super::value::format_value;
 use crate::analysis::{Analysis, JobRow, MemoryKind, Summary};
-use crate::model::Unit;
+use crate::model::{Metric, Unit};
+use serde_json::json;
 
 const JOBS: usize = 5;
 /// In milliseconds, and as a share of the busy time. V8's compilers and collectors alone often take less.
@@ -17,55 +19,56 @@ fn time(value: f64) -> String {
     format_value(value, Unit::Milliseconds)
 }
 
-pub fn add_usage(page: &mut Page, analysis: &Analysis, summary: &Summary, place: u32) {
+pub fn usage_findings(page: &Page, analysis: &Analysis, summary: &Summary) -> Vec<Finding> {
     let least = NOTABLE_BACKGROUND.0.max(summary.busy * NOTABLE_BACKGROUND.1);
     let background = summary.background_cpu.filter(|&cpu| cpu >= least).map(|cpu| {
-        format!("Other threads used {} of CPU: libuv's pool, addons, and V8's compilers and collectors.", time(cpu))
+        let detail = ": libuv's pool, addons, and V8's compilers and collectors.";
+        Finding::new(Place::Usage, "Other threads used", format!("{} of CPU", time(cpu)), detail)
+            .shown_by(json!({ "tab": "pool" }))
     });
     let growth = analysis.memory_growth().into_iter().map(|it| {
-        let (bytes, threads) = (format_value(it.bytes, Unit::Bytes), &analysis.profile.threads);
+        let threads = &analysis.profile.threads;
         let thread = page.name(&shortened(threads[it.thread].title(), 60));
-        let grew = format!(
-            "grew by at least {bytes}{}",
-            if threads.len() > 1 { format!(" in {thread}") } else { String::new() }
-        );
-        match it.kind {
+        let within = if threads.len() > 1 { format!(" in {thread}") } else { String::new() };
+        let outlived = ", which outlived a full collection.";
+        let (what, how, advice) = match it.kind {
             MemoryKind::Heap if threads[it.thread].heaps.is_empty() => {
-                format!("The heap {grew}, which outlived a full collection. --allocations tells who made it.")
+                ("The heap", outlived, "--allocations tells who made it.")
             }
-            MemoryKind::Heap => {
-                format!("The heap {grew}, which outlived a full collection. --metric retained tells who made it.")
-            }
-            MemoryKind::Buffers => {
-                format!("Buffers {grew}, which outlived a full collection. --allocations does not see their contents.")
-            }
-            MemoryKind::Native => format!(
-                "Resident memory {grew} outside the heap and Buffers, as in an addon. --allocations does not see that."
+            MemoryKind::Heap => ("The heap", outlived, "--metric retained tells who made it."),
+            MemoryKind::Buffers => ("Buffers", outlived, "--allocations does not see their contents."),
+            MemoryKind::Native => (
+                "Resident memory",
+                " outside the heap and Buffers, as in an addon.",
+                "--allocations does not see that.",
             ),
-        }
+        };
+        let (lead, bytes) = (format!("{what} grew by at least"), format_value(it.bytes, Unit::Bytes));
+        let metric = (it.kind == MemoryKind::Heap).then_some(Metric::RETAINED);
+        let finding = Finding::new(Place::Usage, &lead, bytes, within + how);
+        finding.advising(advice).shown_by(json!({ "metric": metric, "tab": "memory" }))
     });
-    let lines: Vec<_> = background.into_iter().chain(growth).collect();
-    page.add(place, 0.25, "", lines, "");
-    add_pool(page, analysis, place);
+    background.into_iter().chain(growth).chain(pool_finding(page, analysis)).collect()
 }
 
-fn add_pool(page: &mut Page, analysis: &Analysis, place: u32) {
+fn pool_finding(page: &Page, analysis: &Analysis) -> Option<Finding> {
+    let pool = analysis.pool().filter(|pool| pool.mean_wait >= NOTABLE_WAIT)?;
+    let held: f64 = pool.jobs.iter().map(|it| it.sums.held).sum();
+    let mut fillers: Vec<_> = pool.jobs.iter().filter(|it| it.sums.held >= held / 4.0).collect();
+    fillers.sort_by(|a, b| b.sums.held.total_cmp(&a.sums.held));
+    let name = |text: &str| page.name(&shortened(text, 60));
+    let words = |it: &&JobRow| it.name.map_or(name(it.kind), |by| format!("{} from {}", name(it.kind), name(by)));
+    let fillers = fillers.iter().map(words).collect::<Vec<_>>().join(" and ");
+    let cause = if fillers.is_empty() { String::new() } else { format!(" It is filled by {fillers}.") };
+    let [mean, longest] = [pool.mean_wait, pool.longest_wait].map(time);
+    let detail = format!(": a job waits {mean} for a thread, and up to {longest}.{cause}");
+    let finding = Finding::new(Place::Usage, "The thread pool is", "full", detail);
+    Some(finding.advising("UV_THREADPOOL_SIZE sets its size.").shown_by(json!({ "tab": "pool" })))
+}
+
+pub fn add_jobs(page: &mut Page, analysis: &Analysis, place: u32) {
     let Some(pool) = analysis.pool() else { return };
-    let sum = |of: fn(&JobRow) -> f64| pool.jobs.iter().map(of).sum::<f64>();
-    if pool.mean_wait >= NOTABLE_WAIT {
-        let weight = |it: &JobRow| it.sums.held;
-        let mut fillers: Vec<_> = pool.jobs.iter().filter(|it| weight(it) >= sum(weight) / 4.0).collect();
-        fillers.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let name = |text: &str| page.name(&shortened(text, 60));
-        let words = |it: &&JobRow| it.name.map_or(name(it.kind), |by| format!("{} from {}", name(it.kind), name(by)));
-        let fillers = fillers.iter().map(words).collect::<Vec<_>>().join(" and ");
-        let cause = if fillers.is_empty() { String::new() } else { format!(" It is filled by {fillers}.") };
-        let [mean, longest] = [pool.mean_wait, pool.longest_wait].map(time);
-        let line = format!(
-            "The thread pool is full: a job waits {mean} for a thread, and up to {longest}.{cause} UV_THREADPOOL_SIZE sets its size."
-        );
-        page.add(place, 0.25, "", [line], "");
-    } else if sum(|it| it.sums.time) < NOTABLE_JOBS {
+    if pool.mean_wait < NOTABLE_WAIT && pool.jobs.iter().map(|it| it.sums.time).sum::<f64>() < NOTABLE_JOBS {
         return;
     }
     let cells = |it: &JobRow| {

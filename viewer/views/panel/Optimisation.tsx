@@ -1,5 +1,5 @@
 import type { Report } from '../../state/report';
-import { formatCount, formatShare, formatUnits } from '../format';
+import { formatCount, formatShare, formatUnits, labelOf } from '../format';
 
 const TIERS = { interpreted: 'Interpreted', baseline: 'Baseline', maglev: 'Maglev', turbofan: 'TurboFan' };
 
@@ -7,7 +7,7 @@ const TIERS = { interpreted: 'Interpreted', baseline: 'Baseline', maglev: 'Magle
 export function Optimisation({ report, id }: { report: Report; id: number }) {
   const { header } = report;
   const tiers = header.tiers[id] ?? [];
-  const deopts = header.deopts.filter(({ fn }) => fn === id);
+  const deopts = header.deopts.filter(({ under }) => under === id);
   const whole = tiers.reduce((sum, { self }) => sum + self, 0);
   const note = (text: string) => (report.isNarrowed.value ? <mark>of the whole profile</mark> : <small>{text}</small>);
   return (
@@ -30,10 +30,11 @@ export function Optimisation({ report, id }: { report: Report; id: number }) {
         <section aria-label="Deoptimisations">
           <h3>Deoptimisations {note(formatCount(deopts.reduce((sum, { count }) => sum + count, 0)))}</h3>
           <ul class="optimisation">
-            {deopts.map(({ line, column, reason, count }) => (
-              <li key={`${line} ${column} ${reason}`}>
+            {deopts.map(({ fn, line, column, reason, count }) => (
+              <li key={`${fn} ${line} ${column} ${reason}`}>
                 <span>
                   {reason} {line !== null && <small>line {column === null ? line : `${line}:${column}`}</small>}
+                  {fn !== id && <small> in {labelOf(header, fn)}, inlined</small>}
                 </span>
                 <b>×{formatCount(count)}</b>
               </li>

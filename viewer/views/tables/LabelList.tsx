@@ -1,6 +1,7 @@
 import { useComputed } from '@preact/signals';
 import type { LabelKey } from '../../payload/types';
 import { type LabelRow, labelRows, toggleLabel } from '../../state/labels';
+import { hottestTitle } from '../../state/names';
 import type { Report } from '../../state/report';
 import { formatCount, formatTicks, labelOf } from '../format';
 import { labelSwatch } from '../palette';
@@ -51,7 +52,7 @@ function columnsOf(report: Report, of: LabelKey): Column<LabelRow>[] {
       sortValue: ({ name }) => name,
     },
     {
-      label: 'Hottest function',
+      label: hottestTitle(header),
       kind: 'location',
       cell: (row) => <Name text={hottestOf(row)} />,
       sortValue: hottestOf,

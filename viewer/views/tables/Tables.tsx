@@ -5,10 +5,12 @@ import { createTree } from '../../state/trees';
 import { onSecondClick } from '../clicks';
 import { amountColumn, changeColumns, functionColumns, groupColumns, groupLabel, timeColumns } from './columns';
 import { Grid } from './Grid';
+import { GrowthList } from './GrowthList';
 import { recordedTabs } from './recorded';
 import { TestList } from './TestList';
 
 const TABS = [
+  { name: 'growth', label: 'Growth', hint: 'Self since the baseline, over all the tests that both ran' },
   { name: 'tests', label: 'Tests', hint: 'Choose a test to see its flame graph and functions' },
   { name: 'changes', label: 'Changes', hint: 'Self per run, over the whole of each run' },
   { name: 'functions', label: 'Functions', hint: 'Self is in its own code; total adds its callees' },
@@ -30,11 +32,17 @@ function scopeOf(report: Report) {
 }
 
 export function Tables({ report }: { report: Report }) {
-  const { comparison, tests } = report.header;
+  const { comparison, tests, growth } = report.header;
   const trees = useMemo(() => ({ down: createTree(report, 'top-down'), up: createTree(report, 'bottom-up') }), []);
   const recorded = recordedTabs(report);
   const { hasStacks } = report;
-  const needs: Record<string, unknown> = { tests, changes: comparison, 'top-down': hasStacks, 'bottom-up': hasStacks };
+  const needs: Record<string, unknown> = {
+    growth: growth?.length,
+    tests,
+    changes: comparison,
+    'top-down': hasStacks,
+    'bottom-up': hasStacks,
+  };
   const tabs = [...TABS.filter(({ name }) => !(name in needs) || needs[name]), ...recorded];
   const scope = scopeOf(report);
   const tab = tabs.find(({ name }) => name === (scope?.tab ?? report.tab.value)) ?? tabs[0];
@@ -59,6 +67,7 @@ export function Tables({ report }: { report: Report }) {
     if (own) return own.table;
     const shared = { report, label: tab.label };
     const key = scope ? report.tab.value : tab.name;
+    if (growth && tab.name === 'growth') return <GrowthList report={report} functions={growth} />;
     if (tests && tab.name === 'tests') return <TestList report={report} tests={tests} />;
     if (comparison && tab.name === 'changes') {
       const columns = changeColumns(report, comparison);

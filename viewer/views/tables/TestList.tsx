@@ -1,5 +1,6 @@
 import { batch } from '@preact/signals';
 import type { Header, Test } from '../../payload/types';
+import { hottestTitle } from '../../state/names';
 import type { Report } from '../../state/report';
 import { isNamed, type TestRow, testRows } from '../../state/tests';
 import { formatUnits, labelOf } from '../format';
@@ -9,7 +10,7 @@ import { type Column, Grid } from './Grid';
 function noteOf(header: Header, test: Test): string {
   const notes = [
     test.status !== 'passed' && test.status,
-    test.overBudget && `over ${formatUnits(header, test.budget ?? 0)}`,
+    ...test.budgetsPassed.map((budget) => `over ${budget}`),
     test.grewFrom !== null && `was ${formatUnits(header, test.grewFrom)}`,
     test.overlapping && 'overlaps',
     test.varies && 'may vary',
@@ -51,7 +52,7 @@ function columnsOf(header: Header): Column<TestRow>[] {
       largestFirst: true,
     },
     {
-      label: 'Hottest function',
+      label: hottestTitle(header),
       kind: 'location',
       cell: (test) => <Name text={hottestOf(test)} />,
       sortValue: hottestOf,

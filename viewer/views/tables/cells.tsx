@@ -1,7 +1,7 @@
 // Pieces that the tables and the function's panel both show.
 import { useMemo } from 'preact/hooks';
 import type { Change, Header } from '../../payload/types';
-import { isNative } from '../../state/names';
+import { deoptReasonOf, isNative } from '../../state/names';
 import type { Report } from '../../state/report';
 import { type Others, piecesOf, positionIn } from '../cut';
 import { baseStart, formatShare, formatTicks, labelOf } from '../format';
@@ -59,7 +59,7 @@ export function FunctionName({ header, id, among }: { header: Header; id: number
   const label = labelOf(header, id);
   // Callbacks are named after calls, which often start alike.
   const callbacks = useMemo(() => (header.aliases[id] ? Object.values(header.aliases) : undefined), [id]);
-  const deoptReason = header.functions.deoptReason[id];
+  const deoptReason = deoptReasonOf(header, id);
   return (
     <>
       <i class="swatch" style={{ background: functionSwatch(header, id) }} />

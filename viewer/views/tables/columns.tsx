@@ -1,8 +1,9 @@
 import type { Comparison } from '../../payload/types';
+import { hottestTitle } from '../../state/names';
 import type { Report } from '../../state/report';
 import type { ChangeRow, Grouping, GroupRow, TimedRow } from '../../state/tables';
 import { formatInterval, formatSigned, hasIntervals, relativeChange } from '../changes';
-import { formatCount, formatUnits, labelOf, locationOf, placeOf } from '../format';
+import { formatCount, formatUnits, labelOf, locationOf, nameOf, placeOf } from '../format';
 import { functionSwatch } from '../palette';
 import { Amount, FunctionName, IntervalBar, Name, Path } from './cells';
 import type { Column } from './Grid';
@@ -73,7 +74,7 @@ export function groupColumns(report: Report, by: Grouping): Column<GroupRow>[] {
       largestFirst: true,
     },
     {
-      label: 'Hottest function',
+      label: hottestTitle(header),
       kind: 'location',
       cell: ({ hottest }) => <Name text={labelOf(header, hottest)} />,
       sortValue: ({ hottest }) => labelOf(header, hottest),
@@ -85,6 +86,7 @@ const VERDICT_ORDER = ['regression', 'improvement', 'inconclusive', 'unchanged']
 
 export function changeColumns({ header }: Report, { functions }: Comparison): Column<ChangeRow>[] {
   const reach = functions.reduce((most, { low, high }) => Math.max(most, -low, high), 0);
+  const nameOfChange = ({ fn, name }: ChangeRow) => (fn > 0 ? nameOf(header, fn) : name);
   const mean = (label: string, field: 'base' | 'head'): Column<ChangeRow> => ({
     label,
     kind: 'number',
@@ -105,11 +107,11 @@ export function changeColumns({ header }: Report, { functions }: Comparison): Co
       cell: (row) => (
         <>
           <i class="swatch" style={{ background: row.fn < 0 ? 'var(--line)' : functionSwatch(header, row.fn) }} />
-          <Name text={row.name} />
+          <Name text={nameOfChange(row)} />
           <Path text={placeOf(header, row.file, row.line)} title={row.file ?? undefined} />
         </>
       ),
-      sortValue: ({ name }) => name,
+      sortValue: nameOfChange,
     },
     mean('Base', 'base'),
     mean('Head', 'head'),

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { labelTab } from '../../state/labels';
 import type { Report } from '../../state/report';
 import { formatUnits } from '../format';
-import { ImportTree } from './ImportTree';
+import { ImportedPackages, ImportTree } from './ImportTree';
 import { LabelList, titleOfKey } from './LabelList';
 import { LatencyList } from './LatencyList';
 import { MemoryList } from './MemoryList';
@@ -41,10 +41,17 @@ export function recordedTabs(report: Report): RecordedTab[] {
   if (imports.length > 0) {
     const table = <ImportTree report={report} modules={imports} />;
     tabs.push({ name: 'imports', label: 'Imports', hint: 'Shares of all loading, over the whole profile', table });
+    const packages = <ImportedPackages report={report} modules={imports} />;
+    tabs.push({ name: 'imported', label: 'Loading', hint: 'Choose a package to see its modules', table: packages });
   }
   if (stalls.length > 0) {
     const table = <StallList report={report} causes={stalls} />;
-    tabs.push({ name: 'stalls', label: 'Stalls', hint: 'Of the whole profile. Choose one to see its longest', table });
+    tabs.push({
+      name: 'stalls',
+      label: 'Stalls',
+      hint: 'Of the whole profile. Choose a cause, or open it for each stall',
+      table,
+    });
   }
   return tabs;
 }
