@@ -60,7 +60,7 @@ function actionsOn(page, { below, pick }, size) {
     const point = await pointIn(page, selector, across, down);
     if (point) await page.mouse.click(...point);
     // Leaving ends the wait for a second click.
-    await page.mouse.move(0, 0);
+    await page.mouse.move(3, 3, { steps: 2 });
     return `click ${selector} at ${point}`;
   }
   const follow = async (change) => {
@@ -73,7 +73,7 @@ function actionsOn(page, { below, pick }, size) {
     return `follow ${JSON.stringify(change)}`;
   };
   const view = () => press(pick(['1', '2', '3']));
-  const select = () => pick([() => click('.stage canvas', fraction(), 0.2), () => click('.tables .scroller', 0.5)])();
+  const select = () => pick([() => click('.stage > canvas', fraction(), 0.2), () => click('.tables .scroller', 0.5)])();
   return [
     view,
     view,
