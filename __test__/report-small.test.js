@@ -176,3 +176,27 @@ pageTest('a position is shown whole or not at all', farDown, async (page) => {
   }
   assert.ok(whole >= 10);
 });
+
+function blocked() {
+  const data = recording([
+    [['(idle)'], 900],
+    [['(anonymous)'], 100],
+    [['(idle)'], 10],
+  ]);
+  data.nodes[2].callFrame.url = 'file:///shop/main.js';
+  return analyze(data);
+}
+pageTest("the graph's boxes and the tasks' bars show no part of a position", blocked, async (page) => {
+  assert.match(await page.locator('.tasks a span').textContent(), /main\.js$/);
+  await page.evaluate(() => {
+    globalThis.drawn = new Set();
+    CanvasRenderingContext2D.prototype.fillText = (text) => drawn.add(text);
+  });
+  for (let width = 1300; width < 1900; width += 100) {
+    await page.setViewportSize({ width, height: 650 });
+    await nextFrame(page);
+  }
+  const labels = await page.evaluate(() => [...drawn].filter((text) => text.startsWith('(anon')));
+  assert.ok(labels.includes('(anonymous) main.js…'), labels.join());
+  for (const label of labels) assert.doesNotMatch(label, /:.*…/);
+});

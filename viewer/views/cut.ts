@@ -19,7 +19,7 @@ const START = 3;
 export const positionIn = (text: string): string => /(:\d+){1,2}$/.exec(text)?.[0] ?? '';
 
 /** The start of a text, up to `length` but never into its position. */
-export const startOf = (text: string, length: number): string =>
+export const startOf = (text: string, length = Infinity): string =>
   text.slice(0, Math.min(length, text.length - positionIn(text).length));
 
 /** Where the text first differs from each of the others, latest first. */

@@ -4,6 +4,7 @@ import { linkTo } from '../../state/address';
 import { hasLabel } from '../../state/labels';
 import { threadNames } from '../../state/names';
 import type { Report } from '../../state/report';
+import { startOf } from '../cut';
 import { formatTicks, labelOf } from '../format';
 import { kindOfTask, placeOn, spanOfTask } from './spans';
 
@@ -50,7 +51,7 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
               tabIndex={-1}
               style={{ ...placeOn(axis, range), top: `${row * ROW_HEIGHT}px` }}
             >
-              <b>{length}</b> <span>{what}</span>
+              <b>{length}</b> <span>{startOf(what)}</span>
             </a>
           );
         })}
