@@ -123,11 +123,16 @@ pageTest('a start-up leads to its packages, and they to their modules', started,
   assert.match((await cards(page))[0], /yaml Of the whole: 80\.00ms/);
 });
 
-const stalls = () => merge([stalled('render', 60), stalled('load', 100, true), stalled('render', 90)]);
+const stalls = () =>
+  merge([
+    stalled('render', 60, false, new Date(2026, 4, 1, 14, 3, 59).getTime()),
+    stalled('load', 100, true),
+    stalled('render', 90),
+  ]);
 pageTest('a cause opens to each of its stalls, and names their lanes', stalls, async (page) => {
   await choose(page, 'The loop stalls most in render');
   await page.getByRole('row', { name: 'main › render' }).locator('.twisty').click();
-  await page.getByRole('row', { name: 'main #0 render' }).click();
+  await page.getByRole('row', { name: 'main #0 render 14:03:59' }).click();
   assert.equal(await hashOf(page).then((hash) => /thread=\d&range=[\d,]+/.exec(hash)[0]), 'thread=0&range=10,70');
   assert.match((await tableTexts(page)).at(-1), /^≥ 100\.00ms 1 ≥ 100\.00ms main › load/);
 });

@@ -39,6 +39,8 @@ describe('watch', { concurrency: 2 }, () => {
     const named = told.filter(({ path }) => byName(analyzeFile(path), 'total').rebuild > 0);
     assert.deepEqual([named.length, named[0].duration >= 350, named[0].entry.category], [2, true, 'app']);
     assert.ok(byName(analyzeFile(run.path('cpuprof-stalls')), 'total').first > 0);
+    const age = Date.now() - JSON.parse(require('node:fs').readFileSync(told[0].path, 'utf8')).x_cpuprof.stalledAt;
+    assert.ok(age > told[0].duration && age < 120_000, `the stall began ${age} ms ago`);
     const { stdout } = await cpuprof(run.path('.'), ['cpuprof-stalls']);
     assert.match(stdout, /Stalls by cause\n.*\n +2 .* rebuild.*\n +1 .* reindex/);
   });

@@ -45,12 +45,15 @@ function started() {
 }
 
 /** A file of `watch`. */
-function stalled(name, ms, isUnfinished = false) {
+function stalled(name, ms, isUnfinished = false, stalledAt = undefined) {
   const runs = [
     [['(idle)'], 10],
     [['main', name], ms],
   ];
-  return stored(runs, { spans: [[isUnfinished ? '(unfinished stall)' : '(stall)', 10_000, (10 + ms) * 1000]] });
+  return stored(runs, {
+    stalledAt,
+    spans: [[isUnfinished ? '(unfinished stall)' : '(stall)', 10_000, (10 + ms) * 1000]],
+  });
 }
 
 function tiered() {

@@ -15,6 +15,8 @@ pub struct OneStall {
     pub start: f64,
     pub duration: f64,
     pub unfinished: bool,
+    /// In milliseconds since 1970. Files of earlier releases do not say.
+    pub date: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -68,7 +70,13 @@ impl Analysis {
                 cause.count += 1;
                 cause.unfinished += usize::from(span.name == RUNNING);
                 let (start, duration) = (task.start, task.duration);
-                cause.each.push(OneStall { thread: index, start, duration, unfinished: span.name == RUNNING });
+                cause.each.push(OneStall {
+                    thread: index,
+                    start,
+                    duration,
+                    unfinished: span.name == RUNNING,
+                    date: thread.stalled_at,
+                });
                 cause.total += task.duration;
                 if task.duration > cause.longest {
                     (cause.longest, cause.thread) = (task.duration, index);

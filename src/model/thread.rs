@@ -78,6 +78,8 @@ pub struct Thread {
     pub scripts: Arc<Scripts>,
     /// The program had been running before V8's profiler was.
     pub started_late: bool,
+    /// In a file of `watch`: when its stall began, in milliseconds since 1970.
+    pub stalled_at: Option<f64>,
     /// When the file that it was read from was written.
     pub written: Option<SystemTime>,
 }
@@ -102,6 +104,7 @@ impl Thread {
             warnings: Warnings::default(),
             scripts: Arc::default(),
             started_late: false,
+            stalled_at: None,
             written: None,
         }
     }

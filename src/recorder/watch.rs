@@ -141,7 +141,10 @@ impl Watcher {
         let as_recorded = Options { gc: GcPlacement::Root, repair_program: false, ..Options::default() };
         let profile = recording.finish(&[], &Default::default())?.load(&as_recorded)?;
         let search = StallSearch { threshold: self.threshold, since: self.since, lead: LEAD, is_running };
-        for stall in cut_out_stalls(&profile, &search)? {
+        for mut stall in cut_out_stalls(&profile, &search)? {
+            let today = std::time::UNIX_EPOCH.elapsed().ok();
+            stall.profile.threads[0].stalled_at =
+                today.map(|it| (it.as_millis() as f64 - (now() - stall.start) / 1000.0).round());
             let same = self.unfinished.take().filter(|(_, end)| stall.start < *end);
             let path = same.map_or_else(|| self.files.new_path(), |(path, _)| path);
             if stall.is_running {

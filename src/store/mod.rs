@@ -74,6 +74,9 @@ pub struct Stored {
     /// The program had been running before V8's profiler was.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub started_late: bool,
+    /// In milliseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stalled_at: Option<f64>,
     /// What the thread allocated meanwhile: a whole `.heapprofile` for each metric.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heaps: Vec<Box<RawValue>>,

@@ -188,7 +188,7 @@ export interface StallCause {
   unfinished: number;
   total: number;
   longest: number;
-  each: { thread: number; start: number; duration: number; unfinished: boolean }[];
+  each: { thread: number; start: number; duration: number; unfinished: boolean; date: number | null }[];
   /** From the outside in. */
   path: number[];
 }

@@ -62,10 +62,12 @@ export function threadNames(header: Header): string[] {
       !name ? `Thread ${index}` : counts.get(name) === 1 ? name : `${name} #${index}`,
     );
     // Each file of `watch` is a thread, which its stall tells from the others.
-    const causes = new Map(header.stalls?.flatMap(({ each, path }) => each.map(({ thread }) => [thread, path.at(-1)])));
-    names = names.map((name, index) =>
-      causes.has(index) ? `${name} ${nameOf(header, causes.get(index) ?? 0)}` : name,
-    );
+    for (const { each, path } of header.stalls ?? []) {
+      for (const { thread, date } of each) {
+        const time = date === null ? '' : ` ${new Date(date).toTimeString().slice(0, 8)}`;
+        names[thread] = `${header.threads[thread].name} #${thread} ${nameOf(header, path.at(-1) ?? 0)}${time}`;
+      }
+    }
     knownNames.set(header, names);
   }
   return names;

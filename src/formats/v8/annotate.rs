@@ -42,7 +42,7 @@ pub fn annotate(mut profile: Profile, members: Members, clock: f64, options: &Op
     for (url, text) in stored.sources.into_iter().flatten() {
         Arc::make_mut(&mut profile.sources).embedded.insert(file_of_url(&url).into(), Some(text.into()));
     }
-    thread.started_late = stored.started_late;
+    (thread.started_late, thread.stalled_at) = (stored.started_late, stored.stalled_at);
     let hides_carriers = is_as_recorded && stored.labels.is_some();
     let without_carriers = |it| if hides_carriers { without_label_carriers(it) } else { Ok(it) };
     if let Some(labels) = stored.labels {

@@ -92,6 +92,7 @@ pub(super) fn stored_of(profile: &Profile, thread: &Thread) -> Result<Stored> {
         idle_functions: idle_functions(&profile.functions, sampled.into_iter()).map(String::from).collect(),
         metric: stored_metric(profile),
         imports: thread.imports.to_vec(),
+        stalled_at: thread.stalled_at,
         usage: thread.usage.iter().map(|it| it.shifted(-samples.time(kept.start))).collect(),
         scripts: Scripts::clone(&thread.scripts),
         ..Stored::default()
