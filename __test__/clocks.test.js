@@ -174,3 +174,14 @@ test('the report switches to CPU', { skip: skipWithoutBrowser }, async () => {
     assert.deepEqual(problems, []);
   }
 });
+
+test('every thread knows its wait for a core, also if a tick came as it started', {
+  skip: !require('node:fs').existsSync('/proc/thread-self/schedstat'),
+}, async () => {
+  const { Worker } = require('node:worker_threads');
+  const program = `const { measure } = require(${JSON.stringify(require.resolve('..'))});
+    const { starved } = measure(() => { for (const end = Date.now() + 30; Date.now() < end; ); }, { interval: 0.05 }).summary();
+    require('node:worker_threads').parentPort.postMessage(starved);`;
+  const told = () => new Promise((resolve) => new Worker(program, { eval: true }).once('message', resolve));
+  assert.ok((await Promise.all(Array.from({ length: 12 }, told))).every((starved) => starved !== null));
+});

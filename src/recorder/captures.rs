@@ -181,6 +181,7 @@ impl Recorder {
         #[cfg(unix)]
         {
             self.blocking_flag = self.event_loop.block_ticks();
+            _thread.clocks.open();
             // SAFETY: `finish` undoes this, at the latest in the cleanup hook, while the thread still holds its clocks.
             unsafe { super::ticks::follow(Some(&_thread.clocks)) };
         }

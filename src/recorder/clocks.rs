@@ -82,9 +82,14 @@ impl Clocks {
         }
     }
 
+    /// On the clocks' own thread, before its first tick: one reading without the wait for a core makes all of it unknown.
+    #[cfg(unix)]
+    pub fn open(&self) {
+        self.schedstat.get_or_init(|| File::open("/proc/thread-self/schedstat").ok());
+    }
+
     /// For the start and the end of a segment, on the clocks' own thread.
     pub fn note_edge(&self) {
-        self.schedstat.get_or_init(|| File::open("/proc/thread-self/schedstat").ok());
         self.drain();
         lock(&self.drained).push(self.reading());
     }
