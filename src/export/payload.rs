@@ -2,6 +2,15 @@
 //!
 //! It is gzip of: the header's length, the header as JSON, the tree, each thread's samples, their labels, and their clocks.
 //! It carries samples and not the flame graph's boxes, because there can be a box for every frame of every sample.
+//!
+//! Integers are unsigned LEB128. The header is `Header` in `viewer/payload/types.ts`.
+//! - The tree has, for each node after the root in preorder, the steps up from the previous node to its parent, then its
+//!   rank among the callees seen so far under the parent's function. A new callee has the next rank, then its function.
+//! - A thread has each sample's node as a zigzag difference from the one before; each duration in ticks, the first
+//!   `wholeDurations` as integers and the rest as little-endian doubles; then, if `repeats`, how many each stands for.
+//! - A thread's labels are the number of runs of samples, then the length and the label set of each.
+//!
+//! A report of several metrics holds a whole payload for each.
 
 use super::listings::listings;
 use super::text::{budgets_passed, hottest_among, profile_findings, ranked_findings, suite_findings};
