@@ -1,4 +1,7 @@
 //! The traces of the JS Self-Profiling API: what a page gets from `await profiler.stop()`.
+//!
+//! A sample lasts until the next, and the last one lasts the mean. The API shows only the page's own scripts, so a
+//! sample without a stack or a marker is idle.
 
 use super::builder::{Builder, Stack};
 use super::detect::not_a_profile;

@@ -1,4 +1,7 @@
 //! Finds the threads of a folder that are one recording in several forms, such as a profile, its gzip and an export.
+//!
+//! Threads are one recording if their samples agree, and their metric, start, pid and tid do too where both have them.
+//! Mere counts can come out the same in two runs, so files with neither a timeline nor a clock must also share a name.
 
 use crate::error::Result;
 use crate::memory::filled;

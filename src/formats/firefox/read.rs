@@ -1,4 +1,8 @@
 //! Reads the samples of every thread of every process.
+//!
+//! A sample weighs its `weight`, or 1, times `meta.interval`. Weights in `tracing-ms` or `bytes` are taken as they are.
+//! `threadCPUDelta` is the metric `cpu`, unless it counts cycles. A native function is idle if most of its self time is
+//! in the category Idle, or in samples that used no CPU.
 
 use super::frames::{Frames, missing};
 use super::tables::{Column, Process, Table, Thread};

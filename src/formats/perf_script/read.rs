@@ -1,4 +1,7 @@
 //! Reads the samples of one event, a line at a time.
+//!
+//! A sample weighs its period. The first of `cpu-clock` and `task-clock` is the metric `time`. Any other event is a
+//! count without a timeline, and so is a clock that was printed without its period.
 
 use super::lines::{Heading, after_address, split_frame};
 use crate::error::{Error, Result};

@@ -1,4 +1,7 @@
 //! The habits of the profilers for Node: `@datadog/pprof`, and the agents that share its code.
+//!
+//! They give no `start_line`, so each location is a function, and namesakes stay apart unless recorded with
+//! `lineNumbers`.
 
 use super::fields::Tables;
 use super::messages::Sample;

@@ -1,4 +1,7 @@
 //! Begin, end and complete events as a profile. Each stretch of time goes to the event that is innermost in it.
+//!
+//! An end closes the innermost open event of its name, or else the innermost of all. An event that never ends lasts
+//! until the end of its thread, and an end without a begin is left out.
 
 use super::by_thread::ByThread;
 use super::events::{Event, ThreadNames, time_of};

@@ -1,4 +1,7 @@
 //! The sampling profiles of Hermes: a trace whose `samples` name entries of its `stackFrames`.
+//!
+//! A sample lasts until the next of its thread, and the last one lasts the mean. A release build records no files: its
+//! frames are on line 1, and their column is the function's address in the bytecode plus 1.
 
 use super::by_thread::ByThread;
 use super::events::{ThreadNames, time_of};

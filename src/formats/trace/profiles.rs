@@ -1,4 +1,8 @@
 //! Puts the events of each of V8's profiles together again.
+//!
+//! As in DevTools, a profile starts at the `ts` of its `Profile` event, which is on the clock of the marks. Its own
+//! `startTime` may be on another. Only that event says which thread the chunks are of, so chunks without one are left
+//! out, unless the trace has no other samples.
 
 use super::enhanced::Embedded;
 use super::events::{Event, ThreadKey, ThreadNames};

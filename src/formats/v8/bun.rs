@@ -1,4 +1,7 @@
 //! Bun writes V8's format from JavaScriptCore's sampler, which differs from V8's in ways that change the figures.
+//!
+//! The interval is the median gap between samples. In a program that mostly waits, that is a wait. So if the shortest
+//! tenth of the gaps are all under a tenth of the median, their median is the interval.
 
 use super::frames::Frames;
 use super::raw::RawProfile;
