@@ -624,7 +624,7 @@ export interface Report {
 
 /** A finished capture. Each writer gives the absolute path of its file. */
 export interface Recording {
-  /** Made on first access. Editing it changes neither `profile` nor what is written. */
+  /** Made on first access. Edits reach the `.cpuprofile` and JSONXL files, but not `profile` or the report. */
   readonly data: SampledProfile & Required<Pick<RawProfile, 'x_marks'>>;
   /** Analysed on first access. */
   readonly profile: Profile;
@@ -745,7 +745,7 @@ export interface ReporterOptions extends ReportOptions, Pick<CaptureOptions, 'in
   allocationBudget?: number;
   /** An earlier `results.json`, or a folder with those of its shards. */
   baseline?: Path;
-  /** With 2, a test fails the run if its CPU time is twice its baseline's or more, and beyond the suite's noise. */
+  /** With 2, the run fails if the suite or a test costs twice as much as in the baseline or more, beyond the noise. */
   maxGrowth?: number;
   /** Count calls and blocks in place of time. `baseline` and `maxGrowth` then judge those, and all times are 0. */
   steps?: boolean;
