@@ -2,7 +2,7 @@
 //!
 //! Each module uses only those before it: `host`, `model`, `store`, `symbols`, `sources`, `source_maps`, `transform`,
 //! `formats`, `load`, `recording`, `analysis`, `suite`, `steps`, `export`, `edge`, `recorder`, `binding`. Only the last three touch
-//! files and clocks, and only the last two know Node.
+//! files and clocks, and only the last two know Node. In WebAssembly, `web` takes the place of those three.
 
 // Most of the engine is reached only through the binding, so only a build with it can tell what is unused.
 #![cfg_attr(any(test, not(feature = "binding")), allow(dead_code, unused_imports))]
@@ -10,6 +10,7 @@
 mod analysis;
 #[cfg(all(feature = "binding", not(test)))]
 mod binding;
+#[cfg(not(target_family = "wasm"))]
 mod edge;
 mod error;
 mod export;
@@ -24,9 +25,11 @@ mod model;
 mod parallel;
 #[cfg(all(feature = "binding", not(test)))]
 mod recorder;
+#[cfg(not(target_family = "wasm"))]
 mod recording;
 mod source_maps;
 mod sources;
+#[cfg(not(target_family = "wasm"))]
 mod steps;
 mod store;
 mod suite;
@@ -36,6 +39,8 @@ mod testing;
 mod transform;
 mod varint;
 mod vectors;
+#[cfg(target_family = "wasm")]
+mod web;
 
 /// What the fuzz targets call.
 #[cfg(fuzzing)]

@@ -22,6 +22,7 @@ const { note } = require('./terminal.js');
 const COMMANDS = {
   '': () => require('./commands/summary.js'),
   report: () => require('./commands/report.js'),
+  viewer: () => require('./commands/viewer.js'),
   run: () => require('./commands/run.js'),
   attach: () => require('./commands/attach.js'),
   compare: () => require('./commands/compare.js'),

@@ -33,9 +33,7 @@ async function otherMetrics(profile, options, reload) {
   for (const metric of options.from || options.to || options.label ? [] : profile.metrics) {
     try {
       if (metric === profile.metric || (metric === 'cpu' && [profile, ...others].some(givesCpu))) continue;
-      const other = await reload({ ...options, metric });
-      // In a pprof, time and CPU can be two names of one sample type.
-      if (metric !== 'cpu' || other.summary({ top: 0 }).total !== profile.summary({ top: 0 }).total) others.push(other);
+      others.push(await reload({ ...options, metric }));
     } catch (error) {
       note(printable(`the report leaves out the metric ${metric}: ${messageOf(error)}`));
     }

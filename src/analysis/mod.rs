@@ -34,6 +34,8 @@ mod usage;
 mod waits;
 
 pub use calls::{CallEvent, CallWalker, FlameChart};
+#[cfg(target_family = "wasm")]
+pub use compare::Design;
 pub use compare::{Change, Comparison, LOOKS, Verdict};
 pub use imports::{ImportTree, ImportedPackage};
 pub use label_values::LabelValue;

@@ -1,9 +1,11 @@
 //! This machine's file system, as the core sees it.
 
 use crate::error::Result;
-use crate::formats::{Limits, OpenFile, read_all};
+use crate::formats::{Limits, OpenFile, Options, Source, read_all};
 use crate::host::{Host, Kind, Metadata, Root};
+use crate::load::{self, Files};
 use crate::memory::with_room;
+use crate::model::Profile;
 use serde::{Deserialize, Deserializer};
 use std::fs::{self, File, FileType};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -21,6 +23,23 @@ pub fn root_on_disk(path: impl Into<PathBuf>) -> Root {
 impl<'de> Deserialize<'de> for Root {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         PathBuf::deserialize(deserializer).map(root_on_disk)
+    }
+}
+
+pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
+    load::load_files(&Disk, paths, options)
+}
+
+impl Files for Disk {
+    fn open(&self, path: &Path, limits: &Limits, read: &dyn Fn(Source) -> Result<Profile>) -> Result<Profile> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return read(Source::Bytes(&read_all(&file, 0, limits)?));
+        }
+        let mut profile = read(Source::File(&file, metadata.len()))?;
+        profile.threads.iter_mut().for_each(|thread| thread.written = metadata.modified().ok());
+        Ok(profile)
     }
 }
 

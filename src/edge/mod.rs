@@ -2,12 +2,10 @@
 
 mod clock;
 mod disk;
-mod files;
 mod output;
 mod stdin;
 
 pub use clock::thread_cpu_time;
-pub use disk::root_on_disk;
-pub use files::load_files;
+pub use disk::{load_files, root_on_disk};
 pub use output::{Browsers, read_viewer, write_file};
 pub use stdin::load_stdin;

@@ -1,7 +1,7 @@
 //! The report as one HTML file.
 
 use super::payload::{ReportOptions, cpu_payload, report_payload};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Timings};
 use crate::error::{Error, Result};
 use crate::memory::Output;
 use crate::model::Metric;
@@ -35,7 +35,10 @@ pub fn page_of_metrics(viewer: &Viewer, metrics: &[&Analysis], options: &ReportO
     let first = &metrics.first().ok_or_else(|| Error::invalid_argument("a report needs a profile"))?.profile;
     let gives_cpu = |it: &Analysis| it.profile.metric.name == Metric::TIME && it.profile.has_clocks();
     let (is_cpu_given, mut payloads) = (metrics.iter().any(|it| gives_cpu(it)), Vec::new());
-    for analysis in metrics.iter().filter(|it| !is_cpu_given || it.profile.metric.name != Metric::CPU) {
+    // In a pprof, time and CPU can be two names of one sample type.
+    let total = |it: &Analysis| it.timings().ok().map(Timings::total);
+    let repeats = |it: &Analysis| is_cpu_given || (first.metric.name != Metric::CPU && total(it) == total(metrics[0]));
+    for analysis in metrics.iter().filter(|it| it.profile.metric.name != Metric::CPU || !repeats(it)) {
         let named = format!(r#" data-metric="{}""#, escaped(&analysis.profile.metric.name));
         payloads.push((named, report_payload(analysis, options)?));
         if gives_cpu(analysis) {

@@ -22,6 +22,7 @@ pub struct Options {
     pub repair_program: bool,
     pub max_sample_duration: Option<f64>,
     /// A file that a profile names is read only if it lies in this folder.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub root: Option<Root>,
     pub source_maps: SourceMaps,
     pub limits: Limits,

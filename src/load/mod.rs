@@ -1,12 +1,16 @@
 //! Loading: bytes or packed objects go in, and a profile with every load option applied comes out.
 
 mod duplicates;
+mod files;
 mod hidden_loops;
 mod metrics;
 #[cfg(all(test, unix))]
 mod tests;
 
 pub use duplicates::without_duplicates;
+#[cfg(target_family = "wasm")]
+pub use files::runs_in;
+pub use files::{Files, load_files};
 pub use metrics::of_one_metric;
 
 use crate::error::Result;

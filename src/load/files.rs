@@ -1,21 +1,32 @@
 //! Reads profiles from files and folders, and lays their threads side by side.
 
+use super::{finish, of_one_metric, without_duplicates};
 use crate::error::{Code, Error, Result};
-use crate::formats::{Options, Source, read, read_all, side_by_side};
-use crate::load::{finish, of_one_metric, without_duplicates};
+use crate::formats::{Limits, Options, Source, read, side_by_side};
+use crate::host::{Host, Kind};
 use crate::model::{Profile, Unit};
 use crate::transform::as_runs;
 use rayon::prelude::*;
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
-    let profiles =
-        in_parallel(paths, |path| if path.is_dir() { read_folder(path, options) } else { read_file(path, options) });
+/// A host whose files can be read as profiles.
+pub trait Files: Host {
+    /// `limits` bounds what is read of a pipe, which has no size.
+    fn open(&self, path: &Path, limits: &Limits, read: &dyn Fn(Source) -> Result<Profile>) -> Result<Profile>;
+
+    fn is(&self, kind: Kind, path: &Path) -> bool {
+        self.metadata(path).is_ok_and(|found| found.kind == kind)
+    }
+}
+
+pub fn load_files(files: &dyn Files, paths: &[PathBuf], options: &Options) -> Result<Profile> {
+    let profiles = in_parallel(paths, |path| {
+        if files.is(Kind::Folder, path) { read_folder(files, path, options) } else { read_file(files, path, options) }
+    });
     let profiles = profiles.into_iter().collect::<Result<Vec<_>>>()?;
     // Every path was named, so none is left out unless the caller has chosen a metric.
     let profiles = if options.metric.is_some() { of_one_metric(profiles, options)? } else { profiles };
-    let are_runs = paths.len() > 1 && paths.iter().all(|path| is_run_folder(path));
+    let are_runs = paths.len() > 1 && paths.iter().all(|path| is_run_folder(files, path));
     let profiles = if are_runs { as_runs(&profiles)? } else { profiles };
     finish(side_by_side(&profiles, &options.limits)?, options)
 }
@@ -25,32 +36,20 @@ fn in_parallel<R: Send>(paths: &[PathBuf], read: impl Fn(&Path) -> R + Sync) -> 
     if let [path] = paths { vec![read(path)] } else { paths.par_iter().map(|path| read(path)).collect() }
 }
 
-fn read_file(path: &Path, options: &Options) -> Result<Profile> {
-    let open_and_read = || {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() {
-            let mut profile = read(Source::File(&file, metadata.len()), options)?;
-            profile.threads.iter_mut().for_each(|thread| thread.written = metadata.modified().ok());
-            Ok(profile)
-        } else {
-            read(Source::Bytes(&read_all(&file, 0, &options.limits)?), options)
-        }
-    };
-    let profile = open_and_read().map_err(|error| error.within(path.display()))?;
+fn read_file(files: &dyn Files, path: &Path, options: &Options) -> Result<Profile> {
+    let profile = files
+        .open(path, &options.limits, &|source| read(source, options))
+        .map_err(|error| error.within(path.display()))?;
     Ok(Profile { name: profile.name.or_else(|| name_of(path)), ..profile })
 }
 
 /// Reads the folder's own files, in the order of their names, and passes over those that are no profiles.
-fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
-    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>();
-    let mut paths = list().map_err(|error| error.within(folder.display()))?;
-    paths.sort_by_cached_key(|path| numbers_padded(&path.to_string_lossy()));
-    let runs: Vec<_> = paths.iter().filter(|path| is_run_folder(path)).cloned().collect();
+fn read_folder(files: &dyn Files, folder: &Path, options: &Options) -> Result<Profile> {
+    let mut paths = listed(files, folder)?;
     // A hidden file may be one that is still being written.
-    paths.retain(|path| name_of(path).is_some_and(|name| !name.starts_with('.')) && path.is_file());
+    paths.retain(|path| name_of(path).is_some_and(|name| !name.starts_with('.')) && files.is(Kind::File, path));
 
-    let profiles = in_parallel(&paths, |path| match read_file(path, options) {
+    let profiles = in_parallel(&paths, |path| match read_file(files, path, options) {
         Err(error) if is_other_file(path, &error) => None,
         result => Some(result.map(|profile| (name_of(path).unwrap_or_default(), profile))),
     });
@@ -60,8 +59,9 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
     if !profiles.iter().all(is_bare_count) {
         profiles.retain(|profile| !is_bare_count(profile));
     }
-    if profiles.is_empty() && !runs.is_empty() {
-        return read_runs(folder, &runs, options);
+    let runs = if profiles.is_empty() { runs_in(files, folder) } else { Vec::new() };
+    if !runs.is_empty() {
+        return read_runs(files, folder, &runs, options);
     }
     if profiles.is_empty() {
         let extension = folder.extension().unwrap_or_default().to_string_lossy();
@@ -84,9 +84,21 @@ fn read_folder(folder: &Path, options: &Options) -> Result<Profile> {
     Ok(Profile { name: name_of(folder), ..profile })
 }
 
+fn listed(files: &dyn Files, folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = files.entries(folder).map_err(|error| Error::from(error).within(folder.display()))?;
+    let mut paths: Vec<_> = entries.into_iter().map(|entry| entry.0).collect();
+    paths.sort_by_cached_key(|path| numbers_padded(&path.to_string_lossy()));
+    Ok(paths)
+}
+
+/// The folders that `cpuprof run` has left in this one.
+pub fn runs_in(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    listed(files, folder).into_iter().flatten().filter(|path| is_run_folder(files, path)).collect()
+}
+
 /// A folder that holds no profile of its own stands for the runs that `cpuprof run` has left in it.
-fn read_runs(folder: &Path, runs: &[PathBuf], options: &Options) -> Result<Profile> {
-    let mut runs = in_parallel(runs, |run| read_folder(run, options)).into_iter().collect::<Result<Vec<_>>>()?;
+fn read_runs(files: &dyn Files, folder: &Path, runs: &[PathBuf], options: &Options) -> Result<Profile> {
+    let mut runs = in_parallel(runs, |run| read_folder(files, run, options)).into_iter().collect::<Result<Vec<_>>>()?;
     let mut name = name_of(folder);
     if runs.len() > 1 {
         name = name.map(|name| format!("{name} (sum of {} runs)", runs.len()));
@@ -96,9 +108,11 @@ fn read_runs(folder: &Path, runs: &[PathBuf], options: &Options) -> Result<Profi
 }
 
 /// A link is not followed further down, since it could lead back up.
-fn is_run_folder(path: &Path) -> bool {
+fn is_run_folder(files: &dyn Files, path: &Path) -> bool {
     let is_run = |path: &Path| name_of(path).and_then(|name| name.strip_prefix("run-")?.parse::<u32>().ok()).is_some();
-    is_run(path) && path.is_dir() && !(path.is_symlink() && path.parent().is_some_and(is_run))
+    is_run(path)
+        && files.is(Kind::Folder, path)
+        && !(files.is_link(path) == Some(true) && path.parent().is_some_and(is_run))
 }
 
 fn is_other_file(path: &Path, error: &Error) -> bool {

@@ -1,0 +1,116 @@
+// The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
+import { chosenEntries, transferredEntries, withDistinctPaths } from './entries';
+import type { Entry, Job, News } from './messages';
+
+/** `scripts/build-web.js` defines these. */
+declare const WORKER_SOURCE: string;
+declare const VIEWER: unknown;
+
+const element = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
+const [status, progress] = [element('status'), element<HTMLProgressElement>('progress')];
+const [compare, save] = [element<HTMLButtonElement>('compare'), element<HTMLAnchorElement>('save')];
+
+const zipped = Uint8Array.from(atob(element('engine').textContent), (character) => character.charCodeAt(0));
+const unzipped = new Blob([zipped]).stream().pipeThrough(new DecompressionStream('gzip'));
+const engine = new Response(unzipped).arrayBuffer().then(WebAssembly.compile);
+
+/** The drop that is shown, and the one before it. */
+let [shown, earlier]: (Entry[] | undefined)[] = [];
+let isComparing = false;
+
+const workerUrl = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }));
+/** A job has a worker to itself, since only a worker's end gives the engine's memory back. The next is started early. */
+let [working, waiting] = [undefined as Worker | undefined, new Worker(workerUrl)];
+
+const topsOf = (entries: Entry[]) => [...new Set(entries.map(({ path }) => path.split('/')[0]))];
+const isMap = ({ path }: Entry) => path.endsWith('.map');
+
+function titleOf(entries: Entry[]): string {
+  const [first, ...more] = topsOf(entries.filter((entry) => !isMap(entry)));
+  return more.length > 0 ? `${first} and ${more.length} more` : first;
+}
+
+const quoted = (word: string) => (/^\w[\w.-]*$/.test(word) ? word : `'./${word.replaceAll("'", "'\\''")}'`);
+
+function commandFor(head: Entry[], base?: Entry[]): string {
+  const words = (entries: Entry[]) => topsOf(entries.filter((entry) => !isMap(entry))).map(quoted).join(' ');
+  return base ? `cpuprof compare --base ${words(base)} --head ${words(head)}` : `cpuprof report ${words(head)}`;
+}
+
+function say(text: string, isError = false): void {
+  status.textContent = text;
+  status.className = isError ? 'error' : '';
+}
+
+function show(report: Blob): void {
+  const frame = Object.assign(document.createElement('iframe'), { title: 'Report', src: URL.createObjectURL(report) });
+  // Drops and keys over the report go to its own window.
+  frame.addEventListener('load', () => {
+    if (frame.contentWindow) takeFiles(frame.contentWindow);
+    frame.focus();
+  });
+  URL.revokeObjectURL(save.href);
+  Object.assign(save, { href: frame.src, hidden: false });
+  element('stage').replaceChildren(frame);
+}
+
+async function open(head: Entry[], base: Entry[] | undefined, onShown: () => void): Promise<void> {
+  working?.terminate();
+  const worker = waiting;
+  [working, waiting] = [worker, new Worker(workerUrl)];
+  say('Reading…');
+  Object.assign(progress, { hidden: false, value: 0 });
+  worker.onmessage = ({ data: news }: MessageEvent<News>) => {
+    if ('read' in news) {
+      if (news.read < 1) progress.value = news.read;
+      else progress.removeAttribute('value');
+      return;
+    }
+    worker.terminate();
+    progress.hidden = true;
+    if ('refusal' in news) return say(news.isLimit ? `${news.refusal}. Use: ${commandFor(head, base)}` : news.refusal, true);
+    show(news.report);
+    onShown();
+    isComparing = base !== undefined;
+    say(base ? `${titleOf(head)} against ${titleOf(base)}` : titleOf(head));
+    compare.hidden = !earlier;
+    if (earlier) compare.textContent = isComparing ? `Show only ${titleOf(head)}` : `Compare with ${titleOf(earlier)}`;
+  };
+  worker.postMessage({ engine: await engine, viewer: VIEWER, head, base } satisfies Job);
+}
+
+async function take(found: Entry[] | Promise<Entry[]>): Promise<void> {
+  try {
+    const entries = withDistinctPaths(await found);
+    if (entries.length === 0) return say('That holds no file.', true);
+    // Maps that come later belong to the profile that is shown.
+    const isForShown = shown && entries.every(isMap);
+    const head = isForShown ? [...(shown ?? []).filter((it) => !entries.some(({ path }) => path === it.path)), ...entries] : entries;
+    await open(head, undefined, () => {
+      [shown, earlier] = [head, isForShown ? earlier : shown];
+    });
+  } catch (error) {
+    progress.hidden = true;
+    say(String(error), true);
+  }
+}
+
+function takeFiles(view: Window): void {
+  view.addEventListener('dragover', (event) => event.preventDefault());
+  view.addEventListener('drop', (event) => {
+    event.preventDefault();
+    if (event.dataTransfer?.types.includes('Files')) take(transferredEntries(event.dataTransfer));
+  });
+  view.addEventListener('paste', (event) => {
+    if (!(event.target as Element).matches?.('input[type=search]')) take(transferredEntries(event.clipboardData));
+  });
+}
+
+takeFiles(window);
+for (const input of document.querySelectorAll('input')) {
+  input.addEventListener('change', () => {
+    take(chosenEntries(input.files));
+    input.value = '';
+  });
+}
+compare.addEventListener('click', () => shown && open(shown, isComparing ? undefined : earlier, () => {}));

@@ -1,0 +1,16 @@
+// What the page and its worker tell each other.
+
+/** A file with its path from the drop, such as `out/run-1/thread-0.cpuprofile`. */
+export interface Entry {
+  path: string;
+  file: Blob;
+}
+
+export interface Job {
+  engine: WebAssembly.Module;
+  viewer: unknown;
+  head: Entry[];
+  base?: Entry[];
+}
+
+export type News = { read: number } | { report: Blob } | { refusal: string; isLimit: boolean };
