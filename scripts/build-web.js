@@ -23,7 +23,7 @@ const output = (command, ...args) =>
   });
 
 function compile() {
-  const std = buildsStd ? ['-Zbuild-std=std,panic_abort'] : [];
+  const std = buildsStd ? ['-Zbuild-std=std,panic_abort', '-Zbuild-std-features=optimize_for_size'] : [];
   output('cargo', 'build', '--locked', '--lib', '--no-default-features', '--profile=web', `--target=${TARGET}`, ...std);
   const folder = JSON.parse(output('cargo', 'metadata', '--format-version=1', '--no-deps')).target_directory;
   return fs.readFileSync(join(folder, TARGET, 'web/cpuprof.wasm'));
@@ -41,11 +41,14 @@ function bundle(name, define) {
 /** @param {string} text */
 const allow = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
+/** @param {Buffer | string} data */
+const packed = (data) => gzipSync(data, { level: 9 }).toString('base64');
+
 /** @param {Buffer} engine */
 function page(engine) {
   const viewer = fs.readFileSync(join(PACKAGE, 'dist/viewer.json'), 'utf8');
   const report = JSON.parse(viewer);
-  const script = bundle('main.ts', { WORKER_SOURCE: JSON.stringify(bundle('worker.ts')), VIEWER: viewer });
+  const script = bundle('main.ts', { WORKER_SOURCE: JSON.stringify(bundle('worker.ts')) });
   const style = bundle('drop.css');
   // The report's frame inherits this policy, so that names its script and style too.
   const policy = [
@@ -78,7 +81,8 @@ function page(engine) {
 <noscript>This page needs JavaScript.</noscript>
 </section>
 </main>
-<script type="application/wasm" id="engine">${gzipSync(engine, { level: 9 }).toString('base64')}</script>
+<script type="application/gzip" id="engine">${packed(engine)}</script>
+<script type="application/gzip" id="viewer">${packed(viewer)}</script>
 <script type="module">${script}</script>
 `;
 }

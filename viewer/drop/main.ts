@@ -1,18 +1,21 @@
 // The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
+import { fromBase64 } from '../payload/base64';
 import { chosenEntries, transferredEntries, withDistinctPaths } from './entries';
 import type { Entry, Job, News } from './messages';
 
-/** `scripts/build-web.js` defines these. */
+/** `scripts/build-web.js` defines this. */
 declare const WORKER_SOURCE: string;
-declare const VIEWER: unknown;
 
 const element = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
 const [status, progress] = [element('status'), element<HTMLProgressElement>('progress')];
 const [compare, save] = [element<HTMLButtonElement>('compare'), element<HTMLAnchorElement>('save')];
 
-const zipped = Uint8Array.from(atob(element('engine').textContent), (character) => character.charCodeAt(0));
-const unzipped = new Blob([zipped]).stream().pipeThrough(new DecompressionStream('gzip'));
-const engine = new Response(unzipped).arrayBuffer().then(WebAssembly.compile);
+function unpacked(id: string): Response {
+  const zipped = new Blob([fromBase64(element(id).textContent)]);
+  return new Response(zipped.stream().pipeThrough(new DecompressionStream('gzip')));
+}
+const engine = unpacked('engine').arrayBuffer().then(WebAssembly.compile);
+const viewer = unpacked('viewer').json();
 
 /** The drop that is shown, and the one before it. */
 let [shown, earlier]: (Entry[] | undefined)[] = [];
@@ -76,7 +79,7 @@ async function open(head: Entry[], base: Entry[] | undefined, onShown: () => voi
     compare.hidden = !earlier;
     if (earlier) compare.textContent = isComparing ? `Show only ${titleOf(head)}` : `Compare with ${titleOf(earlier)}`;
   };
-  worker.postMessage({ engine: await engine, viewer: VIEWER, head, base } satisfies Job);
+  worker.postMessage({ engine: await engine, viewer: await viewer, head, base } satisfies Job);
 }
 
 async function take(found: Entry[] | Promise<Entry[]>): Promise<void> {

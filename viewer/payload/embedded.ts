@@ -1,12 +1,6 @@
+import { fromBase64 } from './base64';
 import { decode, decodeCpu } from './decode';
 import type { Payload } from './types';
-
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
-}
 
 const allBlocks = () => [...document.querySelectorAll<HTMLElement>('script[type="application/gzip"]')];
 const metricOf = (block: HTMLElement) => block.dataset.metric ?? '';
