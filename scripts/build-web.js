@@ -1,5 +1,6 @@
 // Compiles the engine to WebAssembly, and writes dist/viewer.html, the page of `cpuprof viewer`. It needs dist/viewer.json.
-// A toolchain without the target builds no page. With --build-std, Cargo compiles the standard library from its source.
+// A toolchain without the target builds no page. With --build-std, Cargo compiles the standard library from its source, which
+// makes the page smaller.
 
 const { execFileSync } = require('node:child_process');
 const { createHash } = require('node:crypto');
@@ -12,12 +13,14 @@ const TARGET = 'wasm32-unknown-unknown';
 const PACKAGE = join(__dirname, '..');
 const buildsStd = process.argv.includes('--build-std');
 
+// Every browser that the report supports has these vectors. The page cannot show a panic's message, so that is left out.
+const FLAGS = `-Ctarget-feature=+simd128${buildsStd ? ' -Zunstable-options -Cpanic=immediate-abort' : ''}`;
+
 /** @type {(command: string, ...args: string[]) => string} */
 const output = (command, ...args) =>
   execFileSync(command, args, {
     cwd: PACKAGE,
-    // Every browser that the report supports has these vectors.
-    env: { ...process.env, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: '-C target-feature=+simd128' },
+    env: { ...process.env, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: FLAGS },
     stdio: ['ignore', 'pipe', 'inherit'],
     encoding: 'utf8',
   });

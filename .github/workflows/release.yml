@@ -67,7 +67,12 @@ jobs:
           pattern: binary-*
           merge-multiple: true
           path: dist
-      - run: npm run build:scripts && npm run tarball
+      - uses: dtolnay/rust-toolchain@stable
+        with:
+          components: rust-src
+      - run: npm run build:scripts && npm run build:web -- --build-std && npm run tarball
+        env:
+          RUSTC_BOOTSTRAP: 1
       - uses: actions/upload-artifact@v7
         with:
           name: tarball

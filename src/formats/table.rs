@@ -92,6 +92,13 @@ pub enum Reader {
     Refused(&'static str),
 }
 
+impl Format {
+    /// The page of `cpuprof viewer` writes no format, and would only carry the code.
+    pub const fn written_by(writer: Writer) -> Option<Writer> {
+        if cfg!(target_family = "wasm") { None } else { Some(writer) }
+    }
+}
+
 pub type Writer = fn(&Profile) -> Result<Vec<u8>>;
 
 pub fn write(profile: &Profile, name: &str) -> Result<Vec<u8>> {

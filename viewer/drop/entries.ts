@@ -20,7 +20,7 @@ export const chosenEntries = (files: FileList | null): Entry[] =>
   Array.from(files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file }));
 
 /** Call it during the event, since a transfer is emptied afterwards. */
-export async function transferredEntries(transfer: DataTransfer | null): Promise<Entry[]> {
+async function transferredEntries(transfer: DataTransfer | null): Promise<Entry[]> {
   const items = Array.from(transfer?.items ?? []).filter(({ kind }) => kind === 'file');
   const text = transfer?.getData('text/plain');
   if (items.length === 0) return text ? [{ path: 'pasted', file: new Blob([text]) }] : [];
@@ -29,6 +29,17 @@ export async function transferredEntries(transfer: DataTransfer | null): Promise
     return entry?.isDirectory ? entriesBelow(entry) : file ? [{ path: file.name, file }] : [];
   });
   return (await Promise.all(lists)).flat();
+}
+
+export function onTransfer(take: (entries: Promise<Entry[]>) => unknown): void {
+  addEventListener('dragover', (event) => event.preventDefault());
+  addEventListener('drop', (event) => {
+    event.preventDefault();
+    if (event.dataTransfer?.types.includes('Files')) take(transferredEntries(event.dataTransfer));
+  });
+  addEventListener('paste', ({ target, clipboardData }) => {
+    if (!(target as Element).matches?.('input[type=search]')) take(transferredEntries(clipboardData));
+  });
 }
 
 /** Files of one name, from different folders, are told apart by a number. */

@@ -1,6 +1,6 @@
 // The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
 import { fromBase64 } from '../payload/base64';
-import { chosenEntries, transferredEntries, withDistinctPaths } from './entries';
+import { chosenEntries, onTransfer, withDistinctPaths } from './entries';
 import type { Entry, Job, News } from './messages';
 
 /** `scripts/build-web.js` defines this. */
@@ -36,7 +36,10 @@ function titleOf(entries: Entry[]): string {
 const quoted = (word: string) => (/^\w[\w.-]*$/.test(word) ? word : `'./${word.replaceAll("'", "'\\''")}'`);
 
 function commandFor(head: Entry[], base?: Entry[]): string {
-  const words = (entries: Entry[]) => topsOf(entries.filter((entry) => !isMap(entry))).map(quoted).join(' ');
+  const words = (entries: Entry[]) =>
+    topsOf(entries.filter((entry) => !isMap(entry)))
+      .map(quoted)
+      .join(' ');
   return base ? `cpuprof compare --base ${words(base)} --head ${words(head)}` : `cpuprof report ${words(head)}`;
 }
 
@@ -47,11 +50,7 @@ function say(text: string, isError = false): void {
 
 function show(report: Blob): void {
   const frame = Object.assign(document.createElement('iframe'), { title: 'Report', src: URL.createObjectURL(report) });
-  // Drops and keys over the report go to its own window.
-  frame.addEventListener('load', () => {
-    if (frame.contentWindow) takeFiles(frame.contentWindow);
-    frame.focus();
-  });
+  frame.addEventListener('load', () => frame.focus());
   URL.revokeObjectURL(save.href);
   Object.assign(save, { href: frame.src, hidden: false });
   element('stage').replaceChildren(frame);
@@ -71,7 +70,8 @@ async function open(head: Entry[], base: Entry[] | undefined, onShown: () => voi
     }
     worker.terminate();
     progress.hidden = true;
-    if ('refusal' in news) return say(news.isLimit ? `${news.refusal}. Use: ${commandFor(head, base)}` : news.refusal, true);
+    if ('refusal' in news)
+      return say(news.isLimit ? `${news.refusal}. Use: ${commandFor(head, base)}` : news.refusal, true);
     show(news.report);
     onShown();
     isComparing = base !== undefined;
@@ -88,7 +88,9 @@ async function take(found: Entry[] | Promise<Entry[]>): Promise<void> {
     if (entries.length === 0) return say('That holds no file.', true);
     // Maps that come later belong to the profile that is shown.
     const isForShown = shown && entries.every(isMap);
-    const head = isForShown ? [...(shown ?? []).filter((it) => !entries.some(({ path }) => path === it.path)), ...entries] : entries;
+    const head = isForShown
+      ? [...(shown ?? []).filter((it) => !entries.some(({ path }) => path === it.path)), ...entries]
+      : entries;
     await open(head, undefined, () => {
       [shown, earlier] = [head, isForShown ? earlier : shown];
     });
@@ -98,18 +100,9 @@ async function take(found: Entry[] | Promise<Entry[]>): Promise<void> {
   }
 }
 
-function takeFiles(view: Window): void {
-  view.addEventListener('dragover', (event) => event.preventDefault());
-  view.addEventListener('drop', (event) => {
-    event.preventDefault();
-    if (event.dataTransfer?.types.includes('Files')) take(transferredEntries(event.dataTransfer));
-  });
-  view.addEventListener('paste', (event) => {
-    if (!(event.target as Element).matches?.('input[type=search]')) take(transferredEntries(event.clipboardData));
-  });
-}
-
-takeFiles(window);
+onTransfer(take);
+// Drops and keys over the report go to its own window, which passes them on.
+addEventListener('message', ({ source, data }) => source === frames[0] && take(data));
 for (const input of document.querySelectorAll('input')) {
   input.addEventListener('change', () => {
     take(chosenEntries(input.files));

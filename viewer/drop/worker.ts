@@ -35,7 +35,10 @@ function readerOf(files: Blob[]) {
   };
 }
 
-const sideOf = (entries: Entry[], first: number) => ({ first, files: entries.map(({ path, file }) => [path, file.size]) });
+const sideOf = (entries: Entry[], first: number) => ({
+  first,
+  files: entries.map(({ path, file }) => [path, file.size]),
+});
 
 function run({ engine: module, viewer, head, base }: Job): News {
   const readPart = readerOf([...head, ...(base ?? [])].map(({ file }) => file));
@@ -61,7 +64,7 @@ function run({ engine: module, viewer, head, base }: Job): News {
   return { refusal: new TextDecoder().decode(message()), isLimit: status === 2 };
 }
 
-onmessage = ({ data }: MessageEvent<Job>) => {
+self.onmessage = ({ data }: MessageEvent<Job>) => {
   try {
     tell(run(data));
   } catch {

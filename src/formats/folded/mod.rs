@@ -10,7 +10,7 @@ pub const FORMAT: Format = Format {
     title: "Folded stacks",
     signatures: &[Signature::Text(read::is_one)],
     reader: Reader::Text(read::read),
-    writer: Some(write::write),
+    writer: Format::written_by(write::write),
 };
 
 pub const DIFFERENTIAL: Format = Format {

@@ -16,5 +16,5 @@ pub const FORMAT: Format = Format {
     title: "pprof",
     signatures: &[Signature::Binary(fields::is_profile)],
     reader: Reader::Bytes(read::read),
-    writer: Some(write::write),
+    writer: Format::written_by(write::write),
 };

@@ -12,7 +12,7 @@ pub const FORMAT: Format = Format {
     title: "speedscope",
     signatures: &[Signature::Member(is_own_member)],
     reader: Reader::Text(|text, options| read::read(text.as_bytes(), options)),
-    writer: Some(write::write),
+    writer: Format::written_by(write::write),
 };
 
 fn is_own_member(key: &str, mut value: Cursor) -> bool {

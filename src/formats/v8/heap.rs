@@ -21,7 +21,7 @@ pub(in crate::formats) const HEAPPROFILE: Format = Format {
     title: "V8 `.heapprofile`",
     signatures: &[Signature::Member(|key, value| holds_heap(key, value, 2).unwrap_or(false))],
     reader: Reader::Text(read),
-    writer: Some(write),
+    writer: Format::written_by(write),
 };
 
 /// A CPU profile can have a `head` too. The first member that only one of the two has decides.

@@ -61,7 +61,7 @@ pub(super) const CPUPROFILE: Format = Format {
     title: "V8 `.cpuprofile`",
     signatures: &[Signature::Member(|key, mut value| holds_nodes(key, &mut value) || is_wrapper(key, &mut value))],
     reader: Reader::Text(read),
-    writer: Some(write::write),
+    writer: Format::written_by(write::write),
 };
 
 pub(super) const JSONXL: Format = Format {
@@ -69,7 +69,7 @@ pub(super) const JSONXL: Format = Format {
     title: "JSONXL",
     signatures: &[Signature::Binary(|start| start.starts_with(jsonxl::MAGIC))],
     reader: Reader::Bytes(read_jsonxl),
-    writer: Some(write_jsonxl::write),
+    writer: Format::written_by(write_jsonxl::write),
 };
 
 fn read_jsonxl(input: Input, options: &Options) -> Result<Profile> {
