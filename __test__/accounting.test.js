@@ -369,8 +369,8 @@ describe('damage', () => {
   test('no nodes, or no samples and no hits, is an empty profile', () => {
     const unsampled = { ...deepProfile(3, () => 'f'), samples: [], timeDeltas: [] };
     for (const profile of [...inAllForms(unsampled), ...inNodesForms({ ...unsampled, nodes: [] })]) {
-      const { name, unit, cpu, blocked, starved, ...figures } = profile.summary();
-      assert.deepEqual([cpu, blocked, starved], [null, null, null]);
+      const { name, unit, cpu, blocked, starved, backgroundCpu, memory, ...figures } = profile.summary();
+      assert.deepEqual([cpu, blocked, starved, backgroundCpu, memory], Array(5).fill(null));
       for (const [key, value] of Object.entries(figures)) assert.deepEqual(value, Array.isArray(value) ? [] : 0, key);
       assert.deepEqual(
         [profile.topDown().children, profile.bottomUp().children, profile.flameChart().fn.length],

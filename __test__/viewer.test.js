@@ -30,8 +30,9 @@ const folder = project({
   ...Object.fromEntries(['pprof', 'speedscope', 'folded', 'jsonxl'].map((format) => [format, exported(format)])),
   'main.js.map': JSON.stringify({ version: 3, sources: ['cart.ts'], names: [], mappings: ';;;;AASA' }),
   'clocks.cpuprofile': JSON.stringify({
-...JSON.parse(runOf(60)),
- x_cpuprof: { version: 2, clocks: { cpu: Array(125).fill(500) } } }),
+    ...JSON.parse(runOf(60)),
+    x_cpuprof: { version: 2, clocks: { cpu: Array(125).fill(500) } },
+  }),
   'heap.heapsnapshot': '{"snapshot":{}}',
   'bomb.json.gz': Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(1 << 20, '[')))),
   ...Object.fromEntries(
@@ -43,15 +44,14 @@ const folder = project({
   ),
 });
 
-const payloadOf = (html) =>
-  gunzipSync(
-    Buffer.concat(Array.from(html.matchAll(/^<script type="application\/gzip"[^>]*>([^<]*)/gm), ([, text]) => Buffer.from(text, 'base64'))),
-  );
-
-/** All but the project's folder, which the page has none of. */
+/** Each payload but for its header's length and the project's folder, which the page has none of. */
 function figuresOf(html) {
-  const text = payloadOf(html).toString('latin1');
-  return text.slice(text.indexOf('{"')).replace(/"root":"[^"]*"/, '');
+  const payloads = Array.from(html.matchAll(/^<script type="application\/gzip"[^>]*>([^<]*)/gm), ([, block]) => {
+    const text = gunzipSync(Buffer.from(block, 'base64')).toString('latin1');
+    return text.slice(text.indexOf('{"')).replace(/"root":"[^"]*"/, '');
+  });
+  assert.ok(payloads.length > 0);
+  return payloads.join('\n');
 }
 
 async function reportOf(...args) {
@@ -88,7 +88,6 @@ inEachBrowser((browser) => {
     test(name, { skip }, async () => {
       const path = (await cpuprof(folder, ['viewer', '-n', '-f', 'viewer.html'])).stdout.trim();
       const page = await (await browser()).newPage({ viewport: { width: 1300, height: 800 } });
-      page.setDefaultTimeout(Number(process.env.QT ?? 30000));
       const problems = [];
       page.on('pageerror', (error) => problems.push(String(error)));
       page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
@@ -138,8 +137,8 @@ inEachBrowser((browser) => {
     await report.getByRole('tab', { name: 'Packages', selected: true }).waitFor();
     await page.evaluate(() => history.back());
     await report.getByRole('tab', { name: 'Functions', selected: true }).waitFor();
-    await report.getByRole('button', { name: 'CPU', exact: true }).click();
-    await report.getByRole('button', { name: 'CPU', exact: true, pressed: true }).waitFor();
+    await report.getByRole('button', { name: 'cpu', exact: true }).click();
+    await report.getByRole('button', { name: 'cpu', exact: true, pressed: true }).waitFor();
   });
 
   viewerTest('several files become threads, and a map is applied', async ({ choose, shown }) => {
@@ -176,12 +175,17 @@ inEachBrowser((browser) => {
 
   viewerTest('takes a drop, also on the report, and pasted text', async ({ page, after, shows }) => {
     const send = (type, text, isOnReport) =>
-      (isOnReport ? page.frameLocator('iframe') : page).locator('body').evaluate((body, [type, text]) => {
-        const transfer = new DataTransfer();
-        if (type === 'drop') transfer.items.add(new File([text], 'dropped.folded'));
-        else transfer.setData('text/plain', text);
-        body.dispatchEvent(Object.assign(new Event(type, { bubbles: true }), { dataTransfer: transfer, clipboardData: transfer }));
-      }, [type, text]);
+      (isOnReport ? page.frameLocator('iframe') : page).locator('body').evaluate(
+        (body, [type, text]) => {
+          const transfer = new DataTransfer();
+          if (type === 'drop') transfer.items.add(new File([text], 'dropped.folded'));
+          else transfer.setData('text/plain', text);
+          body.dispatchEvent(
+            Object.assign(new Event(type, { bubbles: true }), { dataTransfer: transfer, clipboardData: transfer }),
+          );
+        },
+        [type, text],
+      );
     assert.equal(await after(() => send('paste', 'main;pasteMe 3')), 'pasted');
     await shows('pasteMe');
     assert.equal(await after(() => send('drop', 'main;dropMe 3', true)), 'dropped.folded');

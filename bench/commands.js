@@ -2,16 +2,15 @@
 // Times whole commands by turns with those of cpupro and profiler-md, and with speedscope's importer in its page.
 // cpupro is installed into bench/recorded on first use. profiler-md needs Node 22.
 
-const { execSync, spawnSync } = require('node:child_process');
+const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { dirname, join, resolve } = require('node:path');
 const { timeSpeedscope } = require('./speedscope.js');
-const { machine, median, workloads } = require('./workloads.js');
+const { machine, median, peerFolder, workloads } = require('./workloads.js');
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const CPUPROF = require.resolve('../lib/cli/cpuprof.js');
-const PEERS = join(__dirname, 'recorded', 'peers');
 const folder = fs.mkdtempSync(join(tmpdir(), 'cpuprof-commands-'));
 
 /**
@@ -68,11 +67,10 @@ function print(rows) {
 }
 
 async function main() {
-  if (!fs.existsSync(join(PEERS, 'node_modules/cpupro'))) {
-    fs.mkdirSync(PEERS, { recursive: true });
-    execSync('npm install --silent --ignore-scripts --prefix . cpupro', { cwd: PEERS });
-  }
-  const [cpupro, profilerMd] = [binOf('cpupro', PEERS), binOf('profiler-md', join(__dirname, '..'))];
+  const [cpupro, profilerMd] = [
+    binOf('cpupro', join(peerFolder('cpupro'), '../..')),
+    binOf('profiler-md', join(__dirname, '..')),
+  ];
   console.log(machine());
   const fixed = {
     'Node, doing nothing': () => node('-e', '0').ms,

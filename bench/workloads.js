@@ -5,7 +5,7 @@
 //   short  webpack bundles one small file
 //   bundle webpack bundles and minifies lodash-es and Rollup, sampled ten times a millisecond
 
-const { spawnSync } = require('node:child_process');
+const { execSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { basename, dirname, join } = require('node:path');
 
@@ -92,6 +92,18 @@ function workloads(names = ['small', 'large', 'long'], given = process.argv.slic
   });
 }
 
+/**
+ * Installs another tool on first use.
+ * @param {string} name
+ */
+function peerFolder(name) {
+  const cwd = join(__dirname, 'recorded', 'peers');
+  fs.mkdirSync(cwd, { recursive: true });
+  const folder = join(cwd, 'node_modules', name);
+  if (!fs.existsSync(folder)) execSync(`npm install --silent --ignore-scripts --prefix . ${name}`, { cwd });
+  return folder;
+}
+
 /** @param {number[]} values */
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -106,4 +118,4 @@ function peakBytes() {
   return Number(/VmHWM:\s*(\d+)/.exec(require('node:fs').readFileSync('/proc/self/status', 'utf8'))?.[1]) * 1024;
 }
 
-module.exports = { machine, median, peakBytes, workloads };
+module.exports = { machine, median, peakBytes, peerFolder, workloads };

@@ -1,13 +1,12 @@
 import { render } from 'preact';
-import { onTransfer } from './drop/entries';
+import { joinViewer } from './framed';
 import { readEmbedded, reloadForOtherMetrics } from './payload/embedded';
 import { keepInAddress } from './state/address';
 import { createReport } from './state/report';
 import { App, Failure } from './views/App';
 import { keepFocus } from './views/focus';
 
-// Only the page of `cpuprof viewer` shows a report from such an address, and only its own origin can make one.
-if (location.protocol === 'blob:') onTransfer(async (entries) => parent.postMessage(await entries, '*'));
+joinViewer();
 reloadForOtherMetrics();
 readEmbedded()
   .then((payload) => {

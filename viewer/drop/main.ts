@@ -1,7 +1,7 @@
 // The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
 import { fromBase64 } from '../payload/base64';
 import { chosenEntries, onTransfer, withDistinctPaths } from './entries';
-import type { Entry, Job, News } from './messages';
+import type { Entry, FrameNews, Job, News } from './messages';
 
 /** `scripts/build-web.js` defines this. */
 declare const WORKER_SOURCE: string;
@@ -48,11 +48,9 @@ function say(text: string, isError = false): void {
   status.className = isError ? 'error' : '';
 }
 
-function show(report: Blob): void {
-  const frame = Object.assign(document.createElement('iframe'), { title: 'Report', src: URL.createObjectURL(report) });
+function show(hash = ''): void {
+  const frame = Object.assign(document.createElement('iframe'), { title: 'Report', src: save.href + hash });
   frame.addEventListener('load', () => frame.focus());
-  URL.revokeObjectURL(save.href);
-  Object.assign(save, { href: frame.src, hidden: false });
   element('stage').replaceChildren(frame);
 }
 
@@ -72,7 +70,9 @@ async function open(head: Entry[], base: Entry[] | undefined, onShown: () => voi
     progress.hidden = true;
     if ('refusal' in news)
       return say(news.isLimit ? `${news.refusal}. Use: ${commandFor(head, base)}` : news.refusal, true);
-    show(news.report);
+    URL.revokeObjectURL(save.href);
+    Object.assign(save, { href: URL.createObjectURL(news.report), hidden: false });
+    show();
     onShown();
     isComparing = base !== undefined;
     say(base ? `${titleOf(head)} against ${titleOf(base)}` : titleOf(head));
@@ -101,8 +101,9 @@ async function take(found: Entry[] | Promise<Entry[]>): Promise<void> {
 }
 
 onTransfer(take);
-// Drops and keys over the report go to its own window, which passes them on.
-addEventListener('message', ({ source, data }) => source === frames[0] && take(data));
+addEventListener('message', ({ source, data }: MessageEvent<FrameNews>) => {
+  if (source === frames[0]) 'entries' in data ? take(data.entries) : show(data.reopen);
+});
 for (const input of document.querySelectorAll('input')) {
   input.addEventListener('change', () => {
     take(chosenEntries(input.files));

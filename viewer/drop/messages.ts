@@ -14,3 +14,6 @@ export interface Job {
 }
 
 export type News = { read: number } | { report: Blob } | { refusal: string; isLimit: boolean };
+
+/** From the report's frame: what was dropped on it, or the address at which to show it afresh. */
+export type FrameNews = { entries: Entry[] } | { reopen: string };

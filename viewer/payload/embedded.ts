@@ -1,3 +1,4 @@
+import { reload } from '../framed';
 import { fromBase64 } from './base64';
 import { decode, decodeCpu } from './decode';
 import type { Payload } from './types';
@@ -20,7 +21,7 @@ export function reloadForOtherMetrics(): void {
   addEventListener('hashchange', (event) => {
     if (metricInAddress() === SHOWN_METRIC) return;
     event.stopImmediatePropagation();
-    location.reload();
+    reload();
   });
 }
 

@@ -1,3 +1,4 @@
+import { goTo } from '../framed';
 import { METRICS, readEmbedded, SHOWN_METRIC, shareFunctions } from '../payload/embedded';
 import type { Header } from '../payload/types';
 import type { Report } from '../state/report';
@@ -28,7 +29,7 @@ async function switchTo(metric: string, { header, selected }: Report): Promise<v
   );
   const members = new URLSearchParams([['metric', metric], ...carried]);
   if (id > 0) members.set('fn', String(id));
-  location.hash = String(members);
+  goTo(`#${members}`);
 }
 
 export function MetricSwitch({ report }: { report: Report }) {

@@ -1,0 +1,83 @@
+// How long from the drop of a file to its first picture? Usage: node bench/viewer.js [profile...]
+// Opens each file in `cpuprof viewer`, speedscope and cpupro's viewer, by turns, in one Chromium.
+
+const { dirname, join, resolve } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { launchBrowser } = require('../__test__/support/browser.js');
+const { machine, median, peerFolder, workloads } = require('./workloads.js');
+
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
+
+/**
+ * Ours is timed until its flame graph is painted. The peers are timed until they have a canvas or a first view, so that a
+ * machine without a GPU is not held against them.
+ * @type {Record<string, { path: string, shown: (page: import('playwright-core').Page) => Promise<unknown> }>}
+ */
+const VIEWERS = {
+  'cpuprof viewer': {
+    path: join(__dirname, '../dist/viewer.html'),
+    shown: (page) =>
+      page
+        .frameLocator('iframe')
+        .locator('body')
+        .evaluate(() =>
+          new Promise((resolve) => new PerformanceObserver(resolve).observe({ type: 'mark', buffered: true })).then(
+            () => {},
+          ),
+        ),
+  },
+  speedscope: {
+    path: join(dirname(require.resolve('speedscope/package.json')), 'dist/release/index.html'),
+    shown: (page) => page.waitForFunction(() => document.querySelectorAll('canvas').length > 2, null, { polling: 10 }),
+  },
+  cpupro: {
+    path: join(peerFolder('cpupro'), 'build/app.html'),
+    shown: (page) => page.locator('.page-default .view-page-indicator').first().waitFor({ state: 'attached' }),
+  },
+};
+
+/**
+ * @param {import('playwright-core').Browser} browser
+ * @param {(typeof VIEWERS)[string]} viewer
+ * @param {string} file
+ */
+async function timeDrop(browser, { path, shown }, file) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(120_000);
+  await page.goto(pathToFileURL(path).href);
+  // A reader takes longer than this to find the file.
+  await page.waitForTimeout(1000);
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [file], dragOperationsMask: 1 };
+  for (const type of /** @type {const} */ (['dragEnter', 'dragOver']))
+    await session.send('Input.dispatchDragEvent', { type, x: 700, y: 400, data });
+  const start = performance.now();
+  await session.send('Input.dispatchDragEvent', { type: 'drop', x: 700, y: 400, data });
+  await shown(page);
+  const time = performance.now() - start;
+  await page.close();
+  return time;
+}
+
+async function main() {
+  console.log(machine());
+  const browser = await launchBrowser();
+  try {
+    for (const { name, path } of workloads(['small', 'large'])) {
+      /** @type {number[][]} */
+      const rounds = [];
+      for (let round = 0; round < ROUNDS; round++) {
+        rounds.push([]);
+        for (const viewer of Object.values(VIEWERS)) rounds[round].push(await timeDrop(browser, viewer, resolve(path)));
+      }
+      for (const [at, viewer] of Object.keys(VIEWERS).entries()) {
+        const [time, ratio] = [median(rounds.map((it) => it[at])), median(rounds.map((it) => it[at] / it[0]))];
+        console.log(`${name}, ${viewer}: ${time.toFixed(0)} ms, ${ratio.toFixed(1)} times ours`);
+      }
+    }
+  } finally {
+    await browser.close();
+  }
+}
+
+main();
