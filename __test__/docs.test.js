@@ -45,6 +45,8 @@ function run(cwd, command) {
     timeout: 120_000,
   });
   const foundRegression = status === 1 && command.startsWith('cpuprof compare') && /^\W*Regression/.test(stdout);
+  // A Rust without the wasm32 target builds no viewer, and viewer.test.js checks what the command then says.
+  if (command.startsWith('cpuprof viewer') && !fs.existsSync(join(PACKAGE, 'dist/viewer.html'))) return stdout;
   assert.ok(status === 0 || foundRegression, `${command}\nended with ${status}:\n${stdout}${stderr}`);
   // What fails at exit leaves the status alone.
   assert.doesNotMatch(stderr, /CPUPROF_|Error/, command);

@@ -41,8 +41,8 @@ class VitestReporter {
 
   /** @param {Vitest} vitest */
   onInit(vitest) {
-    const { enabled, provider } = vitest.config.coverage;
-    if (this.#settings.steps && enabled && provider === 'v8') throw besideCoverage("Vitest's v8 coverage provider");
+    const coverage = this.#settings.steps ? vitest.config.coverage : undefined;
+    if (coverage?.enabled && coverage.provider === 'v8') throw besideCoverage("Vitest's v8 coverage provider");
     this.#vitest = vitest;
     this.#setRunner(vitest);
     return keepFailuresShown(vitest);
