@@ -61,6 +61,19 @@ test('a run holds no argument, evaluated code or code of a data: URL', async () 
   assert.doesNotMatch(all, new RegExp(SECRET));
 });
 
+test("a data: URL stays in another tool's profile, and leaves a capture's figures", async () => {
+  const { analyze, measure } = require('..');
+  const url = `data:text/javascript,${encodeURIComponent(`${SPIN}export { spin }; // ${SECRET}`)}`;
+  const nodes = [{ id: 1, callFrame: { functionName: 'spin', url, lineNumber: 0, columnNumber: 0 } }];
+  assert.equal(analyze({ nodes, samples: [1], timeDeltas: [0], startTime: 0, endTime: 9 }).functions()[0].file, url);
+  const { spin } = await import(url);
+  const files = measure(() => spin(40))
+    .profile.files()
+    .map(({ name }) => name)
+    .join();
+  assert.deepEqual([/data:[\da-f]{8}/.test(files), files.includes(SECRET)], [true, false], files);
+});
+
 test("a map that is kept for later does not keep its script's query", () => {
   const url = `file:///app/a.ts?key=${SECRET}`;
   const frame = { functionName: 'work', url, scriptId: '1', lineNumber: 0, columnNumber: 0 };

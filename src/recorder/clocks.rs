@@ -32,6 +32,7 @@ pub struct Clocks {
     found: Mutex<Vec<(f64, i32)>>,
     ticks_taken: AtomicU64,
     /// Linux's scheduling statistics of the thread.
+    #[cfg_attr(not(unix), allow(dead_code))]
     schedstat: OnceLock<Option<File>>,
 }
 

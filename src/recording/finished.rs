@@ -13,7 +13,7 @@ use crate::load;
 use crate::memory::Output;
 use crate::model::{LabelSet, LineTicks, NodeId, Profile, Scripts, Turn};
 use crate::store::{self, ImportNotes, Stored, StoredClocks, StoredLabels};
-use crate::symbols::url_of_script;
+use crate::symbols::{recorded_url, url_of_script};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use serde_json::json;
@@ -158,7 +158,8 @@ impl Finished {
             let frame = *frame_of[frame as usize].get_or_insert_with(|| {
                 let index = self.frames.len() as u32;
                 self.bailouts.extend(stacks.bailouts.get(&frame).map(|reason| (index, reason.clone())));
-                self.frames.push(stacks.frames[frame as usize].clone());
+                let frame = &stacks.frames[frame as usize];
+                self.frames.push(Frame { url: recorded_url(&frame.url).into(), ..frame.clone() });
                 index
             });
             self.nodes.push(Node { parent: node_of[caller as usize], frame, hits: hits[stack] });

@@ -7,7 +7,7 @@ use crate::formats::Limits;
 use crate::formats::builder::{Builder, Stack};
 use crate::formats::v8::heapprofile;
 use crate::model::{Metric, Position, Scripts, Unit};
-use crate::symbols::{SymbolTable, file_of_url};
+use crate::symbols::{SymbolTable, file_of_url, recorded_url};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::sync::Arc;
@@ -48,7 +48,12 @@ impl HeapStacks {
             } else {
                 let [line, column] = [frame.line_number, frame.column_number].map(|at| (at + 1).max(0) as u32);
                 let add = if frame.has_script() { SymbolTable::add_in_script } else { SymbolTable::add };
-                let function = add(&mut builder.symbols, &frame.function_name, &frame.url, Position { line, column })?;
+                let function = add(
+                    &mut builder.symbols,
+                    &frame.function_name,
+                    &recorded_url(&frame.url),
+                    Position { line, column },
+                )?;
                 (builder.call(caller.0, function)?, false)
             };
             known.push((stack, is_own));

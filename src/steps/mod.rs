@@ -11,7 +11,7 @@ use crate::memory::{TryGrow, collected};
 use crate::model::{Draft, FunctionId, Metric, Position, Profile, Samples, Scripts, Thread, Weights};
 use crate::recording::{is_app_script, map_to_itself};
 use crate::suite::{Ledger, MeasuredFile, Runner};
-use crate::symbols::{SymbolTable, file_of_url};
+use crate::symbols::{SymbolTable, file_of_url, recorded_url};
 use places::Places;
 use ranges::{Range, steps_of};
 use serde::Deserialize;
@@ -157,7 +157,7 @@ impl Counts {
         for script in self.scripts.values() {
             for &index in script.functions.values() {
                 let Function { name, position } = &self.functions[index];
-                let id = symbols.add_in_script(name, &script.url, position.unwrap_or_default())?;
+                let id = symbols.add_in_script(name, &recorded_url(&script.url), position.unwrap_or_default())?;
                 entry_of[index] = draft.add(root, id)? as usize;
             }
         }

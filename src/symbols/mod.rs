@@ -17,5 +17,7 @@ pub use names::{
 };
 pub use origin::{category_without_file, origin_of_file};
 pub use packages::{installed_part, is_vite_bundle};
-pub use paths::{base_name, file_of_path, file_of_url, path_from, place, relative_to, url_of_script, without_query};
+pub use paths::{
+    base_name, file_of_path, file_of_url, path_from, place, recorded_url, relative_to, url_of_script, without_query,
+};
 pub use table::SymbolTable;

@@ -29,6 +29,11 @@ pub fn file_of_url(url: &str) -> Cow<'_, str> {
     }
 }
 
+/// A script's URL as a recorder may keep it.
+pub fn recorded_url(url: &str) -> Cow<'_, str> {
+    without_code(url).map_or(url.into(), Into::into)
+}
+
 /// A checksum keeps two such scripts apart. The result has no comma, so it stays as it is when it is read again.
 fn without_code(url: &str) -> Option<String> {
     let (_, code) = url.strip_prefix("data:")?.split_once(',')?;

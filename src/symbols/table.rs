@@ -60,7 +60,8 @@ impl SymbolTable {
         if let Some(&known) = self.scripts.get(url) {
             return known;
         }
-        let file = file_of_url(url);
+        // Our recorders have left the code of such a URL out. In another tool's profile it is all that names the script.
+        let file = if url.starts_with("data:") { url.into() } else { file_of_url(url) };
         let (category, package) = origin_of_file(&file);
         let script = (self.functions.add_file(&file), category, self.functions.add_package(&package));
         self.scripts.insert(url.into(), script);
