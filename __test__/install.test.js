@@ -34,7 +34,7 @@ before(() => {
 
 test('it holds the product alone, and has no script and two dependencies', () => {
   const product = /^(LICENSE|README\.md|CHANGELOG\.md|package\.json|index\.(js|d\.ts)|lib\/.+\.m?js|types\/.+\.d\.ts)$/;
-  const built = /^dist\/(viewer\.json|agent\.js|cpuprof\.[\w-]+\.node)$/;
+  const built = /^dist\/(viewer\.(json|html)|agent\.js|cpuprof\.[\w-]+\.node)$/;
   const files = fs
     .readdirSync(installed, { recursive: true })
     .filter((name) => fs.statSync(join(installed, name)).isFile());
@@ -42,6 +42,7 @@ test('it holds the product alone, and has no script and two dependencies', () =>
     files.filter((name) => !product.test(name) && !built.test(name)),
     [],
   );
+  assert.equal(files.includes('dist/viewer.html'), fs.existsSync(join(__dirname, '../dist/viewer.html')));
   assert.equal(require(join(installed, 'package.json')).scripts, undefined);
   assert.deepEqual(
     fs.readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.')),
