@@ -3,11 +3,11 @@
 // makes the page smaller.
 
 const { execFileSync } = require('node:child_process');
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { gzipSync } = require('node:zlib');
 const { buildSync } = require('esbuild');
+const { TARGETS, allow } = require('../viewer/browsers.js');
 
 const TARGET = 'wasm32-unknown-unknown';
 const PACKAGE = join(__dirname, '..');
@@ -37,12 +37,9 @@ function compile() {
  * @param {Record<string, string>} [define]
  */
 function bundle(name, define) {
-  const [entryPoints, target] = [[join(PACKAGE, 'viewer/drop', name)], ['chrome111', 'firefox113', 'safari16.4']];
+  const [entryPoints, target] = [[join(PACKAGE, 'viewer/drop', name)], TARGETS];
   return buildSync({ entryPoints, target, define, bundle: true, minify: true, write: false }).outputFiles[0].text;
 }
-
-/** @param {string} text */
-const allow = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 /** @param {Buffer | string} data */
 const packed = (data) => gzipSync(data, { level: 9 }).toString('base64');

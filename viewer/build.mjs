@@ -1,8 +1,8 @@
 // Bundles the page's script and style into dist/viewer.json, which lib/output/html-report.js inlines.
-import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { allow, TARGETS } from './browsers.js';
 
 /** @param {string} entry */
 async function bundle(entry) {
@@ -11,13 +11,10 @@ async function bundle(entry) {
     bundle: true,
     minify: true,
     write: false,
-    target: ['chrome111', 'firefox113', 'safari16.4'],
+    target: TARGETS,
   });
   return outputFiles[0].text;
 }
-
-/** @param {string} text */
-const allow = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 const [script, style] = await Promise.all([bundle('main.tsx'), bundle('views/page.css')]);
 const policy = `default-src 'none'; script-src ${allow(script)}; style-src ${allow(style)}; base-uri 'none'; form-action 'none'`;

@@ -5,8 +5,9 @@ const { messageOf } = require('../errors.js');
 const { usesColor } = require('../output/color.js');
 const { print } = require('../output/stdout.js');
 const { textOptions } = require('../profile/output.js');
-const { isFolder, readRun, resultFilesIn } = require('../reporters/stored-runs.js');
+const { readRun, resultFilesIn } = require('../reporters/stored-runs.js');
 const { usageError } = require('./parse.js');
+const { isFolder } = require('./run-folders.js');
 const { jsonText } = require('./terminal.js');
 
 const FLAGS = ['base', 'head', 'threshold', 'json', 'markdown'];

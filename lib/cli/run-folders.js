@@ -25,4 +25,4 @@ function runsOf(input) {
   return folders.length > 0 ? folders : [input];
 }
 
-module.exports = { runFoldersIn, runsOf };
+module.exports = { isFolder, runFoldersIn, runsOf };

@@ -3,10 +3,8 @@
 const fs = require('node:fs');
 const { basename, dirname, join } = require('node:path');
 const { native } = require('../addon.js');
+const { isFolder } = require('../cli/run-folders.js');
 const { codedError, messageOf } = require('../errors.js');
-
-/** @param {string} path */
-const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
 
 /** @param {string} folder */
 const resultFilesIn = (folder) =>
@@ -66,4 +64,4 @@ function originOf(root, interval = 1) {
   return { commit: git.stdout?.trim() || undefined, node: process.versions.node, processor, interval };
 }
 
-module.exports = { isAmong, isFolder, originOf, readRun, resultFilesIn };
+module.exports = { isAmong, originOf, readRun, resultFilesIn };
