@@ -106,16 +106,20 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    /// Where the immediates at the start of a turn end. A collection after one of their samples is theirs, and so is
-    /// a microtask or a lost stack between two.
+    /// Where the immediates at the start of a turn end. A collection after one of their samples is theirs.
+    ///
+    /// No other callback runs between two immediates. What looks like one is a stack that V8 cut short, as it can under a
+    /// getter. Only a turn's last sample may be out of order, since a late tick is put where it was due.
     fn end_of_immediates(&self, samples: &Samples, turn: Range<usize>) -> usize {
-        let (first, mut end) = (turn.start, turn.start);
-        for (index, (node, _)) in (turn.start..).zip(samples.entries_in(turn)) {
+        let (mut end, mut other_callbacks) = (turn.start, 0);
+        for (index, (node, _)) in (turn.start..).zip(samples.entries_in(turn.clone())) {
             match self.roles[node] {
-                Role::Callback(id) if runs_immediates(&self.profile.functions[id].name) => end = index + 1,
-                Role::Unknown if index == end && index > first => end += 1,
+                Role::Callback(id) if !runs_immediates(&self.profile.functions[id].name) => other_callbacks += 1,
+                Role::Callback(_) if other_callbacks > 1 && index + 1 == turn.end => {}
+                Role::Callback(_) => (end, other_callbacks) = (index + 1, 0),
+                Role::Unknown if index == end && index > turn.start => end += 1,
                 Role::Unknown | Role::Continuation | Role::Program => {}
-                _ => break,
+                Role::Gap | Role::Idle => break,
             }
         }
         end

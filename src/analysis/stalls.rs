@@ -134,7 +134,7 @@ mod tests {
     use crate::load::load_bytes;
     use serde_json::json;
 
-    const LETTERS: &str = ".pongtABCDE";
+    const LETTERS: &str = ".pongtABCDEix";
 
     /// Each letter is a sample, 20 ms after the one before. The loop waits until the first of `edges`, works until the
     /// second, and so on. The recording ends 1 ms after the last.
@@ -145,11 +145,14 @@ mod tests {
             json!({ "id": id, "callFrame": { "functionName": name, "url": url } })
         };
         let timers = json!({ "functionName": "processTimers", "url": "node:internal/timers" });
+        let immediates = json!({ "functionName": "processImmediate", "url": "node:internal/timers" });
+        let cut_short = json!({ "functionName": "get", "url": "node:internal/util" });
         let mut nodes = vec![
-            json!({ "id": 1, "callFrame": { "functionName": "(root)" }, "children": [2, 3, 4, 5, 6, 7] }),
+            json!({ "id": 1, "callFrame": { "functionName": "(root)" }, "children": [2, 3, 4, 5, 6, 7, 14, 15] }),
             json!({ "id": 2, "callFrame": timers, "children": [8, 9, 10, 11, 12, 13] }),
         ];
         nodes.extend((3..).zip(names).map(node));
+        nodes.extend([json!({ "id": 14, "callFrame": immediates }), json!({ "id": 15, "callFrame": cut_short })]);
         let samples = Vec::from_iter(letters.chars().map(|letter| LETTERS.find(letter).unwrap() + 3));
         let deltas = Vec::from_iter((0..samples.len()).map(|index| index.min(1) * 20_000));
         let end = edges[edges.len() - 1] + 1.0;
@@ -199,6 +202,19 @@ mod tests {
         for letters in ["..ttttp..", "..ptttp..", "..ttttg..", "..gtttt.."] {
             assert_eq!(stalls(letters, &[30.0, 135.0]), [105.0], "{letters}");
         }
+    }
+
+    #[test]
+    fn stacks_that_were_cut_short_do_not_split_an_immediate() {
+        for letters in ["..iiixii..", "..xiiiii..", "..ixxxii..", "..ixiixi.."] {
+            assert_eq!(stalls(letters, &[30.0, 155.0]), [125.0], "{letters}");
+        }
+    }
+
+    #[test]
+    fn the_timers_after_an_immediate_are_a_block_of_their_own() {
+        assert_eq!(stalls("..iiiiiitttttt..", &[30.0, 275.0]), [130.0, 115.0]);
+        assert_eq!(stalls("..iiiiiittttti..", &[30.0, 275.0]), [130.0, 115.0]);
     }
 
     #[test]
