@@ -1,19 +1,23 @@
 //! A thread's recorder: it starts, cuts and stops one sampler for all the captures that overlap.
 
+mod requests;
+mod saving;
+mod turns;
+
 use super::capture::{Capture, CaptureOptions, Keeper, Owner};
 use super::endings::{at_exit, near_heap_limit};
-use super::event_loop::{EventLoop, Handle, now};
+use super::event_loop::{EventLoop, now};
 use super::gauges::Gauges;
 use super::pauses::pauses_since;
 use super::sampler::Sampler;
-use super::save::{Destination, notice, save};
+use super::save::{Destination, notice};
 use super::service::{self, USUAL_VISIT};
-use super::thread::{Access, Host, Request, Thread, lock, try_lock};
+use super::thread::{Access, Host, Thread, lock};
 use super::v8::Isolate;
 use super::watch::{Look, Watcher};
 use crate::error::{Error, Result};
 use crate::recording::{Finished, Note, Notes, Recording, Segment, Subject, TurnLog};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -21,8 +25,6 @@ use std::sync::Arc;
 const WARM: f64 = 5e6;
 /// With ticks further apart, an idle sampler costs nothing to speak of.
 const RESTS_BELOW: f64 = 10_000.0;
-const OUT_OF_REACH: &str =
-    "a recording is lost: on this Node only the inspector records, and the thread ended with no chance to ask it";
 
 pub struct Recorder {
     host: Host,
@@ -130,15 +132,6 @@ impl Recorder {
         self.capture(id)?.recording().ok_or_else(|| Error::invalid_argument("a watcher keeps no recording"))
     }
 
-    pub fn save_at_end(&mut self, thread: &Thread, id: u32, destination: Destination) -> Result<()> {
-        self.capture(id)?.destinations.push(destination);
-        if self.spare_file.is_none() {
-            self.spare_file = std::env::current_exe().and_then(File::open).ok();
-        }
-        self.settle(thread);
-        Ok(())
-    }
-
     #[inline]
     pub fn note(&mut self, thread: &Thread, note: Note) {
         self.take_contexts(thread);
@@ -161,14 +154,6 @@ impl Recorder {
             .is_some_and(|isolate| self.sampler.has_clocks() && thread.clocks.follow_contexts(isolate, mark, number))
     }
 
-    /// For the program's exit. The inspector can be asked only now, and V8's profiler also after the other listeners.
-    pub fn exit(&mut self, thread: &Thread, at_once: bool) {
-        self.is_exiting = true;
-        if at_once || self.isolate.is_none() {
-            self.end(thread, Access::Script);
-        }
-    }
-
     fn capture(&mut self, id: u32) -> Result<&mut Capture> {
         self.captures.iter_mut().find(|it| it.id == id).ok_or_else(|| Error::invalid_argument("that capture has ended"))
     }
@@ -177,7 +162,7 @@ impl Recorder {
         (self.turns, self.last_cut) = (TurnLog::new(now(), self.event_loop.idle()), now());
         self.notes.clear();
         self.gauges.start(self.isolate);
-        self.event_loop.follow_turns(before_events, after_events);
+        self.event_loop.follow_turns(turns::before_events, turns::after_events);
         #[cfg(unix)]
         {
             self.blocking_flag = self.event_loop.block_ticks();
@@ -295,44 +280,6 @@ impl Recorder {
         changes.1.then(service::guard_signals);
     }
 
-    pub(super) fn is_saved_by_script(&self) -> bool {
-        self.captures.iter().flat_map(|it| &it.destinations).any(|it| matches!(it, Destination::Script))
-    }
-
-    /// Saves every capture for good. They stay, in case the program goes on after all.
-    pub(super) fn end(&mut self, thread: &Thread, access: Access) {
-        if self.captures.is_empty() || std::mem::replace(&mut self.has_ended, true) {
-            return;
-        }
-        self.spare_file = None;
-        if !self.sampler.can_cut(access) {
-            let lost = Err(Error::invalid_argument(OUT_OF_REACH));
-            return self.captures.iter_mut().for_each(|capture| save(&lost, &mut capture.destinations, true));
-        }
-        self.cut(thread, access);
-        self.captures.iter_mut().for_each(|capture| capture.save(thread, access, true));
-        self.look_for_stalls(Look::Ended, |_| true);
-    }
-
-    /// Only what records the whole program is saved: a capture of the program's own may never be meant to end here.
-    fn snapshot(&mut self, thread: &Thread, access: Access, is_wanted: impl Fn(&Capture) -> bool) {
-        if self.captures.iter().any(&is_wanted) && !self.has_ended {
-            self.cut(thread, access);
-            self.captures.iter_mut().filter(|it| is_wanted(it)).for_each(|capture| capture.save(thread, access, false));
-            self.go_on(thread);
-        }
-    }
-
-    pub(super) fn at_heap_limit(&mut self, thread: &Thread) {
-        if thread.id == 0 {
-            self.snapshot(thread, Access::Outside, |_| true);
-        }
-        if let Some(isolate) = self.isolate.filter(|_| std::mem::take(&mut self.has_heap_limit_callback)) {
-            // SAFETY: the flag said that it was added.
-            unsafe { isolate.remove_heap_limit_callback(near_heap_limit) }
-        }
-    }
-
     /// Leaves V8 as it was found, if nothing is recorded.
     pub fn cool_down(&mut self, thread: &Thread) {
         if self.captures.is_empty() {
@@ -348,107 +295,4 @@ impl Recorder {
         self.cool_down(thread);
         super::background::background_cpu();
     }
-
-    pub(super) fn serve(&mut self, thread: &Thread, access: Access) {
-        if !self.sampler.can_cut(access) {
-            return;
-        }
-        if thread.take_request(Request::Resume) && !self.is_exiting {
-            self.go_on(thread);
-        }
-        if thread.take_request(Request::Snapshot) {
-            self.snapshot(thread, access, |capture| capture.options.is_preload);
-        }
-        if thread.take_request(Request::Leave) {
-            self.leave(thread, access);
-        }
-        if thread.take_request(Request::LookForStall) && !self.has_ended && !self.captures.is_empty() {
-            self.cut(thread, access);
-            self.look_for_stalls(Look::Blocked, |_| true);
-            self.go_on(thread);
-        }
-        #[cfg(unix)]
-        if thread.take_request(Request::GoFirst) && self.sampler.is_running() {
-            super::ticks::go_first(&thread.clocks);
-        }
-        if thread.take_request(Request::CoolDown) {
-            self.cool_down(thread);
-        }
-        if thread.take_request(Request::Rest) && access == Access::Script && self.sampler.is_running() {
-            self.cut(thread, access);
-            self.settle(thread);
-            thread.ask_when_running(Request::Resume);
-        }
-    }
-
-    /// Ends the captures whose owners have gone.
-    fn leave(&mut self, thread: &Thread, access: Access) {
-        let has_gone = |capture: &&Capture| capture.options.owner.as_ref().is_some_and(Owner::has_gone);
-        for id in self.captures.iter().filter(has_gone).map(|capture| capture.id).collect::<Vec<_>>() {
-            self.cut(thread, access);
-            self.capture(id).into_iter().for_each(|capture| capture.save(thread, access, true));
-            self.remove(thread, id);
-            self.events.push(json!(["ended", id]));
-        }
-        self.cool_down(thread);
-        self.event_loop.wake();
-    }
-
-    fn look_for_stalls(&mut self, look: Look, is_wanted: impl Fn(u32) -> bool) {
-        for capture in self.captures.iter_mut().filter(|it| is_wanted(it.id)) {
-            let id = capture.id;
-            let stalls = capture.watcher().map(|watcher| watcher.look(look, &self.event_loop));
-            self.events
-                .extend(stalls.into_iter().flatten().map(|(path, duration)| json!(["stall", id, path, duration])));
-        }
-    }
-
-    fn is_any_turn_long(&mut self, now: f64) -> bool {
-        self.captures.iter_mut().filter_map(Capture::watcher).any(|it| it.is_in_long_turn(now - self.event_loop.idle()))
-    }
-
-    /// Returns whether there are events.
-    fn end_turn(&mut self, thread: &Thread) -> bool {
-        let (now, idle, ticks) = (now(), self.event_loop.idle(), thread.clocks.ticks());
-        self.turns.end_turn(now, idle, std::mem::replace(&mut self.ticks_at_turn, ticks) != ticks);
-        self.gauges.turn(now);
-        let (mut is_due, mut stall_at) = (false, None::<f64>);
-        for watcher in self.captures.iter_mut().filter_map(Capture::watcher) {
-            is_due |= watcher.end_turn(now, idle);
-            stall_at = Some(stall_at.unwrap_or(f64::INFINITY).min(watcher.stall_at()));
-        }
-        if is_due && !self.has_ended {
-            self.cut(thread, Access::Script);
-            self.look_for_stalls(Look::Turned, |_| true);
-            self.go_on(thread);
-        } else if stall_at.is_some() {
-            lock(&thread.duties).stall_at = stall_at;
-        }
-        !self.events.is_empty()
-    }
-}
-
-extern "C" fn before_events(_: Handle) {
-    Thread::in_callback(|thread| {
-        let Some(mut recorder) = try_lock(&thread.recorder) else { return };
-        let now = now();
-        // A stall among the timers is written at the turn's end, which must then not wait for the next event.
-        if recorder.is_any_turn_long(now) {
-            recorder.event_loop.wake();
-        }
-        recorder.turns.ask_for_events(now);
-        #[cfg(unix)]
-        {
-            let isolate = recorder.isolate;
-            recorder.sampler.announce_wait(isolate, thread.clocks.ticks());
-        }
-    });
-}
-
-extern "C" fn after_events(_: Handle) {
-    Thread::in_callback(|thread| {
-        if try_lock(&thread.recorder).is_some_and(|mut recorder| recorder.end_turn(thread)) {
-            thread.deliver_events();
-        }
-    });
 }
