@@ -345,14 +345,14 @@ describe('damage', () => {
     );
   });
 
-  test('stacks at the limit of 255 frames are flagged', () => {
+  test("stacks at V8's limit, which shows as 254 frames or more, are flagged", () => {
     mended(
-      deepProfile(254, () => 'f'),
+      deepProfile(253, () => 'f'),
       { f: 2 },
       [],
     );
     mended(
-      deepProfile(255, () => 'f'),
+      deepProfile(254, () => 'f'),
       { f: 2 },
       ['truncated-stacks'],
     );

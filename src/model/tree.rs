@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::memory::{TryGrow, collected, filled, with_room};
 use crate::parallel::both;
 
-/// V8 walks at most this many frames of a stack, and loses the outer ones.
-pub const DEEPEST_WALK: u32 = 255;
+/// V8 walks at most 255 frames of a stack, and loses the outer ones. One of them is often a stub that it does not show.
+pub const DEEPEST_WALK: u32 = 254;
 
 /// Nodes are in preorder, so the subtree of `n` is `n..end[n]`. No two siblings share a function.
 /// Node 0 is the root, its own parent, at depth 0.
