@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
@@ -6,7 +7,7 @@ const { gunzipSync } = require('node:zlib');
 const { analyze, attach } = require('..');
 const { dropQueries } = require('../lib/attach/script-urls.js');
 const { commandName } = require('../lib/output/command-name.js');
-const { SPIN, cpuprof, project } = require('./support/cli');
+const { PACKAGE, SPIN, cpuprof, project } = require('./support/cli');
 const { startProcess } = require('./support/targets');
 
 const SECRET = 'hush7';
@@ -59,6 +60,24 @@ test('a run holds no argument, evaluated code or code of a data: URL', async () 
   const all = everything(join(here, 'out'), result);
   assert.match(all, /data:[\da-f]{8}/);
   assert.doesNotMatch(all, new RegExp(SECRET));
+});
+
+test("a raw recording holds no query, login or code of a script's URL", async () => {
+  const here = project({
+    'slow.mjs': `${SPIN}spin(30);`,
+    'main.mjs': `import { createRequire } from 'node:module';
+      import { runInThisContext } from 'node:vm';
+      const capture = createRequire(import.meta.url)(${JSON.stringify(PACKAGE)}).profile('', { imports: true });
+      const slow = ${JSON.stringify(`/* ${SECRET} */ ${SPIN}spin(30);`)};
+      await import('./slow.mjs?key=${SECRET}');
+      await import('data:text/javascript,' + encodeURIComponent(slow));
+      runInThisContext(slow, { filename: 'https://ann:${SECRET}@example.test/a.js?key=${SECRET}' });
+      console.log(JSON.stringify(capture.profileEnd().data));`,
+  });
+  const text = execFileSync(process.execPath, ['main.mjs'], { cwd: here, encoding: 'utf8' });
+  for (const kept of [/slow\.mjs"/, /"data:[\da-f]{8}"/, /\/\/example\.test\/a\.js\?[\da-f]{8}"/])
+    assert.match(text, kept);
+  assert.doesNotMatch(text, new RegExp(SECRET));
 });
 
 test("a data: URL stays in another tool's profile, and leaves a capture's figures", async () => {

@@ -44,6 +44,8 @@ async function startAllocations(session, option, metric) {
     /** @type {[HeapNode, number][]} */
     const open = [[profile.head, -1]];
     for (const [{ callFrame, selfSize, children }, parent] of open) {
+      // As in the samples of time, so that a script has one name.
+      callFrame.url = native((addon) => addon.recordedUrl(callFrame.url));
       const key = JSON.stringify([parent, callFrame]);
       const index = known.get(key) ?? stacks.push({ parent: Math.max(parent, 0), callFrame, size: 0 }) - 1;
       known.set(key, index);

@@ -159,6 +159,11 @@ pub fn assemble_heap(stacks: String, own_folder: String) -> napi::Result<String>
     Ok(from_json::<HeapStacks>(&stacks)?.to_json(&own_folder, &Default::default())?.get().into())
 }
 
+#[napi(catch_unwind)]
+pub fn recorded_url(url: String) -> String {
+    crate::symbols::recorded_url(&url).into()
+}
+
 #[napi]
 pub struct NativeRecording(Held<Finished>);
 

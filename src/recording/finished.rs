@@ -51,7 +51,7 @@ impl Recording {
         let end = placed.last().map_or(end, |last| end.max(last.time)).max(start);
         let mut marks = self.marks.clone();
         marks.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let maps = self.maps.iter().chain(more_maps).map(|(url, map)| (url.clone(), map.to_string()));
+        let maps = self.maps.iter().chain(more_maps).map(|(url, map)| (recorded_url(url).into(), map.to_string()));
         let scripts = Scripts { maps: maps.collect(), ..Scripts::default() };
         let since_start = |time: f64| time.round() - start;
         let mut stored = Stored {
@@ -140,6 +140,9 @@ impl Recording {
 
 fn imports_since(notes: &ImportNotes, start: f64) -> ImportNotes {
     let mut notes = notes.clone();
+    for url in notes.modules.iter_mut().flat_map(|(file, parent)| [Some(file), parent.as_mut()]).flatten() {
+        *url = recorded_url(url).into_owned();
+    }
     notes.steps.iter_mut().for_each(|step| step.0 = step.0.round() - start);
     notes.waits.iter_mut().for_each(|wait| (wait.1, wait.2) = (wait.1.round() - start, wait.2.round() - start));
     notes

@@ -137,7 +137,7 @@ impl Counts {
             self.functions[index].position.get_or_insert_with(|| places.of_function(start as usize));
         }
         let map = link.filter(|_| is_app_script(&script.url)).and_then(|link| map_to_itself(&script.url, link));
-        self.maps.extend(map.map(|map| (script.url.clone(), map)));
+        self.maps.extend(map.map(|map| (recorded_url(&script.url).into(), map)));
     }
 
     pub fn measured_file(&self, mut ledger: Ledger) -> Result<MeasuredFile> {

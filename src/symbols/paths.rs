@@ -29,21 +29,42 @@ pub fn file_of_url(url: &str) -> Cow<'_, str> {
     }
 }
 
-/// A script's URL as a recorder may keep it.
+/// A script's URL as a recorder may keep it: without code, a login or a query. A second call changes nothing.
 pub fn recorded_url(url: &str) -> Cow<'_, str> {
-    without_code(url).map_or(url.into(), Into::into)
+    if url.starts_with("file:") {
+        return without_query(url).into();
+    }
+    if web_scheme(url).is_none() {
+        return without_code(url).map_or(url.into(), Into::into);
+    }
+    // A server may answer each query with another script.
+    let plain = without_query(url);
+    let query = match url[plain.len()..].get(1..) {
+        None => String::new(),
+        Some(query) if query.len() <= 8 && query.bytes().all(|it| it.is_ascii_hexdigit()) => format!("?{query}"),
+        Some(query) => format!("?{}", checksum(query)),
+    };
+    (without_login(plain).unwrap_or_else(|| plain.into()) + &query).into()
 }
 
-/// A checksum keeps two such scripts apart. The result has no comma, so it stays as it is when it is read again.
-fn without_code(url: &str) -> Option<String> {
-    let (_, code) = url.strip_prefix("data:")?.split_once(',')?;
+/// It keeps two scripts apart.
+fn checksum(text: &str) -> String {
     let mut checksum = flate2::Crc::new();
-    checksum.update(code.as_bytes());
-    Some(format!("data:{:08x}", checksum.sum()))
+    checksum.update(text.as_bytes());
+    format!("{:08x}", checksum.sum())
+}
+
+/// The result has no comma, so it stays as it is when it is read again.
+fn without_code(url: &str) -> Option<String> {
+    Some(format!("data:{}", checksum(url.strip_prefix("data:")?.split_once(',')?.1)))
+}
+
+fn web_scheme(url: &str) -> Option<&'static str> {
+    ["https://", "http://"].into_iter().find(|scheme| url.starts_with(scheme))
 }
 
 fn without_login(url: &str) -> Option<String> {
-    let scheme = ["https://", "http://"].into_iter().find(|scheme| url.starts_with(scheme))?;
+    let scheme = web_scheme(url)?;
     let rest = &url[scheme.len()..];
     let at = rest.split(['/', '?', '#']).next()?.rfind('@')?;
     Some(format!("{scheme}{}", &rest[at + 1..]))
@@ -100,6 +121,19 @@ pub fn path_from(root: &str, file: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_recorded_url_has_no_secret() {
+        for (url, kept) in [
+            ("file:///a.mjs?key=secret#b", "file:///a.mjs"),
+            ("https://ann:secret@example.test/a.js?123456789", "https://example.test/a.js?cbf43926"),
+            ("http://example.test/#123456789", "http://example.test/?cbf43926"),
+            ("data:text/javascript,123456789", "data:cbf43926"),
+            ("/why?/a.js", "/why?/a.js"),
+        ] {
+            assert_eq!([recorded_url(url), recorded_url(kept)], [kept; 2]);
+        }
+    }
 
     #[test]
     fn spells_each_file_one_way() {

@@ -25,8 +25,6 @@ const { observeLoaders } = require('./loader-hooks.js');
  */
 
 const { then } = Promise.prototype;
-/** A `data:` URL holds its whole source. */
-const LONGEST_DATA_URL = 100;
 
 /** @param {string} text A URL. */
 function pathOf(text) {
@@ -35,7 +33,7 @@ function pathOf(text) {
   } catch {
     // A hook can make up a URL that is no path.
   }
-  return text.startsWith('data:') ? text.slice(0, LONGEST_DATA_URL) : text;
+  return text;
 }
 
 /**
