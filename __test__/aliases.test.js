@@ -2,9 +2,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { before, test } = require('node:test');
-const { gunzipSync } = require('node:zlib');
 const { analyze, analyzeFile, compare } = require('..');
-const { partsOf } = require('../lib/profile/profile.js');
+const { payloadOf } = require('./support/report');
 const { cpuprof, project } = require('./support/cli');
 const { fromText } = require('./support/profiles.js');
 
@@ -52,8 +51,7 @@ test('--function finds it', async () => {
 });
 
 test('a report has it only if it may have source', () => {
-  const payload = (sources) =>
-    gunzipSync(partsOf(load()).handle.reportPayload(JSON.stringify({ root: folder, sources })));
+  const payload = (sources) => payloadOf(load(), { sources });
   assert.ok(payload(true).includes('items.map callback'));
   assert.ok(!payload(false).includes('items.map callback'));
 });

@@ -10,7 +10,8 @@ const { savedProfile } = require('./support/gestures');
 const { follow, hashOf, pageTest, recording, sharedBrowser, tableTexts, texts } = require('./support/report');
 
 const time = (value) => formatValue(value, 'milliseconds');
-const splitOn = (page) => texts(page.getByRole('list', { name: 'Spent on' }).getByRole('listitem'));
+const splitOn = async (page) =>
+  (await texts(page.getByRole('list', { name: 'Spent on' }).getByRole('listitem'))).map((it) => it.split(',')[0]);
 const splitOf = (profile) => {
   const { cpu, blocked, starved } = profile.summary();
   return [`computing ${time(cpu)}`, `blocked ${time(blocked)}`, `starved ${time(starved)}`];
@@ -33,6 +34,49 @@ pageTest('splits busy time in any range, and saves the split', mixed, async (pag
   await follow(page, 'range=30,110');
   assert.deepEqual(await splitOn(page), splitOf(mixed().slice(30, 110)));
   assert.deepEqual(splitOf(await savedProfile(page)), splitOf(mixed().slice(30, 110)));
+});
+
+/** On the wall `waits` is the hottest by far, but only for lack of a core. Its first 100 ms had one. */
+function crowded() {
+  const data = clocked(
+    [25, 'main > waits', 4],
+    [40, 'main > works', 4, 0, 1],
+    [10, 'main > waits', 1, 0, 29],
+    [4, '(program)', 1, 2, 7],
+  );
+  data.x_cpuprof.labels = { sets: [{}, { job: 'a' }, { job: 'b' }], runs: [25, 1, 40, 2, 10, 1, 4, 0] };
+  return analyze(data);
+}
+
+pageTest('charges no code for the wait for a core, wherever the text does not', crowded, async (page) => {
+  assert.match((await texts(page.locator('.findings li'))).join('\n'), /hottest function is works 160.00ms, 56.7%/);
+  assert.match(
+    (await texts(page.locator('.findings li'))).join('\n'),
+    /lasts 600.00ms \(\d+% starved, \d+% computing\)/,
+  );
+  assert.match((await texts(page.locator('.totals dl')))[0], /^Busy 640.00ms/);
+  for (const [hash, profile, leavesOut] of [
+    ['', crowded(), true],
+    ['range=152,415', crowded().slice(152, 415), true],
+    ['range=0,110', crowded().slice(0, 110), false],
+    ['label=job=a', crowded().filter({ labels: { job: 'a' } }), true],
+  ]) {
+    await follow(page, `tab=functions&${hash}`);
+    const text = profile.toText({ color: false });
+    assert.equal(text.includes('Self and total leave out'), leavesOut, hash);
+    assert.equal((await page.locator('.split').innerText()).includes('not in self or total'), leavesOut, hash);
+    const figuresIn = (rows, pattern) => rows.flatMap((row) => pattern.exec(row)?.slice(1).join(' ') ?? []);
+    const table = text.slice(text.indexOf('\nFunctions')).split('\n\n')[0].split('\n');
+    const expected = figuresIn(table, /^ *(\S+) +(\S+%) +(\S+) .*?(works|waits)/);
+    assert.ok(expected.length > 0, text);
+    assert.deepEqual(figuresIn(await tableTexts(page), /^(\S+) (\S+%) (\S+) .*?(works|waits)/), expected, hash);
+  }
+  await follow(page, 'tab=by-job');
+  assert.deepEqual(
+    (await tableTexts(page)).slice(0, 2).map((row) => row.split(' ').slice(0, 3).join(' ')),
+    ['160.00ms 56.7% b', '110.00ms 39.0% a'],
+  );
+  assert.match(crowded().toText({ color: false }), /160.00ms +56.7% +b .*\n.*110.00ms +39.0% +a /);
 });
 
 const withAddon = () => {

@@ -2,9 +2,10 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
-const { analyzeFile, formatValue, profile } = require('..');
+const { analyzeFile, profile } = require('..');
 const { openReport, skipWithoutBrowser } = require('./support/browser');
 const { cpuprof } = require('./support/cli');
+const { clocked } = require('./support/clocks');
 const { folder, sharedBrowser, texts } = require('./support/report');
 
 const ALL = ['time', 'cpu', 'allocated', 'retained'];
@@ -37,10 +38,9 @@ test('switches between time, allocated and retained', { skip: skipWithoutBrowser
       .locator('main:not([aria-busy=true])')
       .getByRole('button', { name: metric, exact: true, pressed: true })
       .waitFor();
-    const read = analyzeFile(runs, { metric });
-    const { self } = read.functions().find(({ name }) => name === 'hoard');
+    const { stdout } = await cpuprof(folder, [runs, '--metric', metric, '--function', 'hoard']);
     assert.deepEqual(await texts(page.locator('.function-panel h2')), ['hoard'], 'the selection carries over');
-    assert.equal((await texts(page.locator('.function-panel dd b')))[0], formatValue(self, read.unit));
+    assert.equal((await texts(page.locator('.function-panel dd b')))[0], /^(.+) self \(/m.exec(stdout)[1]);
     const [subtitle] = await texts(page.locator('.totals .title p'));
     assert.equal(subtitle.includes('allocated while recording'), metric === 'retained');
   };
@@ -62,4 +62,22 @@ test("a recording's report holds each of its metrics", async () => {
   assert.deepEqual(metricsIn(recording.writeReport(join(folder, 'recording.html'))), ALL);
   assert.deepEqual(metricsIn(await recording.report.writeToFileAsync(join(folder, 'async.html'))), ALL);
   assert.deepEqual(metricsIn(recording.allocations.writeReport(join(folder, 'one.html'))), []);
+  assert.deepEqual(metricsIn(recording.profile.writeReport(join(folder, 'time.html'))), ['time', 'cpu']);
+});
+
+test("a profile's report is the command's, with time and CPU", async () => {
+  const [input, ours, its] = ['clocked.cpuprofile', 'ours.html', 'its.html'].map((name) => join(folder, name));
+  fs.writeFileSync(
+    input,
+    JSON.stringify(clocked([9, 'main price', 4, 0, 3], [1, '(idle)', 0, 20], [4, 'main read', 1, 9])),
+  );
+  for (const metrics of [
+    ['time', 'cpu'],
+    ['cpu', 'time'],
+  ]) {
+    await cpuprof(folder, ['report', input, '-n', '-f', its, '--metric', metrics[0]]);
+    analyzeFile(input, { metric: metrics[0], root: folder }).writeReport(ours);
+    assert.deepEqual(metricsIn(ours), metrics);
+    assert.ok(fs.readFileSync(ours).equals(fs.readFileSync(its)), metrics[0]);
+  }
 });

@@ -184,6 +184,30 @@ pageTest("a comparison's cards explain its verdict, and all its figures are per 
   assert.deepEqual(await texts(page.locator('.listing b')), ['221.00ms']);
 });
 
+for (const [name, base, head, expected] of [
+  ['an improvement', { a: 400, b: 300, c: 50 }, { a: 200, b: 200, c: 110 }, ['a', 'b', 'c']],
+  ['a regression', { a: 400, b: 100, c: 50 }, { a: 300, b: 300, c: 110 }, ['b', 'c', 'a']],
+]) {
+  const compared = () => compare(runsOf(base), runsOf(head));
+  pageTest(`the cards of ${name} are the first rows of its text`, compared, async (page) => {
+    const rows = Array.from(
+      compared()
+        .toText({ color: false })
+        .matchAll(/ (\w) +\S*main\.js/g),
+      ([, it]) => it,
+    );
+    assert.deepEqual([await texts(page.locator('.findings b')), rows], [expected, expected]);
+  });
+}
+
+const once = () => compare(runsOf({ a: 100 })[0], runsOf({ a: 200 })[0]);
+pageTest('a card doubts a change that the text does', once, async (page) => {
+  assert.match(once().toText(), /Could be noise/);
+  assert.deepEqual(await cards(page), [
+    'Each run spends 100.00ms more in a Could be noise: 100.00ms → 200.00ms (+100.0%)',
+  ]);
+});
+
 const TESTS = `const { it } = require('node:test');
   const { burn } = require('../src/work.js');
   it('fails', () => { burn(150); throw new Error('no'); });

@@ -3,10 +3,9 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
-const { gunzipSync } = require('node:zlib');
 const { buildSync } = require('esbuild');
 const { analyze, analyzeFile, merge } = require('..');
-const { partsOf } = require('../lib/profile/profile.js');
+const { payloadOf } = require('./support/report');
 const { stacksOf } = require('./support/checks');
 const { cpuprof, project } = require('./support/cli');
 const { assertSurvivesMutations } = require('./support/mutations');
@@ -111,7 +110,7 @@ test('the command and the report have them', async () => {
   assert.deepEqual([unoptimised.fn.name, unoptimised.unoptimised], ['work', 200]);
 
   const profile = read(LOG);
-  const payload = gunzipSync(partsOf(profile).handle.reportPayload('{"root":"/app","sources":false}'));
+  const payload = payloadOf(profile, { sources: false });
   const length = (payload[0] & 127) + payload[1] * 128;
   const header = JSON.parse(payload.subarray(2, 2 + length));
   assert.deepEqual(header.tiers[profile.functions()[0].id], profile.tiers('work'));

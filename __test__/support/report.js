@@ -1,7 +1,9 @@
 // Writes reports of made-up recordings and opens them in a browser.
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const { join } = require('node:path');
 const { after, test } = require('node:test');
+const { gunzipSync } = require('node:zlib');
 const { analyze } = require('../..');
 const { launchBrowser, openReport, skipWithoutBrowser } = require('./browser');
 const { scratchFolder } = require('./checks');
@@ -15,7 +17,15 @@ after(async () => (await launched)?.close());
 
 let reports = 0;
 /** Writes the report of a profile or a comparison, and returns its path. */
-const write = (profile) => profile.writeReport(join(folder, `${reports++}.html`));
+const write = (profile, options) => profile.writeReport(join(folder, `${reports++}.html`), options);
+
+/** The first payload of a small report, unzipped. */
+function payloadOf(profile, options) {
+  const [, block] = /<script type="application\/gzip"[^>]*>([^<]*)/.exec(
+    fs.readFileSync(write(profile, options), 'utf8'),
+  );
+  return gunzipSync(Buffer.from(block, 'base64'));
+}
 
 function urlOf(name) {
   if (name.startsWith('(')) return '';
@@ -99,6 +109,7 @@ module.exports = {
   hashOf,
   nextFrame,
   pageTest,
+  payloadOf,
   recording,
   sharedBrowser,
   shop,

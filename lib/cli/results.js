@@ -46,7 +46,7 @@ async function otherMetrics(profile, options, reload) {
  * @param {Profile} profile
  * @param {string} path
  * @param {Options} options
- * @param {Reload} [reload] Without it, the report has only the profile's own metric.
+ * @param {Reload} [reload] Without it, the report has only the metrics that the profile holds.
  */
 async function deliverReport(profile, path, options, reload) {
   if (profile.summary({ top: 0 }).samples >= SAMPLES_OF_A_SLOW_REPORT) note('writing the report...');

@@ -303,7 +303,7 @@ class Profile {
    * @returns {string}
    */
   writeReport(path, options) {
-    const pieces = require('../output/html-report.js').pageOf(this.name, partsOf(this), options);
+    const pieces = require('../output/html-report.js').pageOfMetrics([this], options);
     return require('../output/files.js').writeOutput(path, '.html', pieces);
   }
 

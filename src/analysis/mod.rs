@@ -46,7 +46,7 @@ pub use long_tasks::LONG_TASK;
 pub use rows::{FunctionRow, GroupRow, Grouping, RowSort};
 pub use runs::Runs;
 pub use scaling::Scaling;
-pub use split::{Split, Tabled};
+pub use split::{NOTABLY_OFF_CORE, NOTABLY_STARVED, Split, Tabled};
 pub use stalls::{StallSearch, cut_out_stalls};
 pub use summary::Summary;
 pub use timings::{Cost, Timings};

@@ -8,9 +8,9 @@ use serde::Serialize;
 use std::ops::Range;
 
 /// Of the busy time. With this much off the core, the tables show CPU beside time.
-const NOTABLY_OFF_CORE: f64 = 0.05;
+pub const NOTABLY_OFF_CORE: f64 = 0.05;
 /// With this much of it starved as well, they leave that out.
-const NOTABLY_STARVED: f64 = 0.01;
+pub const NOTABLY_STARVED: f64 = 0.01;
 
 /// In the profile's unit. Each is `None` where the input does not say, and those that it has add up to the whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]

@@ -218,11 +218,6 @@ impl NativeProfile {
     pub fn hot_paths(&self, min_percent: f64) -> napi::Result<String> {
         Ok(export::text::hot_paths(&*self.analysis()?, min_percent)?)
     }
-
-    #[napi(catch_unwind)]
-    pub fn report_payload<'env>(&self, env: &'env Env, options: String) -> napi::Result<BufferSlice<'env>> {
-        BufferSlice::copy_from(env, export::report_payload(&*self.analysis()?, &from_json(&options)?)?)
-    }
 }
 
 #[napi(catch_unwind)]

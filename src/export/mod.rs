@@ -1,6 +1,6 @@
 //! Output for people: text, and what the report's page draws from. Other tools' formats are in `formats`.
 
-mod findings;
+mod growth;
 mod listings;
 mod page;
 mod payload;
@@ -10,4 +10,4 @@ mod tests;
 pub mod text;
 
 pub use page::{Viewer, page_of_metrics, report_page};
-pub use payload::{ReportOptions, comparison_payload, report_payload, suite_payload};
+pub use payload::{ReportOptions, comparison_payload, suite_payload};

@@ -5,6 +5,7 @@ use crate::analysis::{Analysis, Timings};
 use crate::error::{Error, Result};
 use crate::memory::Output;
 use crate::model::Metric;
+use crate::transform::on_the_wall;
 use serde::Deserialize;
 use std::io::Write;
 
@@ -30,10 +31,12 @@ pub fn report_page(viewer: &Viewer, title: &str, payload: &[u8]) -> Result<Vec<u
 }
 
 /// A page that switches between the metrics of one input. It opens on the first. A time profile with clocks brings `cpu`
-/// along, as only what differs from it.
+/// along, as only what differs from it, and `cpu` brings its time.
 pub fn page_of_metrics(viewer: &Viewer, metrics: &[&Analysis], options: &ReportOptions) -> Result<Vec<u8>> {
     let first = &metrics.first().ok_or_else(|| Error::invalid_argument("a report needs a profile"))?.profile;
     let gives_cpu = |it: &Analysis| it.profile.metric.name == Metric::TIME && it.profile.has_clocks();
+    let timed = if metrics.iter().any(|it| gives_cpu(it)) { None } else { on_the_wall(first)?.map(Analysis::new) };
+    let metrics: Vec<_> = metrics.iter().copied().chain(&timed).collect();
     let (is_cpu_given, mut payloads) = (metrics.iter().any(|it| gives_cpu(it)), Vec::new());
     // In a pprof, time and CPU can be two names of one sample type.
     let total = |it: &Analysis| it.timings().ok().map(Timings::total);

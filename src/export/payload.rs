@@ -12,10 +12,13 @@
 //!
 //! A report of several metrics holds a whole payload for each.
 
+use super::growth::growth_rows;
 use super::listings::listings;
-use super::text::{budgets_passed, hottest_among, profile_findings, ranked_findings, suite_findings};
-use super::{findings, payload_views};
-use crate::analysis::{Analysis, Comparison, LONG_TASK, RowSort};
+use super::payload_views;
+use super::text::{
+    budgets_passed, comparison_findings, hottest_among, profile_findings, ranked_findings, split_words, suite_findings,
+};
+use crate::analysis::{Analysis, Comparison, LONG_TASK, NOTABLY_OFF_CORE, NOTABLY_STARVED, RowSort};
 use crate::error::{Error, Result};
 use crate::formats::v8::saved_by_page;
 use crate::memory::{TryGrow, filled};
@@ -41,12 +44,13 @@ pub struct ReportOptions {
 pub fn report_payload(analysis: &Analysis, options: &ReportOptions) -> Result<Vec<u8>> {
     let relaid = end_to_end(&analysis.profile)?;
     let (given, analysis) = (analysis, relaid.as_ref().unwrap_or(analysis));
-    let mut header = header(analysis, options)?;
+    let mut header = header(analysis, given.tabled()?.ranked, options)?;
+    header["starvedRule"] = json!({ "offCore": NOTABLY_OFF_CORE, "starved": NOTABLY_STARVED });
     if relaid.is_some() && given.profile.has_clocks() {
         // The gaps that stand for time off the core would cut its blocks.
         header["longTasks"] = long_tasks(given)?;
     }
-    header["findings"] = json!(profile_findings(given, &options.root)?);
+    header["findings"] = json!(profile_findings(given, &options.root, options.sources)?);
     header["importedPackages"] = json!(analysis.imported_packages());
     header["labels"] = payload_views::labels(analysis)?;
     header["imports"] = payload_views::imports(analysis);
@@ -67,7 +71,7 @@ pub fn cpu_payload(timed: &Analysis, options: &ReportOptions) -> Result<Vec<u8>>
     let mut out = start_with(&json!({
         "metric": Metric::CPU,
         "threads": thread_headers(relaid)?,
-        "findings": profile_findings(cpu, &options.root)?,
+        "findings": profile_findings(cpu, &options.root, options.sources)?,
         "longTasks": long_tasks(cpu)?,
         "listings": listings(cpu, false)?,
         "stalls": payload_views::stalls(cpu)?,
@@ -85,16 +89,16 @@ pub fn cpu_payload(timed: &Analysis, options: &ReportOptions) -> Result<Vec<u8>>
 pub fn comparison_payload(comparison: &Comparison, options: &ReportOptions) -> Result<Vec<u8>> {
     let head = Analysis::new(comparison.merged_head()?);
     let head = end_to_end(&head.profile)?.unwrap_or(head);
-    let mut header = header(&head, options)?;
+    let mut header = header(&head, &head, options)?;
     let head_runs = comparison.runs.len() - comparison.base_count;
     per_run(&mut header, head_runs as f64);
     let mut figures = json!(comparison);
     figures["baseRuns"] = comparison.base_count.into();
     figures["headRuns"] = head_runs.into();
-    figures["changeOf"] = comparison.changes_of(&head.profile.functions)?.into();
-    figures["largest"] = findings::largest_changes(comparison).into();
+    let change_of = comparison.changes_of(&head.profile.functions)?;
+    header["findings"] = json!(comparison_findings(comparison, &head.profile.functions, &change_of, options.sources));
+    figures["changeOf"] = change_of.into();
     header["comparison"] = figures;
-    header["findings"] = json!(ranked_findings(&head)?);
     payload(&head.profile, &header)
 }
 
@@ -116,9 +120,7 @@ fn per_run(header: &mut Value, runs: f64) {
 
 pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOptions) -> Result<Vec<u8>> {
     let lanes = Analysis::new(suite.as_lanes()?);
-    let mut header = header(&lanes, &ReportOptions { root: options.root.clone(), sources: false })?;
-    header["listings"] = json!(listings(&suite.analysis, options.sources)?);
-    header["aliases"] = aliases(&suite.analysis, options.sources)?;
+    let mut header = header(&lanes, &suite.analysis, options)?;
     let tests = results.iter().map(|test| {
         let mut row = json!(test);
         row["grewFrom"] = json!(test.grew_from);
@@ -129,7 +131,7 @@ pub fn suite_payload(suite: &Suite, results: &[TestResult], options: &ReportOpti
     let mut found = suite_findings(results, suite.growth.as_ref(), &options.root);
     found.extend(ranked_findings(&lanes)?);
     header["findings"] = json!(found);
-    header["growth"] = json!(suite.growth.as_ref().map(|it| findings::growth_rows(it, &lanes.profile.functions)));
+    header["growth"] = json!(suite.growth.as_ref().map(|it| growth_rows(it, &lanes.profile.functions)));
     header["tests"] = tests.collect();
     payload(&lanes.profile, &header)
 }
@@ -167,7 +169,8 @@ fn payload(profile: &Profile, header: &Value) -> Result<Vec<u8>> {
     crate::gzip::compress(&out)
 }
 
-fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
+/// What is said of single functions comes from `listed`, which has the same ones.
+fn header(analysis: &Analysis, listed: &Analysis, options: &ReportOptions) -> Result<Value> {
     let profile @ Profile { functions, tree, .. } = &analysis.profile;
     let (unit, warnings) = (profile.unit(), profile.all_warnings());
     let column = |field: fn(&Function) -> Value| functions.all().iter().map(field).collect::<Value>();
@@ -175,7 +178,7 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         let row = move |mark: Mark| json!({ "name": mark.name, "time": profile.value(mark.time), "thread": index });
         thread.moments().map(row)
     });
-    let tiers: BTreeMap<_, _> = analysis.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
+    let tiers: BTreeMap<_, _> = listed.tiers_of(|_| true).into_iter().map(|(id, rows)| (id.0, rows)).collect();
     Ok(json!({
         "name": analysis.profile.title(),
         "metric": profile.metric.name.as_str(),
@@ -205,8 +208,8 @@ fn header(analysis: &Analysis, options: &ReportOptions) -> Result<Value> {
         "longTasks": long_tasks(analysis)?,
         "tiers": tiers,
         "deopts": payload_views::deopts(analysis)?,
-        "listings": listings(analysis, options.sources)?,
-        "aliases": aliases(analysis, options.sources)?,
+        "listings": listings(listed, options.sources)?,
+        "aliases": aliases(listed, options.sources)?,
     }))
 }
 
@@ -236,7 +239,14 @@ fn thread_headers(profile: &Profile) -> Result<Value> {
 
 fn long_tasks(analysis: &Analysis) -> Result<Value> {
     let long_tasks = analysis.long_tasks(LONG_TASK, MOST_LONG_TASKS)?.into_iter().map(|task| {
-        json!({ "thread": task.thread, "start": task.start, "duration": task.duration, "fn": task.path.first(), "labels": task.labels })
+        json!({
+            "thread": task.thread,
+            "start": task.start,
+            "duration": task.duration,
+            "fn": task.path.first(),
+            "labels": task.labels,
+            "was": split_words(task.split),
+        })
     });
     Ok(long_tasks.collect())
 }

@@ -1,6 +1,6 @@
 //! The parts of the report's header that only some profiles have: labels, imports, stalls, latency and memory.
 
-use super::text::slow_routes;
+use super::text::{slow_routes, split_words};
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::model::{Level, Profile};
@@ -57,6 +57,7 @@ pub fn stalls(analysis: &Analysis) -> Result<Value> {
             "unfinished": cause.unfinished,
             "total": cause.total,
             "longest": cause.longest,
+            "was": split_words(cause.split),
             "each": cause.each,
             "path": cause.path.iter().map(|row| json!(row.id)).collect::<Value>(),
         })

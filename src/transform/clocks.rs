@@ -18,6 +18,15 @@ pub fn on_core(profile: &Profile) -> Result<Option<Profile>> {
     Ok(Some(cpu))
 }
 
+/// Undoes [`on_core`]. This is `None` unless every thread has clocks.
+pub fn on_the_wall(profile: &Profile) -> Result<Option<Profile>> {
+    if profile.metric.name != Metric::CPU || !profile.has_clocks() {
+        return Ok(None);
+    }
+    let timed = reweighed(profile, |samples| Ok(samples.on_the_wall()?.into_owned()))?;
+    Ok(Some(Profile { metric: Metric::new(Metric::TIME, Unit::Milliseconds), ..timed }))
+}
+
 /// A profile of time, less what each sample waited for a core.
 pub fn without_starved(profile: &Profile) -> Result<Profile> {
     reweighed(profile, |samples| samples.weighed_by(|length, spent| (length - spent.starved).max(0.0)))

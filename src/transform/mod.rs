@@ -13,7 +13,7 @@ mod slice;
 mod tests;
 mod thread;
 
-pub use clocks::{on_core, without_starved};
+pub use clocks::{on_core, on_the_wall, without_starved};
 pub use cut::cut_long_samples;
 pub use filter::{filter, hide_files};
 pub use join::join;

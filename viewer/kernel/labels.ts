@@ -1,5 +1,6 @@
 // Cuts and sums samples by their labels.
 import type { LabelKey, Samples, Thread } from '../payload/types';
+import { ticksIn } from './clocks';
 import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
 
@@ -22,17 +23,17 @@ export function keepLabelled(thread: Thread, isKept: (set: number) => boolean): 
 }
 
 /** For each value of a key that has any: the self ticks of each function. The samples at the edges are clipped. */
-export function timeLabels({ fn }: Tree, threads: Thread[], of: LabelKey, range: Span | null) {
-  const { from, to } = range ?? { from: 0, to: Infinity };
+export function timeLabels({ fn }: Tree, threads: Thread[], of: LabelKey, range: Span | null, withoutStarved = false) {
+  const span = range ?? { from: 0, to: Infinity };
   const selfOf = new Map<number, Map<number, number>>();
   for (const thread of threads.filter(({ timeline }) => timeline || !range)) {
     const { nodes, times } = thread;
-    const firstInRange = sampleAt(times, from);
+    const firstInRange = sampleAt(times, span.from);
     forEachRun(thread, (set, first, stop) => {
       const self = selfOf.get(valueIn(of, set)) ?? new Map<number, number>();
-      for (let i = Math.max(first, firstInRange); i < stop && times[i] < to; i++) {
+      for (let i = Math.max(first, firstInRange); i < stop && times[i] < span.to; i++) {
         const id = fn[nodes[i]];
-        if (id !== 0) self.set(id, (self.get(id) ?? 0) + Math.min(times[i + 1], to) - Math.max(times[i], from));
+        if (id !== 0) self.set(id, (self.get(id) ?? 0) + ticksIn(span, thread, i, withoutStarved));
       }
       if (self.size > 0) selfOf.set(valueIn(of, set), self);
     });

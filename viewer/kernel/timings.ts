@@ -1,4 +1,5 @@
 import type { Thread } from '../payload/types';
+import { ticksIn } from './clocks';
 import { type Span, sampleAt } from './track';
 import type { Tree } from './tree';
 
@@ -15,9 +16,10 @@ const zeros = (count: number): Timings => ({
   samples: new Float64Array(count),
 });
 
-function addSamples({ self, samples }: Timings, { nodes, times, repeats }: Thread, { from, to }: Span): void {
+function addSamples({ self, samples }: Timings, thread: Thread, span: Span, withoutStarved: boolean): void {
+  const [{ nodes, times, repeats }, { from, to }] = [thread, span];
   for (let i = from > times[0] ? sampleAt(times, from) : 0; i < nodes.length && times[i] < to; i++) {
-    self[nodes[i]] += Math.min(times[i + 1], to) - Math.max(times[i], from);
+    self[nodes[i]] += ticksIn(span, thread, i, withoutStarved);
     samples[nodes[i]] += repeats ? repeats[i] : 1;
   }
 }
@@ -35,10 +37,10 @@ export function sampledTicks({ nodes, times }: Thread, { from, to }: Span): numb
  * The timings of each node over some threads, with the samples at the edges of `range` clipped.
  * A thread without a timeline has no samples in any range, as in a slice.
  */
-export function timeNodes({ parent }: Tree, threads: Thread[], range?: Span): Timings {
+export function timeNodes({ parent }: Tree, threads: Thread[], range?: Span, withoutStarved = false): Timings {
   const timings = zeros(parent.length);
   for (const thread of threads) {
-    if (!range || thread.timeline) addSamples(timings, thread, range ?? { from: 0, to: Infinity });
+    if (!range || thread.timeline) addSamples(timings, thread, range ?? { from: 0, to: Infinity }, withoutStarved);
   }
   const { self, total, samples } = timings;
   self[0] = samples[0] = 0;

@@ -111,9 +111,13 @@ export interface Header {
   hottestAmong: number[][];
   importedPackages?: ImportedPackage[];
   growth?: Grown[] | null;
-  /** Longest first, in units. `fn` is the function to name for it. */
-  longTasks: { thread: number; start: number; duration: number; fn: number; labels: Record<string, string> }[];
-  /** These three are absent from the pages of comparisons and tests. */
+  /** Longest first, in units. `fn` is the function to name for it, and `was` its split in words, or ''. */
+  longTasks: (Record<'thread' | 'start' | 'duration' | 'fn', number> & {
+    labels: Record<string, string>;
+    was: string;
+  })[];
+  /** These four are absent from the pages of comparisons and tests. */
+  starvedRule?: StarvedRule;
   labels?: LabelKey[];
   imports?: Import[];
   stalls?: StallCause[];
@@ -135,6 +139,12 @@ export interface Header {
   comparison?: Comparison;
   /** In a test reporter's page. Thread i is test i. */
   tests?: Test[];
+}
+
+/** Shares of busy time. With so much off the core and so much starved, code is not charged for the wait for a core. */
+export interface StarvedRule {
+  offCore: number;
+  starved: number;
 }
 
 export interface LabelKey {
@@ -188,6 +198,8 @@ export interface StallCause {
   unfinished: number;
   total: number;
   longest: number;
+  /** Their split in words, or ''. */
+  was: string;
   each: { thread: number; start: number; duration: number; unfinished: boolean; date: number | null }[];
   /** From the outside in. */
   path: number[];
@@ -252,8 +264,6 @@ export interface Comparison {
   total: Change;
   /** Worst regression first. */
   functions: Change[];
-  /** Indexes into `functions`, in the order of the cards. */
-  largest: number[];
   /** For each function of the profile, its index in `functions`, or -1. */
   changeOf: number[];
 }

@@ -1,5 +1,6 @@
 // Routes and other labels: the one that narrows the page, and the rows of their tables.
 import { batch } from '@preact/signals';
+import { leavesOutStarved, splitBusy } from '../kernel/clocks';
 import { timeLabels } from '../kernel/labels';
 import type { Header, LabelKey } from '../payload/types';
 import type { Report } from './report';
@@ -56,12 +57,13 @@ export function toggleLabel({ label, search }: Report, { of, index }: Label): vo
 
 /** They follow the thread, the range and a label of another key. Only the whole profile has counts. */
 export function labelRows(report: Report, of: LabelKey): LabelRow[] {
-  const { tree, allThreads, labelled, thread, range, label, search, matches, isIdle } = report;
+  const { header, tree, allThreads, labelled, thread, range, label, search, matches, isIdle, isBusy } = report;
   const isByOtherKey = !!label.value && label.value.of !== of;
   const isWhole = !isByOtherKey && range.value === null && (thread.value === null || allThreads.length === 1);
   const source = isByOtherKey ? labelled.value : allThreads;
   const threads = thread.value === null ? source : [source[thread.value]];
-  const selfOf = timeLabels(tree, threads, of, range.value);
+  const withoutStarved = leavesOutStarved(threads, splitBusy(threads, isBusy, range.value), header.starvedRule);
+  const selfOf = timeLabels(tree, threads, of, range.value, withoutStarved);
   const rows = of.values.map((_, key) => {
     let [busy, most, hottest] = [0, 0, null as number | null];
     for (const [fn, self] of selfOf.get(key) ?? []) {

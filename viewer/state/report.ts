@@ -1,4 +1,5 @@
 import { computed, signal } from '@preact/signals';
+import { leavesOutStarved, splitBusy } from '../kernel/clocks';
 import { keepLabelled, valueIn } from '../kernel/labels';
 import { timeGroups, timeNodes } from '../kernel/timings';
 import type { Span } from '../kernel/track';
@@ -39,19 +40,36 @@ function createFigures({ header, parent, fn, threads: allThreads, timed = [] }: 
   /** In ticks, or null for the whole profile. */
   const range = signal<Span | null>(null);
   const isNarrowed = computed(() => !!range.value || !!label.value || threads.value.length < allThreads.length);
-  const nodes = computed(() => timeNodes(tree, threads.value, range.value ?? undefined));
-  const functions = computed(() => timeGroups(tree, nodes.value, header.functions.name.length));
-  const categories = computed(() => timeGroups(tree, nodes.value, header.categories.length, header.functions.category));
-
-  const totals = computed(() => {
-    const { self, samples } = categories.value;
-    const selfOf = (category: string) => self[header.categories.indexOf(category)] ?? 0;
-    const total = sum(self);
-    return { total, busy: total - selfOf('idle'), idle: selfOf('idle'), gc: selfOf('gc'), samples: sum(samples) };
-  });
 
   const idle = header.categories.indexOf('idle');
   const isIdle = (id: number) => header.functions.category[id] === idle;
+  const isBusy = (node: number) => node !== 0 && !isIdle(fn[node]);
+  const split = computed(() => splitBusy(threads.value, isBusy, range.value));
+  const withoutStarved = computed(() => leavesOutStarved(threads.value, split.value, header.starvedRule));
+
+  const nodes = computed(() => timeNodes(tree, threads.value, range.value ?? undefined, withoutStarved.value));
+  const functions = computed(() => timeGroups(tree, nodes.value, header.functions.name.length));
+  const categories = computed(() => timeGroups(tree, nodes.value, header.categories.length, header.functions.category));
+
+  /** Time on the wall, but for `counted`: the busy time that the figures of code add up to, and are shares of. */
+  const totals = computed(() => {
+    const { self, samples } = categories.value;
+    const gc = header.categories.indexOf('gc');
+    const isGc = (node: number) => header.functions.category[fn[node]] === gc;
+    const [starved, starvedInGc] = withoutStarved.value
+      ? [split.value.starved, splitBusy(threads.value, isGc, range.value).starved]
+      : [0, 0];
+    const counted = sum(self) - self[idle];
+    const busy = counted + starved;
+    return {
+      total: busy + self[idle],
+      busy,
+      counted,
+      idle: self[idle],
+      gc: self[gc] + starvedInGc,
+      samples: sum(samples),
+    };
+  });
 
   const search = signal('');
   const find = createSearch(header, tree);
@@ -102,7 +120,10 @@ function createFigures({ header, parent, fn, threads: allThreads, timed = [] }: 
     warnings,
     axis: axisOf(header, [...allThreads, ...timed]),
     totals,
+    split,
+    withoutStarved,
     isIdle,
+    isBusy,
     /** Steps are counted by function, so nothing is known of callers. */
     hasStacks: header.metric !== 'steps',
   };

@@ -22,7 +22,7 @@ function underMatches({ tree: { fn, parent } }: Report, matches: Uint8Array): Ui
 function topDown(report: Report): TreeRow[] {
   const { fn, parent, end } = report.tree;
   const { self, total } = report.nodes.value;
-  const { busy } = report.totals.value;
+  const { counted: busy } = report.totals.value;
   const matches = report.matches.value;
   const under = matches && underMatches(report, matches);
   const kept = under?.slice();

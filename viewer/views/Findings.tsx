@@ -1,11 +1,10 @@
 import { sampledTicks, timeGroups } from '../kernel/timings';
 import { METRICS, SHOWN_METRIC } from '../payload/embedded';
-import type { Comparison, Finding } from '../payload/types';
+import type { Finding } from '../payload/types';
 import { type Choices, linkTo } from '../state/address';
 import type { Report } from '../state/report';
-import { formatInterval } from './changes';
-import { baseStart, formatShare, formatTicks, formatUnits, labelOf, locationOf, plural, shortened } from './format';
-import { kindOfTask, spanOfTask } from './timeline/spans';
+import { baseStart, formatShare, formatTicks, labelOf, locationOf, plural, shortened } from './format';
+import { kindOfTask, spanOfTask, wasOf } from './timeline/spans';
 
 interface Card {
   /** The words before the subject. */
@@ -20,7 +19,7 @@ interface Card {
 
 function ofBusy({ header, totals }: Report, ticks: number): string {
   const whole = header.unit === 'milliseconds' ? 'busy time' : 'the total';
-  return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.busy)} of ${whole}`;
+  return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.counted)} of ${whole}`;
 }
 
 const LEADS: Record<string, string> = { allocated: 'Most is allocated by', retained: 'Most is retained by' };
@@ -65,7 +64,7 @@ function longestBlock(report: Report): Card | null {
   const { task, span, held } = longest;
   const kind = kindOfTask(header, task);
   const whole = span.to - span.from;
-  const detail = `in ${shortened(labelOf(header, task.fn))}, from ${formatTicks(header, span.from)}`;
+  const detail = `${wasOf(task)}in ${shortened(labelOf(header, task.fn))}, from ${formatTicks(header, span.from)}`;
   return {
     // Short blocks are not listed, so a part of a long one need not be the longest that is in view.
     lead: held < whole ? `The ${label.value ? 'label' : 'range'} holds` : `The longest ${kind} lasts`,
@@ -88,23 +87,6 @@ function garbage(report: Report, { evidence: { above = 0 } }: Finding): Card | n
   };
 }
 
-function largestChanges({ header }: Report, { functions, changeOf, total, verdict, largest }: Comparison): Card[] {
-  const changes = largest.map((index) => functions[index]);
-  // The cards must explain the verdict, also where it rests on the total alone.
-  const isClear = verdict === 'regression' || verdict === 'improvement';
-  if (isClear && total.verdict === verdict && changes[0]?.verdict !== verdict) changes.unshift(total);
-  return changes.map((change) => {
-    const id = change === total ? -1 : changeOf.indexOf(functions.indexOf(change));
-    const amounts = `${formatUnits(header, change.base)} → ${formatUnits(header, change.head)}`;
-    return {
-      lead: `Each run spends ${formatUnits(header, Math.abs(change.delta))} ${change.delta > 0 ? 'more' : 'less'} in`,
-      subject: id > 0 ? labelOf(header, id) : change === total ? 'total' : change.name,
-      detail: `${amounts} (${formatInterval(header, change)})`,
-      evidence: id > 0 ? { selected: id } : { tab: 'changes' },
-    };
-  });
-}
-
 const FOLLOWING: Record<string, (report: Report, finding: Finding) => Card | null> = {
   allocators: garbage,
   longTasks: longestBlock,
@@ -120,9 +102,7 @@ function stated(report: Report, { evidence: { metric, ...shown }, detail, ...wor
 }
 
 function cardsOf(report: Report): Card[] {
-  const { comparison, findings } = report.header;
-  const changes = comparison ? largestChanges(report, comparison) : [];
-  if (changes.length > 0) return changes;
+  const { findings } = report.header;
   const thread = report.thread.value;
   const shown = findings.filter(({ evidence }) => thread === null || (evidence.thread ?? thread) === thread);
   const [worst, ...others] = shown.filter(({ place }) => place === 'budgets');

@@ -1,4 +1,4 @@
-import { PARTS, timePart } from '../kernel/clocks';
+import { PARTS } from '../kernel/clocks';
 import type { Report } from '../state/report';
 import { formatTicks, formatUnits } from './format';
 
@@ -10,11 +10,10 @@ const MEANINGS = {
 
 /** What the busy time was spent on; also the key to the timeline's shades. */
 export function Split({ report }: { report: Report }) {
-  const { header, tree, allThreads, threads, range, isIdle, isNarrowed } = report;
+  const { header, allThreads, split, withoutStarved, isNarrowed } = report;
   const clocks = allThreads.flatMap((thread) => thread.clocks ?? []);
   const parts = PARTS.slice(0, clocks.length === 0 ? 0 : clocks.every((it) => it.tellsStarved) ? 3 : 2);
-  const isBusy = (node: number) => node !== 0 && !isIdle(tree.fn[node]);
-  const ticks = parts.length > 0 ? PARTS.map((part) => timePart(part, threads.value, isBusy, range.value)) : [];
+  const ticks = PARTS.map((part) => split.value[part]);
   if (parts.length === 2) ticks[1] += ticks[2];
   if (parts.length === 0 && !header.backgroundCpu) return null;
   return (
@@ -23,6 +22,7 @@ export function Split({ report }: { report: Report }) {
         <li key={part} title={MEANINGS[part]}>
           <i class={`swatch ${part}`} />
           {part} <b>{formatTicks(header, ticks[index])}</b>
+          {part === 'starved' && withoutStarved.value && ', not in self or total'}
         </li>
       ))}
       {!!header.backgroundCpu && (

@@ -12,7 +12,7 @@ import { ThreadPicker } from './ThreadPicker';
 /** Busy time by whose code it is; also the key to the colours. */
 function Categories({ report }: { report: Report }) {
   const { header } = report;
-  const { busy } = report.totals.value;
+  const { counted } = report.totals.value;
   const parts = header.categories
     .map((name, index) => ({ name, self: report.categories.value.self[index] }))
     .filter(({ name, self }) => self > 0 && name !== 'idle')
@@ -21,14 +21,14 @@ function Categories({ report }: { report: Report }) {
     <>
       <div class="stack">
         {parts.map(({ name, self }) => (
-          <i key={name} style={{ flexGrow: (1000 * self) / busy, background: categorySwatch(name) }} />
+          <i key={name} style={{ flexGrow: (1000 * self) / counted, background: categorySwatch(name) }} />
         ))}
       </div>
       <ul aria-label="Categories">
         {parts.map(({ name, self }) => (
           <li key={name} title={formatTicks(header, self)}>
             <i class="swatch" style={{ background: categorySwatch(name) }} />
-            {categoryLabel(name)} <small>{formatShare(self, busy)}</small>
+            {categoryLabel(name)} <small>{formatShare(self, counted)}</small>
           </li>
         ))}
       </ul>

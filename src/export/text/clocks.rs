@@ -29,13 +29,17 @@ pub fn split_clause(split: Split) -> String {
 }
 
 /// What a block was: one word, or its notable parts with the largest first.
-pub fn split_cell(split: Split) -> Cell {
+pub fn split_words(split: Split) -> String {
     let mut parts = parts(split);
     let whole = parts.iter().map(|part| part.0).sum();
     parts.retain(|part| percent(part.0, whole) >= NOTABLE_PART);
     parts.sort_by(|a, b| b.0.total_cmp(&a.0));
     let shares = parts.iter().map(|(value, word)| format!("{:.0}% {word}", percent(*value, whole)));
-    Cell::Figure(if let [(_, word)] = parts[..] { word.into() } else { shares.collect::<Vec<_>>().join(", ") })
+    if let [(_, word)] = parts[..] { word.into() } else { shares.collect::<Vec<_>>().join(", ") }
+}
+
+pub fn split_cell(split: Split) -> Cell {
+    Cell::Figure(split_words(split))
 }
 
 pub fn starved_finding(tabled: Tabled) -> Option<Finding> {

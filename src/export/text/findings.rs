@@ -24,6 +24,7 @@ const CROWD: usize = 5;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Place {
+    Changes,
     Growth,
     Budgets,
     Totals,
@@ -82,9 +83,9 @@ impl Finding {
 }
 
 /// Those that the text prints as sentences.
-pub(super) fn stated(page: &Page, analysis: &Analysis, summary: &Summary) -> Result<Vec<Finding>> {
+pub(super) fn stated(page: &Page, analysis: &Analysis, summary: &Summary, with_source: bool) -> Result<Vec<Finding>> {
     let mut found = usage_findings(page, analysis, summary);
-    found.extend(unoptimised_finding(page, analysis)?);
+    found.extend(unoptimised_finding(page, analysis, with_source)?);
     found.extend(latency_finding(page, analysis)?);
     Ok(found)
 }
@@ -93,16 +94,17 @@ pub(super) fn plain(root: &str) -> TextOptions {
     TextOptions { root: root.into(), ..TextOptions::default() }
 }
 
-pub fn profile_findings(analysis: &Analysis, root: &str) -> Result<Vec<Finding>> {
+/// An alias quotes the source, so without that the findings have none.
+pub fn profile_findings(analysis: &Analysis, root: &str, with_source: bool) -> Result<Vec<Finding>> {
     let (options, ranked) = (plain(root), analysis.tabled()?.ranked);
     let page = Page::new(&options);
-    let mut found = stated(&page, analysis, &analysis.summary(0)?)?;
+    let mut found = stated(&page, analysis, &analysis.summary(0)?, with_source)?;
     if found.iter().all(|it| it.place != Place::Labels) {
         found.extend(label_finding(ranked)?);
     }
     found.extend(starved_finding(analysis.tabled()?));
     found.extend(import_finding(analysis));
-    found.push(stall_finding(analysis)?.unwrap_or(Finding::following(Place::LongTasks)));
+    found.push(stall_finding(analysis, with_source)?.unwrap_or(Finding::following(Place::LongTasks)));
     found.extend(ranked_findings(ranked)?);
     // What a package takes to load says more than its own code's time.
     if found.len() > CROWD + 1 || found.iter().any(|it| it.place == Place::Imports) {
@@ -139,10 +141,11 @@ pub fn hottest_among() -> [Vec<usize>; 2] {
     [(0..Category::NAMES.len()).filter(is_preferred).collect(), last_resort.into()]
 }
 
-fn stall_finding(analysis: &Analysis) -> Result<Option<Finding>> {
+fn stall_finding(analysis: &Analysis, with_source: bool) -> Result<Option<Finding>> {
     Ok(analysis.stall_causes()?.first().and_then(|cause| {
         let row = cause.path.last()?;
-        let name = shortened(&function_label(&analysis.profile.functions, row.id, row.alias), 80);
+        let name =
+            shortened(&function_label(&analysis.profile.functions, row.id, row.alias.filter(|_| with_source)), 80);
         let more = if cause.unfinished > 0 { "≥ " } else { "" };
         let [total, longest] = [cause.total, cause.longest].map(|it| format_value(it, Unit::Milliseconds));
         let detail = match cause.count {

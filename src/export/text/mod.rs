@@ -26,6 +26,8 @@ mod tiers;
 mod usage;
 mod value;
 
+pub(super) use clocks::split_words;
+pub(super) use comparison::comparison_findings;
 pub use comparison::comparison_text;
 pub use details::summary_details;
 pub(super) use findings::{hottest_among, profile_findings, ranked_findings};

@@ -51,7 +51,7 @@ fn tables<'a>(analysis: &Analysis, tabled: Tabled, options: &'a TextOptions) -> 
     text.totals();
     text.drill_down();
     text.warnings();
-    for findings in stated(&text.page, analysis, &summary)?.chunk_by(|a, b| a.place == b.place) {
+    for findings in stated(&text.page, analysis, &summary, true)?.chunk_by(|a, b| a.place == b.place) {
         text.page.add(findings[0].place as u32, 0.3, "", findings.iter().map(|it| it.sentence()), "");
     }
     add_jobs(&mut text.page, analysis, Place::Usage as u32);

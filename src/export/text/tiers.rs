@@ -10,10 +10,11 @@ use crate::symbols::ANONYMOUS;
 use serde_json::json;
 
 /// The summary's one sentence, where there is anything to say.
-pub fn unoptimised_finding(page: &Page, analysis: &Analysis) -> Result<Option<Finding>> {
+pub fn unoptimised_finding(page: &Page, analysis: &Analysis, with_source: bool) -> Result<Option<Finding>> {
     let Some(found) = analysis.unoptimised()? else { return Ok(None) };
     let (row, profile) = (&found.function, &analysis.profile);
-    let name = page.name(&shortened(&function_label(&profile.functions, row.id, row.alias), 70));
+    let name =
+        page.name(&shortened(&function_label(&profile.functions, row.id, row.alias.filter(|_| with_source)), 70));
     let (share, time) = (percent(found.unoptimised, found.time), format_value(found.time, profile.unit()));
     let cost = format!("ran unoptimised for {share:.0}% of its {time}");
     let at = |file, line| match page.location("", file, line, None) {

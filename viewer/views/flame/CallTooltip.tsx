@@ -1,3 +1,4 @@
+import { splitBusy } from '../../kernel/clocks';
 import type { Call } from '../../kernel/flame';
 import { sampleAt } from '../../kernel/track';
 import type { Graph } from '../../state/graph';
@@ -14,16 +15,25 @@ const EXTENTS = { time: 'This call', weight: 'This stack', callers: 'By this pat
 export function CallTooltip({ report, graph, call, at }: { report: Report; graph: Graph; call: Call; at: Point }) {
   const { header } = report;
   const id = graph.tree.fn[call.node];
-  const { busy, total } = report.totals.value;
-  const row = (label: string, ticks: number) => [
+  const { busy, counted, total } = report.totals.value;
+  const row = (label: string, ticks: number, whole = counted) => [
     label,
     formatTicks(header, ticks),
-    formatShare(ticks, report.isIdle(id) ? total : busy),
+    formatShare(ticks, report.isIdle(id) ? total : whole),
   ];
   const { track, tree, kind } = graph;
   const whole = kind === 'time' && track.runAround(sampleAt(track.times, call.from), call.node, tree.end[call.node]);
   const isClipped = whole && (whole.from < call.from || whole.to > call.to);
-  const rows = [row(isClipped ? 'This call, within the range' : EXTENTS[kind], call.to - call.from)];
+  const rows = [
+    row(
+      isClipped ? 'This call, within the range' : EXTENTS[kind],
+      call.to - call.from,
+      kind === 'time' ? busy : counted,
+    ),
+  ];
+  // Only time order keeps the wait for a core in its boxes.
+  const starved = whole && report.withoutStarved.value && splitBusy(report.threads.value, report.isBusy, call).starved;
+  if (starved) rows.push(row('Of that, waiting for a core', starved, busy));
   if (isClipped) rows.push(['The whole call', formatTicks(header, whole.to - whole.from), '']);
   if (id === report.flame.loader) {
     return (

@@ -33,7 +33,7 @@ function Views({ report: { flame, hasStacks } }: { report: Report }) {
 function Hint({ report: { header, matched, totals, flame } }: { report: Report }) {
   if (matched.value) {
     const { count, total, self } = matched.value;
-    const amount = (ticks: number) => `${formatTicks(header, ticks)} (${formatShare(ticks, totals.value.busy)})`;
+    const amount = (ticks: number) => `${formatTicks(header, ticks)} (${formatShare(ticks, totals.value.counted)})`;
     return (
       <output class="found" aria-label="Matches">
         {count === 0 ? 'No match' : `${plural(count, 'function')}: total ${amount(total)}, self ${amount(self)}`}

@@ -35,7 +35,7 @@ function Neighbours({ report, title, branches, whole, topLevel = 0, note, select
   const amountOf = (ticks: number) => (
     <>
       <b>{formatTicks(header, ticks)}</b>
-      <small>{formatShare(ticks, report.totals.value.busy)}</small>
+      <small>{formatShare(ticks, report.totals.value.counted)}</small>
     </>
   );
   const showMore = ({ currentTarget }: Event) => {
@@ -116,7 +116,7 @@ function Details({ report, id, select }: { report: Report; id: number; select: (
       </dt>
       <dd>
         <b>{formatTicks(header, ticks)}</b>{' '}
-        {!report.isIdle(id) && <small>{formatShare(ticks, report.totals.value.busy)}</small>}
+        {!report.isIdle(id) && <small>{formatShare(ticks, report.totals.value.counted)}</small>}
       </dd>
     </div>
   );

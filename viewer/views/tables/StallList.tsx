@@ -4,7 +4,7 @@ import { threadNames } from '../../state/names';
 import type { Report } from '../../state/report';
 import type { Row } from '../../state/tables';
 import { formatCount, formatUnits, labelOf, locationOf } from '../format';
-import { spanOfTask } from '../timeline/spans';
+import { spanOfTask, wasOf } from '../timeline/spans';
 import { Name, Path } from './cells';
 import { type Column, Grid } from './Grid';
 
@@ -58,6 +58,7 @@ function columnsOf(header: Header): Column<StallRow>[] {
       cell: (row) => (
         <>
           <Name text={causeOf(header, row)} among={causes} />
+          {row.stalls.length > 0 && <small>{wasOf(row)}</small>}
           {row.unfinished > 0 && <mark>{formatCount(row.unfinished)} unfinished</mark>}
         </>
       ),

@@ -9,7 +9,7 @@ import { functionSwatch } from '../palette';
 
 /** With its share of `whole`, or else of busy time. */
 export function Amount({ report, ticks, whole }: { report: Report; ticks: number; whole?: number }) {
-  const busy = whole ?? report.totals.value.busy;
+  const busy = whole ?? report.totals.value.counted;
   return (
     <>
       <span class={ticks > 0 ? undefined : 'zero'}>{formatTicks(report.header, ticks)}</span>

@@ -34,9 +34,7 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
   const height = Math.min(allThreads.length, MOST_LANES) * LANE_HEIGHT;
   const first = Math.floor(scroller.offset() / LANE_HEIGHT);
   const names = threadNames(header);
-  const isBusy = useComputed(() =>
-    Uint8Array.from(report.tree.fn, (fn, node) => Number(node > 0 && !report.isIdle(fn))),
-  );
+  const isBusy = useComputed(() => Uint8Array.from(report.tree.fn, (_, node) => Number(report.isBusy(node))));
   const busy = useComputed(() =>
     labelled.value.map((lane) => timeThread(lane, isBusy.value, range.value ?? undefined)),
   );

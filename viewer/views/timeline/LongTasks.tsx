@@ -6,7 +6,7 @@ import { threadNames } from '../../state/names';
 import type { Report } from '../../state/report';
 import { startOf } from '../cut';
 import { formatTicks, labelOf } from '../format';
-import { kindOfTask, placeOn, spanOfTask } from './spans';
+import { kindOfTask, placeOn, spanOfTask, wasOf } from './spans';
 
 /** More would not be told apart. The longest tasks come first. */
 const MOST_TASKS = 200;
@@ -40,7 +40,7 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
         .reverse()
         .map(({ task, range, row }) => {
           const length = formatTicks(header, range.to - range.from);
-          const what = `${kindOfTask(header, task)} in ${labelOf(header, task.fn)}`;
+          const what = `${kindOfTask(header, task)} ${wasOf(task)}in ${labelOf(header, task.fn)}`;
           const label = `${length} ${what}`;
           const href = linkTo(report, { range, thread: allThreads.length > 1 ? task.thread : null });
           return (

@@ -18,3 +18,6 @@ export const placeOn = (axis: Span, { from, to }: Span) => ({
 /** Without the turns of the event loop, many short callbacks in a row look like one long one. */
 export const kindOfTask = ({ threads }: Header, { thread }: Header['longTasks'][number]) =>
   threads[thread].turns ? 'block' : 'busy stretch';
+
+/** What a block was, before the function that it was in. Plain computing goes without saying. */
+export const wasOf = ({ was }: { was: string }) => (was && was !== 'computing' ? `(${was}) ` : '');
