@@ -190,6 +190,69 @@ test("a server whose emit was taken before we came, as an APM's is, has routes",
   return assertRoutes(server, { 'GET /cart': 'GET /cart', [`GET /a/${'b'.repeat(190)}$1234`]: 'GET /a/*' });
 });
 
+test('a bare server keeps names of routes, and no token or person', () => {
+  const handlers = { '/users/me': ok };
+  const listener = (req, res) => (req.url === '/token/refresh' ? ok : (handlers[req.url] ?? ok))(req, res);
+  const kept = ['/users/me', '/token/refresh', '/api/v2/getUserOrders', '/.well-known/jwks.json', '/2fa/i18n/'];
+  const tokens = [
+    'XkQpLmZtRwYbNcVdHsJf',
+    'aB3xK9',
+    'deadbeefcafe',
+    'qzkxvbwtrplm',
+    'eyJhbGciOiJIUzI.eyJzdWIiOiJ.SflKxwRJ',
+  ];
+  const people = ['Jane%20Doe', 'jane%2540x.org', '@jane', 'jane+doe'];
+  return assertRoutes(listener, {
+    ...Object.fromEntries(kept.map((path) => [`GET ${path}`, `GET ${path}`])),
+    ...Object.fromEntries([...tokens, ...people].map((it) => [`GET /s/${it}`, 'GET /s/:id'])),
+    'GET /users/$/orders': 'GET /users/:id/orders',
+    'GET /reset-password/$': 'GET /reset-password/:id',
+  });
+});
+
+test("a cache by path does not pass for a bare server's routes", () => {
+  const cache = new Map([[`/users/${SECRET}`, { age: 1 }]]);
+  return assertRoutes((req, res) => res.end(String(cache.has(req.url))), { 'GET /users/$': 'GET /users/:id' });
+});
+
+test('what an unknown router takes for parameters is not kept', () => {
+  function listener(req, res) {
+    req.params = { shop: req.url.split('/')[2] };
+    res.end();
+  }
+  return assertRoutes(listener, { 'GET /shops/$/items': 'GET /shops/:id/items' });
+});
+
+test("hapi's routes are read from its own request", () => {
+  class Request {
+    static generate = (_, req, res) => new Request(req, res);
+    constructor(req, res) {
+      this.raw = { req, res };
+      this.route = { method: '_special', path: '/{p*}' };
+    }
+    _lookup() {
+      if (this.raw.req.url.startsWith('/shops/')) this.route = { method: 'get', path: '/shops/{shop}' };
+    }
+    async _execute() {
+      this._lookup(await null);
+      this.raw.res.end();
+    }
+  }
+  function dispatch(req, res) {
+    Request.generate(this.root, req, res)._execute();
+  }
+  return assertRoutes(dispatch, { 'GET /shops/$': 'GET /shops/{shop}', 'GET /$': NONE });
+});
+
+test("restify's routes are read from Node's request", () => {
+  function handle(req, res) {
+    Object.assign(req, { getRoute() {}, _timeStart: process.hrtime(), serverName: 'restify', params: {} });
+    if (req.url.startsWith('/shops/')) req.route = { path: '/shops/:shop', chain: { run() {} } };
+    res.end();
+  }
+  return assertRoutes(handle, { 'GET /shops/$': 'GET /shops/:shop', 'GET /$': NONE });
+});
+
 test('every patch is undone, and none is on Object.prototype', async () => {
   const [app, koa] = [require('express')().get('/', ok), koaApp()];
   const patched = [app.router.stack[0], koa.context].map(Object.getPrototypeOf);

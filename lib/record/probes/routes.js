@@ -1,22 +1,26 @@
 // The route of a request: its framework's own pattern, or on a server without one its path with the ids folded.
 // This runs in the program, since a raw URL may hold secrets and must never be stored.
 
-const { METHODS } = require('node:http');
+const { IncomingMessage, METHODS } = require('node:http');
 const { runIn, updateRoute } = require('./labels.js');
 const { ownWork } = require('../notes.js');
 const { functionsBehind } = require('./routes/closures.js');
 const { express } = require('./routes/express.js');
 const { fastify } = require('./routes/fastify.js');
+const { hapi } = require('./routes/hapi.js');
 const { hono } = require('./routes/hono.js');
 const { koa } = require('./routes/koa.js');
 const { next } = require('./routes/next.js');
-const { foldedPath } = require('./routes/plain-path.js');
+const { pathFolder } = require('./routes/plain-path.js');
+const { requestOf } = require('./routes/request.js');
+const { restify } = require('./routes/restify.js');
 
 /**
  * @import { Patches } from './patches.js'
  *
  * @typedef {object} Site What is known of one server.
  * @property {boolean} hasFramework
+ * @property {ReturnType<typeof pathFolder>} [fold] Where no framework was found.
  * @property {((method: string, url: string) => string | undefined)[]} routers Those that are asked after the request.
  *
  * @typedef {object} Framework
@@ -25,7 +29,7 @@ const { foldedPath } = require('./routes/plain-path.js');
  * @property {(listener: Function, patches: Patches, site: Site) => void} [adopt] Called at a server's first request.
  */
 
-const FRAMEWORKS = [express, fastify, hono, koa, next];
+const FRAMEWORKS = [express, fastify, hapi, hono, koa, next, restify];
 /** HTTP/2 takes any word for a method. */
 const KNOWN_METHODS = new Set(METHODS);
 
@@ -59,6 +63,8 @@ class IncomingRequest {
   /** @type {string | undefined} */
   #route;
   #isPath = false;
+  /** @type {unknown[] | undefined} */
+  #values;
 
   /**
    * @param {Site} site
@@ -92,13 +98,21 @@ class IncomingRequest {
     updateRoute(this);
   }
 
+  /** @param {unknown} params What a router that we do not know has taken from the path. */
+  noteParams(params) {
+    if (!this.#isPath || Object(params) !== params) return;
+    this.#values = Object.values(/** @type {object} */ (params)).concat(this.#values ?? []);
+    this.#route = undefined;
+    updateRoute(this);
+  }
+
   route() {
     const { site, method, url } = this;
     if (this.#route !== undefined && site.routers.length === 0) return this.#route;
     let { pattern } = this;
     for (const ask of site.routers) pattern ??= ask(method, url);
     this.#isPath = pattern === undefined && !site.hasFramework;
-    pattern ??= site.hasFramework ? '(no route)' : foldedPath(url);
+    pattern ??= site.hasFramework || !site.fold ? '(no route)' : site.fold(url, this.#values);
     this.#route = routeName(KNOWN_METHODS.has(method) ? method : '(other)', pattern);
     return this.#route;
   }
@@ -107,6 +121,7 @@ class IncomingRequest {
   release() {
     this.url = '';
     this.trail = undefined;
+    this.#values = undefined;
   }
 }
 
@@ -127,6 +142,9 @@ function examine(server, patches) {
       // This version is laid out differently, so its requests have no route.
     }
   }
+  if (site.hasFramework) return site;
+  site.fold = pathFolder([...server.listeners('request'), ...server.listeners('stream')]);
+  patches.onEverySet(IncomingMessage.prototype, 'params', (req, params) => requestOf(req)?.noteParams(params));
   return site;
 }
 

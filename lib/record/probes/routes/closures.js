@@ -110,9 +110,9 @@ function valuesNamedIn(fn) {
  * @template T
  * @param {Iterable<T>} values
  */
-function firstOf(values) {
+function firstOf(values, count = MOST_FUNCTIONS) {
   const first = [];
-  for (const value of values) if (first.push(value) === MOST_FUNCTIONS) break;
+  for (const value of values) if (first.push(value) === count) break;
   return first;
 }
 
@@ -144,4 +144,4 @@ function functionsBehind(functions, kindOf) {
   return found;
 }
 
-module.exports = { functionsBehind, instancesOf, memberOf, sourceOf, valuesNamedIn, variablesOf };
+module.exports = { firstOf, functionsBehind, instancesOf, memberOf, sourceOf, valuesNamedIn, variablesOf };

@@ -4,6 +4,7 @@ const { IncomingMessage, ServerResponse } = require('node:http');
 const { memberOf } = require('./closures.js');
 const { mountOf, spelled } = require('./express-paths.js');
 const { requestOf } = require('./request.js');
+const { isRouteOfRestify } = require('./restify.js');
 
 /**
  * @typedef {{ layer: object, outer: Mount | undefined, baseUrl: string }} Mount
@@ -37,6 +38,7 @@ const prefixOf = (mount) => (mount ? prefixOf(mount.outer) + mountOf(mount.layer
  */
 function noteRoute(req, route) {
   const request = requestOf(req);
+  if (request && isRouteOfRestify(route)) request.pattern = spelled(route.path);
   if (!request || typeof req.next !== 'function' || route?.path === undefined) return;
   const mount = mountOfRouter(request, req.next);
   // The layers of a router that we have not met have taken more of the path.
