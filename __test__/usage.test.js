@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
-const { join } = require('node:path');
+const { basename, join } = require('node:path');
 const { after, test } = require('node:test');
 const { analyze, analyzeFile, merge } = require('..');
 
@@ -52,6 +52,37 @@ test('a full pool is told with what fills it, and its size is left to the progra
   }
   const { backgroundCpu, memory } = profile.slice(5).summary();
   assert.deepEqual([backgroundCpu, memory], [null, null]);
+});
+
+const TYPED = `import { pbkdf2 } from 'node:crypto';
+type Done = () => void;
+
+export function checkPassword(name: string, done: Done): void {
+  pbkdf2(name, 'salt', 1, 32, 'sha256', done);
+}`;
+const startersIn = ({ pool }) =>
+  pool.jobs.filter((it) => it.kind === 'crypto.pbkdf2').map(({ name, file, line }) => [name, basename(file), line]);
+const compile = (options) =>
+  require('esbuild').transformSync(TYPED, { loader: 'ts', format: 'cjs', sourcemap: 'inline', ...options }).code;
+
+test("a job's starter is mapped to its source, though it has no sample", () => {
+  const { json } = record(
+    `require('fs').writeFileSync('built.js', ${JSON.stringify(compile({ sourcefile: 'auth.ts', minify: true }))});
+    require('./built.js').checkPassword('a', () => {});`,
+    '--requests',
+  );
+  assert.deepEqual(startersIn(json), [['checkPassword', 'auth.ts', 4]]);
+});
+
+test("a job's starter is mapped by a loader's map", () => {
+  const { json } = record(
+    `require('fs').writeFileSync('auth.ts', ${JSON.stringify(TYPED)});
+    const code = ${JSON.stringify(compile({ sourcefile: 'auth.ts', minifyWhitespace: true }))};
+    require.extensions['.ts'] = (module, path) => module._compile(code, path);
+    require('./auth.ts').checkPassword('a', () => {});`,
+    '--requests',
+  );
+  assert.deepEqual(startersIn(json), [['checkPassword', 'auth.ts', 4]]);
 });
 
 test("neither a worker's CPU nor the sampler's is background", onLinux, () => {

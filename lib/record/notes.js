@@ -15,7 +15,7 @@ const { perThread } = require('./thread-state.js');
  * @property {(mark: number, number: number) => boolean} [followContexts] Whether samples will read the context by themselves.
  * @property {(context: number, set: number) => void} settleLabels Counts a set, which is that context's for good.
  * @property {(name: string, time: number, end?: number) => void} [addMark]
- * @property {(kind: string, start: number, weight: number, name?: string, url?: string, line?: number) => void} [endJob]
+ * @property {(kind: string, start: number, weight: number, name?: string, url?: string, line?: number, column?: number) => void} [endJob]
  * @property {() => Promise<void>} [timeQueue]
  * @property {() => number} [now]
  */

@@ -8,9 +8,17 @@ use napi::{Env, Task};
 use napi_derive::napi;
 
 #[napi(catch_unwind)]
-pub fn end_job(kind: String, start: f64, weight: f64, name: Option<String>, url: Option<String>, line: Option<u32>) {
-    let starter =
-        name.zip(url).map(|(name, url)| Starter { name, file: file_of_url(&url).into(), line: line.unwrap_or(0) });
+pub fn end_job(
+    kind: String,
+    start: f64,
+    weight: f64,
+    name: Option<String>,
+    url: Option<String>,
+    line: Option<u32>,
+    column: Option<u32>,
+) {
+    let (line, column) = (line.unwrap_or(0), column.unwrap_or(0));
+    let starter = name.zip(url).map(|(name, url)| Starter { name, file: file_of_url(&url).into(), line, column });
     Thread::if_open(|recorder, _| recorder.gauges.used.pool.end_job(&kind, (start, now()), weight, starter));
 }
 

@@ -55,6 +55,9 @@ pub struct Starter {
     pub name: String,
     pub file: String,
     pub line: u32,
+    /// Of the function's first word, for source maps. 0 where it is unknown.
+    #[serde(default)]
+    pub column: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 use super::thread::{Thread, try_lock};
 use super::v8::{Isolate, Script, ScriptWatcher};
 use crate::recording::{Frame, is_app_script, is_compiled_script, map_to_itself};
+use crate::symbols::file_of_url;
 use foldhash::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
@@ -16,6 +17,8 @@ struct Known {
     isolate: Option<Isolate>,
     /// By id, since a later text of the same file has another map.
     maps: HashMap<i32, Option<Arc<str>>>,
+    /// The latest of each file, for the pool's starters, whose scripts have no known id.
+    by_file: HashMap<String, Arc<str>>,
     /// A test runner loads the same file again and again.
     texts: HashSet<Arc<str>>,
 }
@@ -25,6 +28,7 @@ impl Known {
         let map = link.filter(|_| is_app_script(url)).and_then(|link| map_to_itself(url, link)).map(|map| {
             let shared = self.texts.get(&*map).cloned().unwrap_or_else(|| map.into());
             self.texts.insert(shared.clone());
+            self.by_file.insert(file_of_url(url).into(), shared.clone());
             shared
         });
         self.maps.insert(id, map);
@@ -73,6 +77,10 @@ impl Scripts {
             !known.maps.contains_key(id) && is_app_script(url) && (has_loader || is_compiled_script(url))
         };
         scripts.into_iter().filter(is_unknown).collect()
+    }
+
+    pub fn map_of_file(&self, file: &str) -> Option<(String, Arc<str>)> {
+        Some((file.into(), try_lock(&self.0)?.by_file.get(file)?.clone()))
     }
 
     pub fn maps_of<'a>(&self, frames: impl Iterator<Item = &'a Frame>) -> Vec<(&'a Frame, Arc<str>)> {

@@ -90,6 +90,8 @@ pub struct Segment {
     pub pauses: Vec<Range<f64>>,
     /// By script id.
     pub maps: BTreeMap<String, Arc<str>>,
+    /// By file, since a function that starts a job of the pool may have no sample.
+    pub starter_maps: BTreeMap<String, Arc<str>>,
 }
 
 /// One sample that the sampler's timer took.
@@ -131,6 +133,9 @@ impl Recording {
     }
 
     pub fn add(&mut self, segment: &Segment) {
+        for (file, map) in &segment.starter_maps {
+            self.maps.entry(file.clone()).or_insert_with(|| map.clone());
+        }
         if let Some(sampled) = &segment.sampled {
             self.add_ticks(sampled, segment);
             let mapped = sampled.frames.iter().filter_map(|it| Some((it, segment.maps.get(&it.script_id)?)));

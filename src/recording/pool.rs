@@ -46,6 +46,10 @@ impl PoolLog {
         }
     }
 
+    pub fn starter_files(&self) -> impl Iterator<Item = &str> {
+        self.kinds.values().flat_map(|kind| kind.sampled.keys().flatten()).map(|starter| starter.file.as_str())
+    }
+
     pub fn take(&mut self) -> Self {
         Self { kinds: std::mem::take(&mut self.kinds), queue: std::mem::take(&mut self.queue), ..Self::default() }
     }

@@ -14,6 +14,7 @@ mod pairing;
 mod reading;
 mod rebuild;
 mod script;
+mod starters;
 mod text;
 mod warnings;
 
@@ -95,7 +96,7 @@ enum Outcome {
 
 fn map_scripts(profile: &mut Profile, option: &SourceMaps, project: &Project, follows_links: bool) -> Result<Outcome> {
     let _trim = TrimsKept;
-    let (recorded, files) = (profile.clone(), MapFiles::new(project.host));
+    let (recorded, files) = (starters::with_starters(profile)?, MapFiles::new(project.host));
     let mut scripts = open_scripts(&recorded, !matches!(option, SourceMaps::Find(_)))?;
     let pairings = match option {
         SourceMaps::Named(named) => {
@@ -130,6 +131,7 @@ fn map_scripts(profile: &mut Profile, option: &SourceMaps, project: &Project, fo
     if mapped.is_empty() {
         return Ok(Outcome::NoMaps);
     }
+    profile.functions = recorded.functions.clone();
     rebuild(profile, &mut mapped)?;
     for script in &scripts {
         mapped.remove(&script.id).into_iter().for_each(|own| note_mapped(profile, script.file, own));

@@ -1,5 +1,6 @@
 //! Lists the scripts whose frames are still as they were recorded.
 
+use super::starters::starter_ids;
 use crate::error::Result;
 use crate::memory::{TryGrow, filled};
 use crate::model::{Category, FileId, FunctionId, MapSearch, NodeId, Profile, Scripts};
@@ -41,7 +42,8 @@ pub(super) fn scripts_where(
         // Each node notes the last thread that came by, so a thread costs its own stacks and not the whole tree.
         let mut visitor = filled(tree.count(), usize::MAX)?;
         for (index, thread) in profile.threads.iter().enumerate().filter(|(_, it)| takes_thread(&it.scripts)) {
-            for id in thread.deopts.iter().flat_map(|deopt| [deopt.function, deopt.compiled]) {
+            let deoptimised = thread.deopts.iter().flat_map(|deopt| [deopt.function, deopt.compiled]);
+            for id in deoptimised.chain(starter_ids(functions, thread)) {
                 is_taken[id] |= functions.file_of(id).is_some_and(|file| is_open(&thread.scripts, file));
             }
             for mut node in thread.samples.nodes.iter().copied() {

@@ -1,9 +1,10 @@
 //! Builds a profile again over its original functions.
 
 use super::script::{Original, Script};
+use super::starters::map_starters;
 use crate::error::Result;
 use crate::memory::{collected, filled};
-use crate::model::{Draft, FileId, FunctionId, Functions, LineTicks, NodeId, Position, Profile, Thread};
+use crate::model::{Draft, FileId, FunctionId, Functions, LineTicks, NodeId, Position, Profile, Starter, Thread};
 use crate::symbols::SymbolTable;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -48,6 +49,7 @@ pub fn rebuild(profile: &mut Profile, mapped: &mut HashMap<FileId, Mapped>) -> R
         frames_of_group.push(frames);
     }
     for (index, thread) in profile.threads.iter_mut().enumerate() {
+        map_starters(thread, &functions, |id| original_starter(&functions, id, mapped, index));
         for deopt in Arc::make_mut(&mut thread.deopts) {
             deopt.position =
                 original_place(&functions, deopt.function, deopt.position, mapped, index).unwrap_or(deopt.position);
@@ -100,6 +102,18 @@ fn add_original(
     let new_id = symbols.add(name, &own.script.sources[&original.source].file, original.position)?;
     symbols.functions.note_deopt(new_id, function.deopt_reason.as_deref().unwrap_or_default());
     Ok(new_id)
+}
+
+fn original_starter(
+    functions: &Functions,
+    id: FunctionId,
+    mapped: &HashMap<FileId, Mapped>,
+    thread: usize,
+) -> Option<Starter> {
+    let own = mapped.get(&functions[id].file?).filter(|own| applies(own, thread))?;
+    let Original { source, position: Position { line, column }, name } = own.originals.get(&id)?;
+    let name = name.as_deref().unwrap_or(&functions[id].name).into();
+    Some(Starter { name, file: own.script.sources[source].file.clone(), line: *line, column: *column })
 }
 
 /// A place inside a function. This is `None` where the function is not mapped.

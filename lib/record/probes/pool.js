@@ -6,7 +6,7 @@ const { isInOwnWork, ownWork, takers } = require('../notes.js');
 const { OWN_FOLDER } = require('../recorder.js');
 
 /**
- * @typedef {{ name: string, url: string, line: number, isApp: boolean }} Starter
+ * @typedef {{ name: string, url: string, line: number, column: number, isApp: boolean }} Starter
  * @typedef {{ type: string, name: string, isAddon: boolean, since: number, seen: number }} Kind
  * @typedef {{ kind: Kind, start: number, weight: number, depth: number, starter?: Starter }} Job `start` is 0 at rest.
  */
@@ -54,7 +54,8 @@ function findStarter() {
     if (!url || /^(node|cpuprof-native):/.test(url) || url.startsWith(OWN_CODE)) continue;
     const isApp = !url.includes('node_modules');
     if (found && !isApp) continue;
-    found = { name: site.getFunctionName() || '(anonymous)', url, line: site.getEnclosingLineNumber() ?? 0, isApp };
+    const [line, column] = [site.getEnclosingLineNumber() ?? 0, site.getEnclosingColumnNumber() ?? 0];
+    found = { name: site.getFunctionName() || '(anonymous)', url, line, column, isApp };
     if (isApp) break;
   }
   return found;
@@ -146,7 +147,7 @@ function watchPool(patches) {
       if (start === 0) return;
       job.start = 0;
       const by = weight > 0 ? starter : undefined;
-      for (const taker of takers) taker.endJob?.(kind.name, start, weight, by?.name, by?.url, by?.line);
+      for (const taker of takers) taker.endJob?.(kind.name, start, weight, by?.name, by?.url, by?.line, by?.column);
       // Only a job of Node's own proves that the pool has been started.
       hasStarted ||= !kind.isAddon;
       if (hasStarted) scout(now());

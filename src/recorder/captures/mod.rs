@@ -211,6 +211,7 @@ impl Recorder {
         let readings = thread.clocks.take();
         let segment = Arc::new(Segment {
             maps: maps.into_iter().map(|(frame, map)| (frame.script_id.clone(), map)).collect(),
+            starter_maps: used.pool.starter_files().filter_map(|file| thread.scripts.map_of_file(file)).collect(),
             sampled,
             period: self.sampler.period,
             end,
