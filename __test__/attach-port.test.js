@@ -5,7 +5,6 @@ const { describe, test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const WebSocket = require('ws');
 const { attach } = require('..');
-const { listensTo } = require('../lib/attach/signal-handlers.js');
 const { cpuprof, project } = require('./support/cli');
 const { listeningSockets, startProcess, startTarget, until } = require('./support/targets');
 
@@ -18,9 +17,23 @@ async function assertUntouched(target) {
   assert.doesNotMatch(target.output, /Debugger|handled/);
 }
 
+function showsHandlers(pid) {
+  try {
+    fs.closeSync(fs.openSync(`/proc/${pid}/mem`));
+    return fs.readFileSync(process.execPath).includes('\0uv__signal_tree');
+  } catch {
+    return false;
+  }
+}
+
 describe("the inspector's port", { skip: process.platform !== 'linux', concurrency: 3 }, () => {
   test('is not opened if its URL would be kept from us', async (t) => {
-    for (const flags of [['--inspect-publish-uid=stderr'], ['--inspect-publish-uid', 'stderr']]) {
+    const envFile = join(project({ env: 'NODE_OPTIONS="--inspect-publish-uid=stderr"' }), 'env');
+    for (const flags of [
+      ['--inspect-publish-uid=stderr'],
+      ['--inspect-publish-uid', 'stderr'],
+      [`--env-file=${envFile}`],
+    ]) {
       const target = await startTarget(t, '', { flags: ['--inspect-port=0', ...flags] });
       await refuses(target.pid, /--inspect-publish-uid, and was left alone/);
       await assertUntouched(target);
@@ -51,7 +64,7 @@ describe("the inspector's port", { skip: process.platform !== 'linux', concurren
   test("is refused without firing the program's own handler", async (t) => {
     const source = `for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM', 'SIGUSR2']) process.on(name, () => {});`;
     const target = await startTarget(t, source);
-    if (listensTo(target.pid, 0) === undefined) return t.skip('its memory cannot be read here');
+    if (!showsHandlers(target.pid)) return t.skip('its memory cannot be read here');
     await attach(target.pid, BRIEF);
     await target.ask(`void process.on('SIGUSR1', () => console.log('handled'))`);
     target.output = '';

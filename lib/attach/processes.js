@@ -3,7 +3,8 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { constants } = require('node:os');
-const { basename } = require('node:path');
+const { basename, isAbsolute } = require('node:path');
+const { parseEnv } = require('node:util');
 const { commandName } = require('../output/command-name.js');
 
 /**
@@ -47,6 +48,24 @@ function ifStillThere(read) {
   }
 }
 
+/**
+ * Node takes NODE_OPTIONS from its `--env-file` too, unless the environment has it.
+ * @param {number} pid
+ * @param {string[]} args
+ */
+function optionsInEnvFiles(pid, args) {
+  /** @type {string | undefined} */
+  let options;
+  for (const [index, arg] of args.entries()) {
+    const [flag, file = args[index + 1] ?? ''] = /^--env[-_]file(?:-if-exists)?(?:=(.*))?$/.exec(arg) ?? [];
+    const path = `/proc/${pid}/${isAbsolute(file) ? 'root' : 'cwd'}/${file}`;
+    // A pipe would block.
+    if (!flag || !ifStillThere(() => fs.statSync(path).isFile())) continue;
+    options = ifStillThere(() => Reflect.get(parseEnv(fs.readFileSync(path, 'utf8')), 'NODE_OPTIONS')) ?? options;
+  }
+  return options;
+}
+
 const linux = {
   /** @type {(pid: number) => Description} */
   describe(pid) {
@@ -55,7 +74,8 @@ const linux = {
     const path = fs.readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, '');
     const args = proc(pid, 'cmdline').split('\0').filter(Boolean);
     const environment = proc(pid, 'environ');
-    const options = /(?:^|\0)NODE_OPTIONS=([^\0]*)/.exec(environment)?.[1].replaceAll('"', '').split(/\s+/) ?? [];
+    const given = /(?:^|\0)NODE_OPTIONS=([^\0]*)/.exec(environment)?.[1] ?? optionsInEnvFiles(pid, args);
+    const options = given?.replaceAll('"', '').split(/\s+/) ?? [];
     const network = (/** @type {number | string} */ of) => ifStillThere(() => fs.readlinkSync(`/proc/${of}/ns/net`));
     return {
       program: basename(path),

@@ -3,7 +3,8 @@
 
 const fs = require('node:fs');
 
-const SYMBOL = 'uv__signal_tree';
+/** Clang, which builds Node 26, splits the structure and numbers its one member. */
+const SYMBOLS = ['uv__signal_tree', 'uv__signal_tree.0'];
 /** Offsets in a `uv_signal_t` of 64 bits, which libuv's ABI fixes. */
 const HANDLE = { type: 16, signal: 104, left: 112, right: 120, size: 128 };
 const UV_SIGNAL = 16;
@@ -44,7 +45,7 @@ const addressOfList = (pid) =>
     const [symbols, names] = [table, sections[table.readUInt32LE(40)]].map((section) =>
       read(section.readBigUInt64LE(24), section.readBigUInt64LE(32)),
     );
-    const name = names.indexOf(`\0${SYMBOL}\0`) + 1;
+    const name = Math.max(...SYMBOLS.map((it) => names.indexOf(`\0${it}\0`))) + 1;
     for (let at = 0; name > 0 && at < symbols.length; at += ELF.symbolSize) {
       if (symbols.readUInt32LE(at) !== name) continue;
       return symbols.readBigUInt64LE(at + 8) + (header.readUInt16LE(16) === ELF.positionIndependent ? baseOf(pid) : 0n);
