@@ -57,6 +57,20 @@ for (const [name, bundle] of Object.entries(BUNDLERS)) {
   }
 }
 
+test('a bundle that was made with conditions of its own names the package too', () => {
+  const cwd = app();
+  const files = { entryPoints: [join(cwd, 'main.cjs')], outfile: join(cwd, 'out.cjs') };
+  require('esbuild').buildSync({
+    bundle: true,
+    platform: 'node',
+    conditions: ['production'],
+    logLevel: 'silent',
+    ...files,
+  });
+  const { stdout } = spawnSync(process.execPath, ['out.cjs'], { cwd, encoding: 'utf8' });
+  assert.match(stdout, /^42\n.* Mark cpuprof-native as external/);
+});
+
 test('the entry for bundlers has every export, and is the whole package where Node loads it', () => {
   assert.deepEqual({ ...require('../lib/bundled/index.js') }, { ...require('..') });
   const text = fs.readFileSync(join(PACKAGE, 'lib/bundled/index.js'), 'utf8');

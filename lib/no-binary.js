@@ -1,7 +1,8 @@
 // Why the addon did not load, and what to do. Loaded only then.
 
 const { existsSync, readdirSync } = require('node:fs');
-const { join } = require('node:path');
+const { basename, join } = require('node:path');
+const { needsPackage } = require('./bundled/refusal.js');
 const { codedError, messageOf } = require('./errors.js');
 
 const DIST = join(__dirname, '../dist');
@@ -52,6 +53,10 @@ function explain(target, cause) {
  * @param {string} target
  * @param {unknown} cause
  */
-const noBinary = (target, cause) => codedError('CPUPROF_NO_BINARY', `cpuprof-native ${explain(target, cause)}`, cause);
+function noBinary(target, cause) {
+  // A bundler that is given conditions of its own takes the whole package, but for the addon.
+  if (basename(__filename) !== 'no-binary.js') return needsPackage('This call');
+  return codedError('CPUPROF_NO_BINARY', `cpuprof-native ${explain(target, cause)}`, cause);
+}
 
 module.exports = { actualTarget, noBinary };
