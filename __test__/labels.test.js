@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { AsyncLocalStorage } = require('node:async_hooks');
 const fs = require('node:fs');
 const http = require('node:http');
 const http2 = require('node:http2');
@@ -114,6 +115,20 @@ test('labels follow promises, timers and callbacks, and an inner one wins', asyn
   );
   assert.deepEqual(valuesOf(profile, 'shard', 'inner'), ['1']);
   assert.ok(!profile.files().some(({ name }) => name.endsWith('lib/record/labels.js')));
+});
+
+test("labels neither lose nor spread the program's own stores", async () => {
+  const storage = new AsyncLocalStorage();
+  const read = () => label({ job: 'same' }, () => sleep(1).then(() => storage.getStore()));
+  const entering = async () => {
+    await sleep(1);
+    label({ job: 'same' }, () => storage.enterWith('entered'));
+    return storage.getStore();
+  };
+  const { value } = await measure(() =>
+    Promise.all([read(), storage.run('a', read), storage.run('b', read), entering(), sleep(5).then(read)]),
+  );
+  assert.deepEqual(value, [undefined, 'a', 'b', 'entered', undefined]);
 });
 
 test('the frames that carry labels are not in the stacks of allocations either', () => {

@@ -1,11 +1,13 @@
 // Two ways to carry a context through asynchronous work. Both follow the rules of `AsyncLocalStorage`.
 
-const { AsyncLocalStorage, createHook, executionAsyncResource } = require('node:async_hooks');
+const { AsyncLocalStorage, AsyncResource, createHook, executionAsyncResource } = require('node:async_hooks');
 const { takers } = require('../notes.js');
 
 /**
  * @import { Context } from './labels.js'
  * @import { Patches } from './patches.js'
+ *
+ * @typedef {Map<object, unknown>} Frame Node's stores, by their storages.
  *
  * @typedef {object} Carrier
  * @property {() => Context | undefined} current
@@ -51,6 +53,19 @@ function hookedCarrier(patches, numberOf) {
 }
 
 /**
+ * Node's class of frames, which it does not export. Each `enterWith` copies a frame, and that is half of a label's cost.
+ * @param {AsyncLocalStorage<any>} storage
+ * @returns {{ current: () => Frame | undefined, set: (frame: Frame | undefined) => void } | undefined}
+ */
+function findFrames(storage) {
+  /** @type {any} */
+  const resource = storage.run(true, () => new AsyncResource('cpuprof-native'));
+  const key = Object.getOwnPropertySymbols(resource).find((it) => resource[it]?.has?.(storage));
+  const frames = key && resource[key].constructor;
+  return frames?.current && frames.set ? frames : undefined;
+}
+
+/**
  * In V8's own slot, which the recorder reads at each sample. It gives nothing where the recorder cannot.
  * @param {Patches} patches
  * @param {(context: Context) => number} numberOf
@@ -64,7 +79,8 @@ function framedCarrier(patches, numberOf) {
   const isFollowed = takers.every((taker) =>
     [1, 2].every((number) => storage.run({ mark: MARK, number }, () => taker.followContexts?.(MARK, number))),
   );
-  if (!isFollowed) return undefined;
+  const frames = isFollowed && findFrames(storage);
+  if (!frames) return undefined;
   const current = () => storage.getStore();
   /** @type {import('node:async_hooks').AsyncHook | undefined} */
   let renaming;
@@ -73,7 +89,13 @@ function framedCarrier(patches, numberOf) {
     current,
     enter(context) {
       if (context) numberOf(context);
-      if (context !== current()) storage.enterWith(context);
+      const frame = frames.current();
+      if (context === frame?.get(storage)) return;
+      // The program's own stores must be carried on. Without any, a context's frame is the same every time.
+      if (frame && frame.size > (frame.has(storage) ? 1 : 0)) return storage.enterWith(context);
+      if (!context || context.frame) return frames.set(context?.frame);
+      storage.enterWith(context);
+      context.frame = frames.current();
     },
     renameStale() {
       renaming ??= createHook({ before: () => void (current() && numberOf(current())) }).enable();

@@ -14,12 +14,14 @@ const { sharedProbe } = require('./patches.js');
  * @property {number} epoch
  * @property {Map<string | null, Map<string, LabelSet>> | undefined} inner The sets that add to it, by key and value. Those
  *   that add several labels stand under `null`.
+ * @property {Context | undefined} context The one for all its work outside requests.
  *
  * @typedef {object} Context For whom the thread works. The recorder reads its first two fields from the heap.
  * @property {number} mark
  * @property {number} number Its set's, or its own below 0 while it is open.
  * @property {LabelSet} set
  * @property {OpenRequest | undefined} request
+ * @property {import('./carriers.js').Frame | undefined} frame For the carrier.
  * @property {{ outer: Context | undefined, added: [string, string][] | undefined } | undefined} open While the request's route
  *   may still change. The request's own context adds only that.
  *
@@ -35,7 +37,7 @@ const MOST_NAMED = 2048;
 const MOST_NUMBER = 2 ** 30;
 
 /** @type {(set: Record<string, string>, added: string[]) => LabelSet} */
-const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined });
+const labelSet = (set, added) => ({ set, added, id: 0, epoch: -1, inner: undefined, context: undefined });
 
 const state = perThread('labels', () => ({
   /** @type {import('./patches.js').Patches | undefined} It is there while anything is recorded. */
@@ -155,7 +157,7 @@ function runIn(context, fn, self, args = []) {
  */
 function newContext(set, request, open) {
   if (state.patches) state.carrier ??= startCarrier(state.patches, numberOf);
-  return { mark: MARK, number: open ? -nextId() : 0, set, request, open };
+  return { mark: MARK, number: open ? -nextId() : 0, set, request, frame: undefined, open };
 }
 
 /**
@@ -168,8 +170,10 @@ function runLabelled(labels, fn) {
   /** @type {[string, string][]} */
   const added = Object.keys(labels).map((key) => [key, String(labels[key])]);
   const outer = currentContext();
-  const contexts = outer?.request?.contexts;
-  const context = newContext(setWithin(outer, added), outer?.request, contexts && { outer, added });
+  const [set, request] = [setWithin(outer, added), outer?.request];
+  const contexts = request?.contexts;
+  const context = (!request && set.context) || newContext(set, request, contexts && { outer, added });
+  if (!request) set.context = context;
   contexts?.push(context);
   (contexts ? point : settle)(context);
   return runIn(context, fn);
