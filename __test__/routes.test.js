@@ -217,7 +217,8 @@ test("a cache by path does not pass for a bare server's routes", () => {
 
 test('what an unknown router takes for parameters is not kept', () => {
   function listener(req, res) {
-    req.params = { shop: req.url.split('/')[2] };
+    req.params = {};
+    req.params.shop = req.url.split('/')[2];
     res.end();
   }
   return assertRoutes(listener, { 'GET /shops/$/items': 'GET /shops/:id/items' });

@@ -64,7 +64,7 @@ class IncomingRequest {
   #route;
   #isPath = false;
   /** @type {unknown[] | undefined} */
-  #values;
+  #params;
 
   /**
    * @param {Site} site
@@ -98,21 +98,20 @@ class IncomingRequest {
     updateRoute(this);
   }
 
-  /** @param {unknown} params What a router that we do not know has taken from the path. */
+  /** @param {unknown} params Where a router that we do not know puts what it takes from the path, now or later. */
   noteParams(params) {
-    if (!this.#isPath || Object(params) !== params) return;
-    this.#values = Object.values(/** @type {object} */ (params)).concat(this.#values ?? []);
-    this.#route = undefined;
+    if (!this.#isPath) return;
+    this.#params = [...(this.#params ?? []), params];
     updateRoute(this);
   }
 
   route() {
     const { site, method, url } = this;
-    if (this.#route !== undefined && site.routers.length === 0) return this.#route;
+    if (this.#route !== undefined && site.routers.length === 0 && !this.#params) return this.#route;
     let { pattern } = this;
     for (const ask of site.routers) pattern ??= ask(method, url);
     this.#isPath = pattern === undefined && !site.hasFramework;
-    pattern ??= site.hasFramework || !site.fold ? '(no route)' : site.fold(url, this.#values);
+    pattern ??= site.hasFramework || !site.fold ? '(no route)' : site.fold(url, this.#params);
     this.#route = routeName(KNOWN_METHODS.has(method) ? method : '(other)', pattern);
     return this.#route;
   }
@@ -121,7 +120,7 @@ class IncomingRequest {
   release() {
     this.url = '';
     this.trail = undefined;
-    this.#values = undefined;
+    this.#params = undefined;
   }
 }
 

@@ -47,17 +47,17 @@ function segmentsSpelledBy(listeners) {
       for (const it of values) if (queue.size < MOST_MEMBERS && !queue.has(it)) queue.set(it, depth);
     };
     if (typeof value === 'string') read(value.slice(0, LONGEST_PATH));
-    else if (Object(value) !== value || isProxy(value)) continue;
-    else if (isRegExp(value)) read(value.source);
-    else if (typeof value === 'function') {
-      if (depth > 0 || functions++ >= MOST_FUNCTIONS) continue;
-      read(sourceOf(value));
-      try {
+    if (Object(value) !== value || isProxy(value)) continue;
+    try {
+      if (isRegExp(value)) read(value.source);
+      else if (typeof value !== 'function') add(depth < 3 ? tableOf(value) : [], depth + 1);
+      else if (depth === 0 && functions++ < MOST_FUNCTIONS) {
+        read(sourceOf(value));
         add(valuesNamedIn(value), 0);
-      } catch {
-        // The process may not use the inspector.
       }
-    } else if (depth < 3) add(tableOf(value), depth + 1);
+    } catch {
+      // The process may not use the inspector, or a module has not yet set all its exports.
+    }
   }
   return segments;
 }
@@ -84,7 +84,7 @@ function tableOf(value) {
 
 /**
  * @param {Function[]} listeners
- * @returns {(url: string, values?: unknown[]) => string} `values` are those that a router has taken from the path.
+ * @returns {(url: string, params?: any[]) => string} `params` are the objects in which a router keeps parts of the path.
  */
 function pathFolder(listeners) {
   const spelled = segmentsSpelledBy(listeners);
@@ -98,7 +98,7 @@ function pathFolder(listeners) {
     return isName && (spelled.has(segment) || !HOLDER.test(all[index - 1] ?? '')) ? segment : ':id';
   }
 
-  return (url, values) => {
+  return (url, params) => {
     const path = pathOf(url);
     let folded = known.get(path);
     if (folded === undefined) {
@@ -106,7 +106,8 @@ function pathFolder(listeners) {
       folded = path.split('/').map(fold).join('/');
       known.set(path, folded);
     }
-    if (!values?.length) return folded;
+    if (!params) return folded;
+    const values = params.flatMap((it) => (it && !isProxy(it) ? Object.keys(it).map((key) => memberOf(it, key)) : []));
     const taken = values.flat().flatMap((it) => (typeof it === 'string' ? it.split('/') : []));
     const isTaken = (/** @type {string} */ segment) =>
       segment && (taken.includes(segment) || segment.split(/[-.]/).some((part) => taken.includes(part)));
