@@ -774,6 +774,8 @@ export interface TestResult {
   hookSteps?: number;
   /** It drew on a clock, on real randomness or on polling, so its steps may differ between runs. */
   varies?: true;
+  /** How often it did. With `open`, it called `randomInt` or `setInterval`. */
+  draws?: { count: number; open?: true };
   budget: number | null;
   /** It is over `budget` or over `allocationBudget`. */
   overBudget: boolean;
@@ -808,6 +810,8 @@ export interface TestResults {
   /** Every function that the tests' `costs` name. */
   functions?: { name: string; file: string | null; line: number | null; column: number | null; caller?: string }[];
   tests: TestResult[];
+  /** With the option `steps`: a checksum of the code in each of those functions' files. */
+  files?: Record<string, number>;
   /** Absent if no hook ran. */
   hooks?: HookResult[];
 }

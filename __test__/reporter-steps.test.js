@@ -1,4 +1,6 @@
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
 const { test } = require('node:test');
 const { runSuite, suite } = require('./support/suites');
 
@@ -143,6 +145,35 @@ test('Vitest counts the same steps on forks and in a sandbox', async () => {
   const forks = await runSuite(folder, command);
   assertSteps(forks);
   assert.deepEqual(steady(await runSuite(folder, [...command, '--pool=vmThreads'])), steady(forks));
+});
+
+test("steps refuse Vitest's v8 coverage, and not Istanbul's", () => {
+  const Reporter = require('cpuprof-native/vitest');
+  const vitest = (provider) => ({
+    config: { coverage: { enabled: true, provider } },
+    version: '4.1.0',
+    projects: [],
+    reporters: [{ reportSummary() {} }],
+  });
+  assert.throws(() => new Reporter({ steps: true }).onInit(vitest('v8')), /beside Vitest's v8 coverage/);
+  return new Reporter({ steps: true }).onInit(vitest('istanbul'));
+});
+
+test('a test that reads the clock fails the gate once its code does far more work', async () => {
+  const files = {
+    'src/scan.js': 'exports.scan = function scan(n) { for (let i = 0; i < n; i++); };',
+    'test/a.test.js': `const { scan } = require('../src/scan.js');
+      it('is steady', () => {});
+      it('is timed', () => scan(5000 + (Date.now() % 500)));
+      it('spins', () => { for (const end = Date.now() + Number(process.env.MS); Date.now() < end; ) scan(0); });`,
+  };
+  const folder = suite(files, { mocha: 'mocha' });
+  await runSuite(folder, [...MOCHA, '-O', 'outputDir=base'], { env: { MS: '1' } });
+  fs.writeFileSync(join(folder, 'src/scan.js'), files['src/scan.js'].replace('i < n', 'i < 3 * n'));
+  const gate = [...MOCHA, '-O', 'baseline=base,maxGrowth=1.05'];
+  const { status, output } = await runSuite(folder, gate, { env: { MS: '100' } });
+  assert.equal(status, 1, output);
+  assert.match(output, /Grew since the baseline \(1\)\n.*is timed.*over the maxGrowth.*\n.* scan /);
 });
 
 test('steps refuse a time budget and V8 coverage', async () => {

@@ -25,10 +25,46 @@ test('time in a built-in counts, and its caller is blamed', () => {
   );
 });
 
-test('a function is blamed though V8 loses its frame in a built-in', () => {
-  const count = (list) => dedupe(list).length;
+function total(list) {
+  let sum = 0;
+  for (const id of list) sum += String(id).length;
+  return sum;
+}
+const count = (list) => dedupe(list).length;
+const joined = (list) => dedupe(list).join();
+function withSibling(list) {
+  const sum = total(list);
+  return sum + count(list);
+}
+function twice(list) {
+  for (let round = 0; round < 2; round++) dedupe(list);
+}
+function searchesItself(list) {
+  dedupe(list.slice(0, 20));
+  const seen = [];
+  for (const id of list) if (!seen.includes(id)) seen.push(id);
+}
+
+// From Node 24, optimised code loses its frame while it searches numbers.
+for (const [fn, blamed] of [[count], [joined], [withSibling], [twice], [searchesItself, 'searchesItself']]) {
+  test(`the function that searches is blamed though V8 loses its frame: ${fn.name}`, () => {
+    const input = (size) => Array.from({ length: size }, (_, index) => index);
+    const { blame, ...rest } = scaling(fn, { sizes: [250, 4000], input });
+    assert.deepEqual([blame.name, Object.keys(rest)], [blamed ?? 'dedupe', ['exponent', 'points']]);
+  });
+}
+
+function equalPairs(list) {
+  let pairs = 0;
+  for (let i = 0; i < list.length; i++) for (let j = 0; j < i; j++) if (list[i] === list[j]) pairs++;
+  return pairs;
+}
+const hasPairs = (list) => equalPairs(list) > 0;
+
+test('a function is blamed though V8 has inlined it before', () => {
   const input = (size) => Array.from({ length: size }, (_, index) => index);
-  assert.equal(scaling(count, { sizes: [500, 2000], input }).blame.name, 'dedupe');
+  for (let round = 0; round < 3000; round++) hasPairs(input(100));
+  assert.equal(scaling(hasPairs, { sizes: [250, 2000], input }).blame.name, 'equalPairs');
 });
 
 test('each call gets a fresh input, whose making is neither timed nor blamed', () => {

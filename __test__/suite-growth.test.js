@@ -82,13 +82,30 @@ test('steps are judged exactly, and a renamed function is not blamed', async () 
   assert.match((await compare(run(USUAL), base)).stderr, /the baseline has no steps/);
 });
 
-test('a test whose steps vary by themselves is named and not judged', async () => {
-  const polling = (steps) =>
-    run({ scan: 10 }, { steps: true, edit: (tests) => Object.assign(tests[5], { steps, varies: true }) });
-  const { status, stdout } = await compare(polling(1e4), polling(1e6));
+/** Its sixth test varies. `code` is the checksum of the library. */
+function varying(steps, draws, code = 1) {
+  const edit = (tests) => Object.assign(tests[5], { steps, varies: true, draws, costs: [[0, steps]] });
+  return JSON.stringify({ ...JSON.parse(run({ scan: 10 }, { steps: true, edit })), files: { 'lib.js': code } });
+}
+
+test('a test whose steps vary is named and not judged while its code is the same', async () => {
+  const { status, stdout } = await compare(varying(1e4, { count: 1 }), varying(1e6, { count: 1 }));
   assert.equal(status, 0);
   assert.match(stdout, /Compared 299 of 300[\s\S]*Not judged.*\n +1000000 {2}test 5 /);
 });
+
+for (const [what, base, head, verdict] of [
+  ['tripled', [1e4, { count: 5 }], [3e4, { count: 5 }], 'regression'],
+  ['grew by half', [1e4, { count: 5 }], [1.5e4, { count: 5 }], 'unchanged'],
+  ['took a few more steps', [10, { count: 1 }], [900, { count: 1 }], 'unchanged'],
+  ['polled more often', [1e4, { count: 2 }], [1e6, { count: 200 }], 'unchanged'],
+  ['polled more often, at a higher cost', [1e4, { count: 2 }], [1e5, { count: 4 }], 'regression'],
+  ['drew its size', [1e4, { count: 1, open: true }], [5e5, { count: 1, open: true }], 'unchanged'],
+  ['was the first to import a module', [1e4, { count: 1 }], [1e7, undefined], 'unchanged'],
+]) {
+  test(`after a change, a varying test that ${what} is ${verdict}`, async () =>
+    assert.equal((await judged(varying(...base), varying(...head, 2))).verdict, verdict));
+}
 
 test('reads results as they are saved, and refuses one beside a profile', async () => {
   const saved = `\uFEFF${JSON.stringify(JSON.parse(run(USUAL)), null, 2).replaceAll('\n', '\r\n')}`;

@@ -2,6 +2,7 @@
 
 const fs = require('node:fs');
 const { join } = require('node:path');
+const { native } = require('../addon.js');
 
 /** @param {string} path */
 const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -10,11 +11,7 @@ const isFolder = (path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirec
  * Returns the `run-N` subfolders in numeric order, or none if the path is not a folder.
  * @param {string} folder
  */
-function runFoldersIn(folder) {
-  if (!isFolder(folder)) return [];
-  const names = fs.readdirSync(folder).filter((name) => /^run-\d+$/.test(name) && isFolder(join(folder, name)));
-  return names.sort((a, b) => Number(a.slice(4)) - Number(b.slice(4))).map((name) => join(folder, name));
-}
+const runFoldersIn = (folder) => native((addon) => addon.runsIn(folder)).map((name) => join(folder, name));
 
 /**
  * Splits an input into runs. Each `run-N` subfolder is one run, and any other input is a single run.

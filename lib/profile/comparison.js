@@ -77,8 +77,9 @@ class Comparison {
  * @param {'independent' | 'paired' | 'sequential'} design How the runs were taken.
  * @param {api.Profile | readonly api.Profile[]} base
  * @param {api.Profile | readonly api.Profile[]} head
+ * @param {number} [threshold]
  */
-function compareAs(design, base, head, threshold = 0.05) {
+function compareAs(design, base, head, threshold) {
   const sides = [base, head].map((side) => Array.from(Array.isArray(side) ? side : [side], partsOf));
   const [baseHandles, headHandles] = sides.map((runs) => runs.map((run) => run.handle));
   const handle = native((addon) => new addon.NativeComparison(baseHandles, headHandles, threshold, json(design)));

@@ -18,6 +18,13 @@ const IS_SIZES = rule(
     Array.from(sizes).every((size) => Number.isFinite(size) && size > 0),
 );
 
+/** @type {Parameters<typeof timeCalls>[3]} */
+const judge = (calls, small, large) =>
+  ownWork(() => {
+    const [to, ...from] = [large, ...small].map(({ profile }) => partsOf(profile).handle);
+    return JSON.parse(native((addon) => addon.fitScaling(JSON.stringify(calls), from, to)));
+  });
+
 /**
  * @param {(input: any) => unknown} fn
  * @param {import('../../index.js').ScalingOptions<unknown>} options
@@ -28,16 +35,7 @@ function scaling(fn, options) {
   checkOptions(check('options', options, is.object), { sizes: IS_SIZES, input: is.function });
   const sizes = check('sizes', options.sizes, IS_SIZES).toSorted((a, b) => a - b);
   if (isCounting()) perThread('scaling notice', () => require('../output/notice.js').notice(UNDER_STEPS));
-  return finish(timeCalls(fn, sizes, check('input', options.input, is.function)), ({ calls, small, large }) =>
-    ownWork(() => {
-      const [from, to] = [small, large].map(({ profile }) => partsOf(profile).handle);
-      try {
-        return JSON.parse(native((addon) => addon.fitScaling(JSON.stringify(calls), from, to)));
-      } finally {
-        for (const { profile } of [small, large]) profile.dispose();
-      }
-    }),
-  );
+  return finish(timeCalls(fn, sizes, check('input', options.input, is.function), judge));
 }
 
 module.exports = { scaling };

@@ -1,4 +1,4 @@
-// Makes and times the calls of `scaling`. src/analysis/scaling.rs knows this file, `repeat` and `makeScalingInput` by name.
+// Makes and times the calls of `scaling`. src/analysis/scaling/blame.rs knows this file and `repeat` by name.
 
 const { native } = require('../addon.js');
 const { ownWork } = require('../record/notes.js');
@@ -6,6 +6,7 @@ const { startRecording } = require('../record/recording.js');
 const { isCounting } = require('../steps/counter.js');
 
 /**
+ * @import { Recording } from '../../index.js'
  * @typedef {{ cpu: number, wall: number }} Call In microseconds.
  * @typedef {{ size: number, rounds: Call[][] }} Series
  * @typedef {{ calls: number, micros: number }} Limit Calls go on until either is reached.
@@ -17,8 +18,9 @@ const { isCounting } = require('../steps/counter.js');
 
 /** The sizes take turns in short rounds, so that a change in the machine's speed falls on all alike. */
 const BY_TIME = {
-  lead: { calls: Infinity, micros: 20_000 },
-  small: { calls: Infinity, micros: 30_000 },
+  small: { calls: Infinity, micros: 50_000 },
+  /** A function that does little but call built-ins is in few samples, and in most of them at the smallest size. */
+  more: Array(4).fill({ calls: Infinity, micros: 200_000 }),
   large: { calls: Infinity, micros: 150_000 },
   round: { calls: 50, micros: 3000 },
   /** A call with this much CPU time has warmed itself up, and is not made again. */
@@ -32,8 +34,8 @@ const BY_TIME = {
  * @type {typeof BY_TIME}
  */
 const BY_COUNT = {
-  lead: { calls: 10, micros: Infinity },
   small: { calls: 10, micros: Infinity },
+  more: [],
   large: { calls: 1, micros: Infinity },
   round: { calls: 3, micros: Infinity },
   longCall: Infinity,
@@ -56,14 +58,14 @@ const opaque = (fn) => new Proxy(fn, {});
  * @param {(input: any) => unknown} fn
  * @param {number[]} sizes In rising order.
  * @param {(size: number) => unknown} input
+ * @param {(calls: object, small: Recording[], large: Recording) => { isUnsure: boolean }} judge
  */
-function* timeCalls(fn, sizes, input) {
+function* timeCalls(fn, sizes, input, judge) {
   // Fake timers cannot reach the addon's clocks.
   const { now, threadCpuTime } = native((addon) => addon);
   const [measured, maker] = [opaque(fn), opaque(input)];
-  const makeInput = opaque(function makeScalingInput(/** @type {number} */ size) {
-    return maker(size);
-  });
+  // This frame stays when V8 loses that of `input`, and so keeps its time from being blamed.
+  const makeInput = opaque((/** @type {number} */ size) => maker(size));
   const schedule = isCounting() ? BY_COUNT : BY_TIME;
   let isAsync = false;
   const nothing = opaque(() => (isAsync ? Promise.resolve() : undefined));
@@ -86,14 +88,12 @@ function* timeCalls(fn, sizes, input) {
     return calls;
   }
 
-  /** @type {(size: number, limit: Limit) => Work<[import('../../index.js').Recording, Call[]]>} */
+  /** @type {(size: number, limit: Limit) => Work<[Recording, Call[]]>} */
   function* record(size, limit) {
     const { end } = ownWork(() => startRecording('scaling', { interval: INTERVAL_MS }));
     let calls;
     let recording;
     try {
-      // At a large size, a function may spend so long in built-ins that no sample has its frame.
-      yield* repeat(measured, () => makeInput(sizes[0]), schedule.lead);
       calls = yield* repeat(measured, () => makeInput(size), limit);
     } finally {
       recording = ownWork(end);
@@ -115,19 +115,30 @@ function* timeCalls(fn, sizes, input) {
       rounds.push(yield* repeat(measured, () => makeInput(size), schedule.round));
     empty.rounds.push(yield* repeat(nothing, () => {}, EMPTY_ROUND));
   }
-  return { calls: { sizes: series, empty }, small, large };
+  const smalls = [small];
+  try {
+    let found = judge({ sizes: series, empty }, smalls, large);
+    for (const limit of schedule.more) {
+      if (!found.isUnsure) break;
+      smalls.push((yield* record(sizes[0], limit))[0]);
+      found = judge({ sizes: series, empty }, smalls, large);
+    }
+    const { isUnsure, ...result } = found;
+    return result;
+  } finally {
+    ownWork(() => [large, ...smalls].map(({ profile }) => profile.dispose()));
+  }
 }
 
 /**
  * Stays synchronous for as long as the work does.
- * @template T, R
+ * @template T
  * @param {Work<T>} work
- * @param {(value: T) => R} then
- * @returns {R | Promise<R>}
+ * @returns {T | Promise<T>}
  */
-function finish(work, then) {
+function finish(work) {
   let step = work.next();
-  if (step.done) return then(step.value);
+  if (step.done) return step.value;
   return (async () => {
     while (!step.done) {
       try {
@@ -137,7 +148,7 @@ function finish(work, then) {
       }
       step = work.next();
     }
-    return then(step.value);
+    return step.value;
   })();
 }
 

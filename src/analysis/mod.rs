@@ -36,7 +36,7 @@ mod waits;
 pub use calls::{CallEvent, CallWalker, FlameChart};
 #[cfg(target_family = "wasm")]
 pub use compare::Design;
-pub use compare::{Change, Comparison, LOOKS, Verdict};
+pub use compare::{Change, Comparison, LOOKS, THRESHOLD, Verdict};
 pub use imports::{ImportTree, ImportedPackage};
 pub use label_values::LabelValue;
 pub use labels::LabelRow;

@@ -3,7 +3,7 @@
 use super::held::Held;
 use super::profile::NativeProfile;
 use super::{from_json, to_json};
-use crate::analysis::{Analysis, Comparison, LOOKS};
+use crate::analysis::{Analysis, Comparison, LOOKS, THRESHOLD};
 use crate::export;
 use napi::Env;
 use napi::bindgen_prelude::{BufferSlice, This};
@@ -26,12 +26,13 @@ impl NativeComparison {
         this: This,
         base: Vec<&NativeProfile>,
         head: Vec<&NativeProfile>,
-        threshold: f64,
+        threshold: Option<f64>,
         design: String,
     ) -> napi::Result<Self> {
         let profiles = |side: &[&NativeProfile]| {
             side.iter().map(|handle| Ok(handle.analysis()?.profile.clone())).collect::<napi::Result<Vec<_>>>()
         };
+        let threshold = threshold.unwrap_or(THRESHOLD);
         let comparison = Comparison::of(&profiles(&base)?, &profiles(&head)?, threshold, from_json(&design)?)?;
         let size = comparison.runs.iter().map(Analysis::size).sum();
         Held::by(env, this, comparison, size).map(Self)

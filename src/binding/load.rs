@@ -64,6 +64,12 @@ fn load_paths(paths: Vec<String>, options: &Options) -> Result<Profile> {
     edge::load_files(&paths.into_iter().map(PathBuf::from).collect::<Vec<_>>(), options)
 }
 
+/// The names of the folders that `cpuprof run` has left in this one, in their order.
+#[napi(catch_unwind)]
+pub fn runs_in(folder: String) -> Vec<String> {
+    edge::runs_in(folder.as_ref()).iter().filter_map(|path| Some(path.file_name()?.to_str()?.into())).collect()
+}
+
 #[napi(catch_unwind)]
 pub fn load_bytes(env: &Env, bytes: &[u8], options: String) -> napi::Result<NativeProfile> {
     Ok(NativeProfile::of(env, load_named_bytes(bytes, &from_json(&options)?)?))

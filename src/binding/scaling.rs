@@ -6,7 +6,8 @@ use crate::analysis::Scaling;
 use napi_derive::napi;
 
 #[napi(catch_unwind)]
-pub fn fit_scaling(calls: String, small: &NativeProfile, large: &NativeProfile) -> napi::Result<String> {
-    let (small, large) = (small.analysis()?, large.analysis()?);
+pub fn fit_scaling(calls: String, small: Vec<&NativeProfile>, large: &NativeProfile) -> napi::Result<String> {
+    let (small, large) = (small.iter().map(|it| it.analysis()).collect::<Result<Vec<_>, _>>()?, large.analysis()?);
+    let small: Vec<_> = small.iter().map(|it| &**it).collect();
     to_json(&Scaling::of(&from_json(&calls)?, &small, &large)?)
 }

@@ -2,6 +2,7 @@
 
 use super::profile::NativeProfile;
 use super::{from_json, to_json};
+use crate::analysis::THRESHOLD;
 use crate::edge;
 use crate::error::Error;
 use crate::export::{
@@ -46,6 +47,11 @@ impl NativeMeasuredFile {
     }
 }
 
+#[napi(catch_unwind)]
+pub fn is_test_results(bytes: &[u8]) -> bool {
+    crate::formats::is_test_results(bytes)
+}
+
 /// One run's `results.json`, or those of its shards.
 #[napi]
 #[derive(Default)]
@@ -71,7 +77,8 @@ impl NativeRun {
     }
 
     #[napi(catch_unwind)]
-    pub fn against(&self, base: &NativeRun, max_growth: f64, text: String) -> napi::Result<RunComparison> {
+    pub fn against(&self, base: &NativeRun, threshold: Option<f64>, text: String) -> napi::Result<RunComparison> {
+        let max_growth = 1.0 + threshold.unwrap_or(THRESHOLD);
         let growth = Growth::of(&base.0, &self.0, Some(max_growth)).map_err(Error::invalid_argument)?;
         let (text, json) = (growth_text(&growth, &from_json(&text)?), to_json(&growth)?);
         Ok(RunComparison { is_regression: growth.verdict == Verdict::Regression, text, json })
@@ -130,11 +137,11 @@ impl NativeSuite {
     ) -> napi::Result<SuiteVerdict> {
         let FinishedRun { outcomes, root, origin, max_growth } = from_json(&run)?;
         let suite = self.finished.insert(Suite::of(take(&mut self.files), outcomes, &edge::root_on_disk(&root))?);
-        let stored = suite.results_json(&suite.results()?, &origin)?;
+        let results = suite.results()?;
+        let head = suite.as_run(&results, origin)?;
+        let stored = suite.results_json(&results, &head)?;
         let mut uncompared = None;
         if let Some(baseline) = baseline {
-            let mut head = Run::default();
-            head.add(stored.as_bytes())?;
             match Growth::of(&baseline.0, &head, max_growth) {
                 Ok(growth) => suite.growth = Some(growth),
                 Err(reason) => uncompared = Some(reason.into()),

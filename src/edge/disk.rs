@@ -30,6 +30,10 @@ pub fn load_files(paths: &[PathBuf], options: &Options) -> Result<Profile> {
     load::load_files(&Disk, paths, options)
 }
 
+pub fn runs_in(folder: &Path) -> Vec<PathBuf> {
+    load::runs_in(&Disk, folder)
+}
+
 impl Files for Disk {
     fn open(&self, path: &Path, limits: &Limits, read: &dyn Fn(Source) -> Result<Profile>) -> Result<Profile> {
         let file = File::open(path)?;

@@ -100,6 +100,14 @@ fn read_as(format: &Format, input: Input, text: &str, options: &Options) -> Resu
     }
 }
 
+/// Whether [`read`] refuses these bytes as a test reporter's `results.json`.
+pub fn is_test_results(bytes: &[u8]) -> bool {
+    let fits = |size| Limits::default().check_expansion(bytes.len() as _, size);
+    let inflated = bytes.starts_with(gzip::MAGIC).then(|| gzip::inflate(bytes, fits).ok()).flatten();
+    let (text, ..) = encoding_rs::UTF_8.decode(inflated.as_deref().unwrap_or(bytes));
+    detect::format_of_text(&text).is_ok_and(|format| format.title == refused::TEST_RESULTS.title)
+}
+
 /// Merges the profiles of one input, whose limits hold for them together.
 pub fn side_by_side(profiles: &[Profile], limits: &Limits) -> Result<Profile> {
     if profiles.len() > 1 {

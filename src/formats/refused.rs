@@ -26,7 +26,6 @@ pub const SOURCE_MAP: Format = refused(
     })],
 );
 
-/// `cpuprof compare` knows it by this title.
 pub const TEST_RESULTS: Format = refused(
     "a test reporter's results.json",
     ", not a CPU profile; open the report.html beside it, or compare it with another: cpuprof compare --base OLD --head NEW",

@@ -63,19 +63,12 @@ fn stays_on_a_call(profile: &Profile, thread: &Thread, node: NodeId) -> bool {
     if function.name == "measure" && file.ends_with("/lib/record/api.js") {
         return true;
     }
-    hottest_line(profile, thread, node).is_some_and(|line| calls_script(&line, &function.name))
+    let lines = lines_to_hottest(profile, thread, node).filter(|lines| !lines.iter().any(|line| has_loop(line)));
+    lines.is_some_and(|lines| lines.last().is_some_and(|line| called_names(line, &function.name).next().is_some()))
 }
 
-/// Whether the node's own time is on a line that can do nothing costly but call another function of a script.
-pub fn only_passes_on(profile: &Profile, thread: &Thread, node: NodeId) -> bool {
-    hottest_line(profile, thread, node).is_some_and(|line| {
-        calls_script(&line, &profile.function_at(node).name)
-            && !KEYWORDS_AND_BUILT_INS.split_whitespace().any(|known| line.contains(&format!(".{known}(")))
-    })
-}
-
-/// Nothing if the function has a loop before that line's end.
-fn hottest_line(profile: &Profile, thread: &Thread, node: NodeId) -> Option<String> {
+/// The function's source, up to the end of the line that has most of the node's own time.
+pub fn lines_to_hottest(profile: &Profile, thread: &Thread, node: NodeId) -> Option<Vec<String>> {
     let (function, file) = (profile.function_at(node), profile.functions.file_of(profile.tree.function[node])?);
     let hottest = thread.line_ticks.iter().filter(|ticks| ticks.node == node).max_by_key(|ticks| ticks.ticks);
     let (hottest, text) = (hottest?, source_text(&profile.sources, file)?);
@@ -83,13 +76,24 @@ fn hottest_line(profile: &Profile, thread: &Thread, node: NodeId) -> Option<Stri
     let mut lines: Vec<_> = source_lines(&text).take(hottest.line as usize).skip(first - 1).collect();
     let head = lines.first_mut()?;
     *head = head.char_indices().nth(column - 1).map_or("", |(at, _)| &head[at..]);
-    let has_loop = lines.iter().any(|line| line.split(is_no_word).any(|word| LOOP_KEYWORDS.contains(&word)));
-    lines.last().filter(|_| !has_loop).map(|&line| line.into())
+    Some(lines.into_iter().map(String::from).collect())
 }
 
-fn calls_script(line: &str, own_name: &str) -> bool {
-    let mut called = line.match_indices('(').filter_map(|(at, _)| line[..at].rsplit(is_no_word).next());
-    called.any(|name| {
+pub fn has_loop(source: &str) -> bool {
+    source.split(is_no_word).any(|word| LOOP_KEYWORDS.contains(&word))
+}
+
+pub fn calls_built_in(line: &str) -> bool {
+    KEYWORDS_AND_BUILT_INS.split_whitespace().any(|known| line.contains(&format!(".{known}(")))
+}
+
+/// What the line calls that may be another function of a script.
+pub fn called_names<'a>(line: &'a str, own_name: &'a str) -> impl Iterator<Item = &'a str> {
+    // A compiled import is called as `(0, module.name)(`.
+    let called = line.match_indices('(').filter_map(|(at, _)| {
+        line[..at].strip_suffix(')').filter(|_| line.contains("(0, ")).unwrap_or(&line[..at]).rsplit(is_no_word).next()
+    });
+    called.filter(move |&name| {
         !name.is_empty() && name != own_name && !KEYWORDS_AND_BUILT_INS.split_whitespace().any(|known| known == name)
     })
 }

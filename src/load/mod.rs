@@ -8,7 +8,6 @@ mod metrics;
 mod tests;
 
 pub use duplicates::without_duplicates;
-#[cfg(target_family = "wasm")]
 pub use files::runs_in;
 pub use files::{Files, load_files};
 pub use metrics::of_one_metric;
@@ -19,8 +18,8 @@ use crate::model::{Profile, Unit};
 use crate::source_maps::{SourceMaps, apply_ignore_lists, apply_source_maps};
 use crate::sources::{Project, hide_changed_files, name_app_packages, name_imported_app_packages};
 use crate::transform::{cut_long_samples, limit_label_values};
-pub use hidden_loops::only_passes_on;
 use hidden_loops::warn_of_hidden_loops;
+pub use hidden_loops::{called_names, calls_built_in, has_loop, lines_to_hottest};
 use std::sync::Arc;
 
 pub fn load_bytes(bytes: &[u8], options: &Options) -> Result<Profile> {

@@ -9,5 +9,5 @@ mod workspace;
 pub use callbacks::FunctionStarts;
 pub use project::{Project, is_script, local_path};
 pub use text::{hide_changed_files, recorded_text, source_lines, source_text};
-pub use tokens::function_length;
+pub use tokens::{function_length, tokens};
 pub use workspace::{name_app_packages, name_imported_app_packages};

@@ -143,7 +143,9 @@ impl Counts {
     pub fn measured_file(&self, mut ledger: Ledger) -> Result<MeasuredFile> {
         // What an `import()` calls cannot be told from the test, and under Mocha another file may have been first.
         for test in ledger.tests.iter_mut().filter(|_| matches!(self.owners.runner, Some(Runner::Mocha))) {
-            test.varies |= self.accounts.get(&test.account).is_some_and(|account| account.has_loaded);
+            if self.accounts.get(&test.account).is_some_and(|account| account.has_loaded) {
+                (test.varies, test.draws) = (true, None);
+            }
         }
         let (profile, lengths) = self.profile(&ledger.accounts()?)?;
         MeasuredFile::of_steps(&profile, &lengths, &ledger)

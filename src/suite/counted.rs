@@ -2,6 +2,7 @@
 
 use super::hooks::Charge;
 use super::measuring::{Figures, MeasuredFile, profile_of_tests};
+use super::varying::Draws;
 use crate::error::Result;
 use crate::memory::{TryGrow, collected};
 use crate::model::{Functions, Metric, Profile, Tree};
@@ -12,6 +13,7 @@ pub struct CountedTest {
     pub account: u32,
     overlapping: bool,
     pub varies: bool,
+    pub draws: Option<Draws>,
 }
 
 /// The calls of one hook for one test.
@@ -50,6 +52,7 @@ impl MeasuredFile {
         let mut figures = collected(ledger.tests.iter().enumerate().map(|(index, test)| Figures {
             overlapping: test.overlapping,
             varies: test.varies || test.overlapping,
+            draws: test.draws.filter(|_| test.varies),
             ..counted_at(index)
         }))?;
         let mut charges = Vec::new();

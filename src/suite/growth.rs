@@ -2,8 +2,10 @@
 
 use super::blame::{FunctionChange, function_changes};
 use super::machine::{MOST_UNWITNESSED, Machine};
-use super::noise::{Noise, SuiteNoise, has_culprit};
+use super::noise::{Noise, SuiteNoise};
 use super::run::{Origin, Pair, Run, totals};
+use super::samples::has_culprit;
+use super::varying::has_varied;
 use crate::model::Unit;
 use serde::Serialize;
 
@@ -61,7 +63,7 @@ pub struct Growth {
     pub functions: Vec<FunctionChange>,
     /// Those that grew beyond the noise. The ones over `maxGrowth` come first.
     pub tests: Vec<TestChange>,
-    /// Tests that were left out, since their steps differ and they drew on a clock or on chance.
+    /// Tests that were left out, since their steps differ by no more than a clock or chance may explain.
     pub varying: Vec<TestChange>,
     #[serde(skip)]
     pub noise: Option<Noise>,
@@ -72,7 +74,8 @@ impl Growth {
     /// The error says why no test can be compared.
     pub fn of(base: &Run, head: &Run, max_growth: Option<f64>) -> Result<Self, &'static str> {
         let is_exact = head.has_steps();
-        let (varying, pairs): (Vec<_>, Vec<_>) = head.pairs_with(base).into_iter().partition(Pair::varied);
+        let (varying, pairs): (Vec<_>, Vec<_>) =
+            head.pairs_with(base).into_iter().partition(|pair| has_varied(base, head, pair));
         if pairs.is_empty() {
             return Err(why_none_compare(base, head, varying.len()));
         }

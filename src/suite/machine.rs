@@ -2,8 +2,8 @@
 //! tests, and the functions that kept their cost. docs/test-reporters.md has the method.
 
 use super::blame::FunctionChange;
-use super::noise::has_culprit;
 use super::run::{Pair, totals};
+use super::samples::{has_culprit, standard_errors};
 
 /// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
 const WINDOW: usize = 7;
@@ -12,8 +12,6 @@ const LEAST_WITNESSES: usize = 8;
 pub const MOST_UNWITNESSED: f64 = 1.5;
 /// Functions with fewer samples in both runs are judged together.
 const FEW_SAMPLES: f64 = 8.0;
-/// By this share a function's time moves, however many samples it has.
-const JITTER: f64 = 0.05;
 /// A function that is this many standard errors off has changed, and says nothing of the machine.
 const CHANGED: f64 = 3.0;
 /// It takes functions that are this many standard errors off to overrule the runner altogether.
@@ -71,12 +69,6 @@ impl Machine {
     pub fn witnessed(self) -> f64 {
         if self.unrest.is_some() { self.slowness.max(1.0) } else { 1.0 }
     }
-}
-
-/// How far a function's time in the later run is above what the earlier one and the machine lead one to expect.
-pub fn standard_errors([base, head]: [f64; 2], slowness: f64, sample: f64) -> f64 {
-    let expected = base * slowness;
-    (head - expected) / (sample * (head + expected * slowness) + (JITTER * head.max(expected)).powi(2)).sqrt()
 }
 
 /// Its mean and its unrest, each weighed by the tests' times.

@@ -79,6 +79,9 @@ pub struct Figures {
     /// It drew on something that differs between runs, such as a clock, so its steps may too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub varies: bool,
+    /// Only of a test that varies, and by nothing but what it drew.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draws: Option<super::varying::Draws>,
 }
 
 /// One thread without a timeline, and figures for each test. Test `i` has label set `i + 1`, and each stack once.

@@ -16,8 +16,10 @@ mod outcome;
 mod packing;
 mod results;
 mod run;
+mod samples;
 #[cfg(test)]
 mod tests;
+mod varying;
 
 pub use blame::FunctionChange;
 pub use counted::Ledger;

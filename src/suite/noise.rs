@@ -1,8 +1,7 @@
 //! How much a test's CPU time, and a whole suite's, may grow by chance. Most tests of a run have not changed, so they
 //! show it. bench/gate.js measures what these constants let through and what they miss.
 
-use super::blame::FunctionChange;
-use super::machine::{MOST_UNWITNESSED, Machine, standard_errors};
+use super::machine::{MOST_UNWITNESSED, Machine};
 use super::run::Pair;
 
 /// In milliseconds. One compilation, or one collection that no sample saw, can land on any test.
@@ -27,11 +26,8 @@ const UNREST_ERROR: f64 = 0.17;
 /// In milliseconds: that of compiling, which rules a suite of a few.
 const START_ERROR: f64 = 0.7;
 const STANDARD_ERRORS: f64 = 3.2;
-/// Fewer are enough where the samples show by themselves, this clearly, which function grew.
+/// Fewer are enough where the samples show by themselves which function grew.
 const ERRORS_WITH_CULPRIT: f64 = 1.3;
-const ERRORS_OF_CULPRIT: f64 = 2.6;
-/// A culprit grew in this many tests, so that it is no compilation.
-const LEAST_TESTS_OF_CULPRIT: usize = 3;
 
 /// Of one test.
 #[derive(Clone, Copy)]
@@ -92,19 +88,6 @@ impl SuiteNoise {
         let [factor, with_culprit] = [STANDARD_ERRORS, ERRORS_WITH_CULPRIT].map(|it| (it * variance.sqrt()).exp());
         Self { factor, spike, with_culprit }
     }
-}
-
-/// Whether one function clearly makes up a third of the suite's `growth`. Inlining moves time between a function and its
-/// caller or callees, so what those have lost is taken off.
-pub fn has_culprit(functions: &[FunctionChange], growth: f64, slowness: f64, sample: f64) -> bool {
-    let gain = |it: &FunctionChange| it.head - it.base * slowness;
-    let Some(most) = functions.iter().max_by(|a, b| gain(a).total_cmp(&gain(b))) else { return false };
-    let calls = |a: &FunctionChange, b: &FunctionChange| b.place.caller.as_ref() == Some(&a.place.name);
-    let losers = functions.iter().filter(|it| gain(it) < 0.0 && (calls(it, most) || calls(most, it)));
-    let net = most.head + losers.map(gain).sum::<f64>();
-    most.tests >= LEAST_TESTS_OF_CULPRIT
-        && net - most.base * slowness >= growth / 3.0
-        && standard_errors([most.base, net], slowness, sample) >= ERRORS_OF_CULPRIT
 }
 
 /// A tenth of the values lie below the first, and a tenth above the last.

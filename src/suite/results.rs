@@ -2,10 +2,13 @@
 
 use super::costs::Costs;
 use super::outcome::{Status, VERSION};
-use super::{Figures, Origin, Suite, Test};
+use super::run::RunTest;
+use super::varying::checksum;
+use super::{Figures, Origin, Run, Suite, Test};
 use crate::analysis::FunctionRow;
 use crate::error::{Error, Result};
 use crate::memory::collected;
+use crate::sources::source_text;
 use crate::symbols::path_from;
 use foldhash::HashMap;
 use serde::Serialize;
@@ -58,8 +61,20 @@ impl Suite {
         }))
     }
 
+    /// What a later run reads from `results.json`.
+    pub fn as_run(&self, results: &[TestResult], origin: Origin) -> Result<Run> {
+        let Costs { functions, mut of_test } = self.costs();
+        let tests = collected(results.iter().zip(&self.tests).map(|(test, Test { outcome, .. })| {
+            RunTest::of(test, outcome.measured.and_then(|number| of_test.remove(&number)).unwrap_or_default())
+        }))?;
+        let profile = &self.analysis.profile;
+        let files = profile.functions.files().filter(|_| profile.metric.is_steps());
+        let summed = |file| Some((path_from(&self.root, file), checksum(&source_text(&profile.sources, file)?)));
+        Ok(Run { origin, tests, functions, files: files.filter_map(summed).collect() })
+    }
+
     /// A test to a line, so that two files diff well.
-    pub fn results_json(&self, results: &[TestResult], origin: &Origin) -> Result<String> {
+    pub fn results_json(&self, results: &[TestResult], run: &Run) -> Result<String> {
         #[derive(Serialize)]
         struct Stored<'a> {
             #[serde(flatten)]
@@ -67,20 +82,20 @@ impl Suite {
             functions: Vec<FunctionRow<'a>>,
             costs: &'a [(usize, f64)],
         }
-        let Costs { functions, of_test } = self.costs();
-        let line = |(test, Test { outcome, .. }): (&TestResult, &Test)| {
-            let costs = outcome.measured.and_then(|number| of_test.get(&number)).map_or(&[][..], Vec::as_slice);
+        let line = |(test, RunTest { costs, .. }): (&TestResult, &RunTest)| {
             let files: Vec<_> = test.functions.iter().map(|row| Some(path_from(&self.root, row.file?))).collect();
             let rows =
                 test.functions.iter().zip(&files).map(|(row, file)| FunctionRow { file: file.as_deref(), ..*row });
             json(&Stored { test, functions: rows.collect(), costs })
         };
-        let tests = results.iter().zip(&self.tests).map(line).collect::<Result<Vec<_>>>()?.join(",\n");
-        let functions = functions.iter().map(json).collect::<Result<Vec<_>>>()?.join(",\n");
-        let (origin, hooks) = (json(origin)?, self.hooks_json()?);
+        let tests = results.iter().zip(&run.tests).map(line).collect::<Result<Vec<_>>>()?.join(",\n");
+        let functions = run.functions.iter().map(json).collect::<Result<Vec<_>>>()?.join(",\n");
+        let files = serde_json::to_string_pretty(&run.files).map_err(Error::limit)?;
+        let files = if run.files.is_empty() { String::new() } else { format!(",\"files\":{files}") };
+        let (origin, hooks) = (json(&run.origin)?, self.hooks_json()?);
         let origin = &origin[1..origin.len() - 1];
         Ok(format!(
-            "{{\"version\":{VERSION},{origin},\"tests\":[\n{tests}\n]{hooks},\"functions\":[\n{functions}\n]}}\n"
+            "{{\"version\":{VERSION},{origin},\"tests\":[\n{tests}\n]{hooks},\"functions\":[\n{functions}\n]{files}}}\n"
         ))
     }
 }

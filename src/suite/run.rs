@@ -1,13 +1,15 @@
-//! A run as its `results.json` tells it. Both sides of a comparison are read this way.
+//! A run as its `results.json` tells it. Both sides of a comparison have this shape.
 
 use super::costs::Place;
 use super::outcome::{Status, VERSION};
+use super::results::TestResult;
+use super::varying::Draws;
 use crate::error::{Error, Result};
 use crate::gzip;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 const MOST_INFLATED_BYTES: u64 = 1 << 30;
 
@@ -34,6 +36,8 @@ struct Stored {
     interval: Option<f64>,
     #[serde(default)]
     functions: Vec<Place>,
+    #[serde(default)]
+    files: BTreeMap<String, u32>,
     tests: Vec<RunTest>,
 }
 
@@ -59,6 +63,7 @@ pub struct RunTest {
     hook_steps: Option<f64>,
     #[serde(default)]
     pub varies: bool,
+    pub draws: Option<Draws>,
     /// What each of the run's functions took in the body and the hooks.
     #[serde(default)]
     pub costs: Vec<(usize, f64)>,
@@ -78,6 +83,29 @@ struct Hottest {
 }
 
 impl RunTest {
+    pub(super) fn of(test: &TestResult, costs: Vec<(usize, f64)>) -> Self {
+        let figures = test.figures;
+        Self {
+            file: test.file.into(),
+            project: test.project.map(Into::into),
+            name: test.name.into(),
+            status: test.status,
+            wall: Some(figures.wall),
+            cpu: figures.cpu,
+            gc: figures.gc,
+            hooks: figures.hooks,
+            hook_cpu: Some(figures.hook_cpu),
+            between: figures.between,
+            overlapping: figures.overlapping,
+            steps: figures.steps,
+            hook_steps: figures.hook_steps,
+            varies: figures.varies,
+            draws: figures.draws,
+            costs,
+            functions: Vec::new(),
+        }
+    }
+
     /// In steps where those were counted, or else in milliseconds.
     pub fn body(&self) -> f64 {
         self.steps.unwrap_or(self.cpu)
@@ -113,11 +141,6 @@ impl Pair<'_> {
     pub fn costs(&self) -> [f64; 2] {
         [self.base, self.head].map(|test| test.body() + if self.has_hooks { test.in_hooks() } else { 0.0 })
     }
-
-    /// Its steps differ, and may have by themselves.
-    pub fn varied(&self) -> bool {
-        (self.base.varies || self.head.varies) && self.costs()[0] != self.costs()[1]
-    }
 }
 
 /// Of the earlier run and the later, hooks included.
@@ -130,6 +153,8 @@ pub struct Run {
     pub origin: Origin,
     pub tests: Vec<RunTest>,
     pub functions: Vec<Place>,
+    /// Under steps, the checksum of each file that has counted functions.
+    pub files: BTreeMap<String, u32>,
 }
 
 impl Run {
@@ -146,12 +171,13 @@ impl Run {
                 "its version is {version}, and this release reads {VERSION}"
             )));
         }
-        let Stored { commit, node, processor, interval, functions, tests } =
+        let Stored { commit, node, processor, interval, functions, files, tests } =
             serde_json::from_str(&text).map_err(unreadable)?;
         if tests.iter().flat_map(|test| &test.costs).any(|cost| cost.0 >= functions.len()) {
             return Err(Error::malformed("a test's costs name a function that the file does not list"));
         }
         self.origin = Origin { commit, node, processor, interval };
+        self.files.extend(files);
         let first = self.functions.len();
         self.functions.extend(functions);
         for mut test in tests {

@@ -2,6 +2,7 @@
 
 mod dropped;
 
+use crate::analysis::THRESHOLD;
 use crate::analysis::{Analysis, Comparison, Design};
 use crate::error::{Code, Error, Result};
 use crate::export::{ReportOptions, Viewer, comparison_payload, page_of_metrics, report_page};
@@ -16,8 +17,6 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// As that of `cpuprof compare`.
-const THRESHOLD: f64 = 0.05;
 /// No dropped file lies in it, so a profile can make the engine read none.
 const NO_PROJECT: &str = "/(no project)";
 

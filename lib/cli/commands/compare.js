@@ -13,6 +13,8 @@ const { jsonText, note, noteWarnings } = require('../terminal.js');
 
 /** @import { Options } from '../flags.js' */
 
+const NO_PROFILE = ['CPUPROF_UNKNOWN_FORMAT', 'CPUPROF_NO_PROFILE'];
+
 /** @param {string | undefined} text */
 function thresholdOf(text) {
   if (text === undefined) return undefined;
@@ -55,7 +57,8 @@ async function ofRecordings(options, threshold) {
     for (const run of runs) profiles.push(await load(run));
   } catch (error) {
     const { compareResults, holdsResults } = require('../compare-results.js');
-    if (profiles.length > 0 || !holdsResults(runs[0], error)) throw error;
+    const isNoProfile = NO_PROFILE.includes(/** @type {any} */ (error).code);
+    if (profiles.length > 0 || !isNoProfile || !holdsResults(runs[0])) throw error;
     return void compareResults(options, threshold);
   }
   if (options.report) refuseToOverwrite(resolve(options.report), runs, options, profiles[0].unit);

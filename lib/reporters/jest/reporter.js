@@ -60,7 +60,7 @@ class JestReporter {
    * @param {Test} test
    * @param {TestResult & { cpuprof?: import('../recorder.js').Part }} result
    */
-  onTestFileResult({ context, path }, result) {
+  onTestResult({ context, path }, result) {
     if (this.#showsFailures && result.failureMessage) {
       process.stderr.write(`FAIL ${relative('.', path)}\n${result.failureMessage}\n`);
     }

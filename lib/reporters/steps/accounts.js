@@ -16,8 +16,13 @@ const { watchChance } = require('./chance.js');
  * @property {number} id
  * @property {number} loads How many modules it is loading now.
  * @property {boolean} varies
- * @property {Map<string, number>} draws By the place in the code.
+ * @property {Map<string, number>} sites How often each place in the code drew on a clock or on chance.
+ * @property {number} draws
+ * @property {boolean} isOpen Its draws do not bound its steps.
  */
+
+/** After this many, the runner's own few draws no longer matter. */
+const DRAWS_LOOKED_AT = 50;
 
 // Vitest's `vm` pools load this module anew for each file.
 const state = perThread('step accounts', () => ({
@@ -28,8 +33,8 @@ const state = perThread('step accounts', () => ({
   file: '',
   /** @type {Map<string, number>} How often each name has seeded `Math.random` in this file. */
   names: new Map(),
-  /** @type {Set<string>} Files that drew on a clock or on chance while they were loaded. */
-  drawingFiles: new Set(),
+  /** @type {Map<string, boolean>} Files that drew while they were loaded, and whether a draw was open. */
+  drawingFiles: new Map(),
 }));
 
 /** @param {string} file */
@@ -88,16 +93,26 @@ function prepareSteps(runner, global = globalThis) {
   }
   if (runner === 'jest' && global === globalThis) return;
   replaceRandom(global);
-  watchChance(global, { isListening: () => !current()?.varies, onDraw });
+  watchChance(global, { wantsCaller, onDraw });
+}
+
+/** @type {import('./chance.js').Witness['wantsCaller']} */
+function wantsCaller(isOpen) {
+  const account = current();
+  if (!account?.varies || account.draws < DRAWS_LOOKED_AT || (isOpen && !account.isOpen)) return true;
+  account.draws++;
+  return false;
 }
 
 /** @type {import('./chance.js').Witness['onDraw']} */
-function onDraw(file, site, repeats) {
+function onDraw(file, site, repeats, isOpen) {
   if (!isCounted(file)) return;
   const account = current();
-  if (!account) return void (repeats === 1 && state.drawingFiles.add(file));
-  account.draws.set(site, (account.draws.get(site) ?? 0) + 1);
-  account.varies ||= account.draws.get(site) === repeats;
+  if (!account) return void (repeats === 1 && state.drawingFiles.set(file, state.drawingFiles.get(file) || isOpen));
+  account.draws++;
+  account.isOpen ||= isOpen;
+  account.sites.set(site, (account.sites.get(site) ?? 0) + 1);
+  account.varies ||= account.sites.get(site) === repeats;
 }
 
 /** @param {string} file */

@@ -5,12 +5,15 @@ const { perThread } = require('../../record/thread-state.js');
 
 /**
  * @typedef {object} Witness
- * @property {() => boolean} isListening Looking at the stack takes time, so it is skipped where nothing would change.
- * @property {(file: string, site: string, repeats: number) => void} onDraw It counts once its site has come `repeats` times.
+ * @property {(isOpen: boolean) => boolean} wantsCaller Is told of each draw. Looking at the stack takes time, so it may decline.
+ * @property {(file: string, site: string, repeats: number, isOpen: boolean) => void} onDraw It counts once its site has
+ *   come `repeats` times.
  */
 
 /** One wait takes the same steps each time. Waiting again and again in one place is polling. */
 const TIMERS = { setInterval: 1, setTimeout: 2, setImmediate: 20 };
+/** One call of these can lead to any number of steps. */
+const OPEN = ['randomInt', 'setInterval'];
 const RANDOM = ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID', 'generateKeyPairSync'];
 
 /** @type {WeakSet<object>} A sandbox shares some of these with its thread. */
@@ -37,11 +40,13 @@ function callerOf(callee) {
  * @param {any} global
  * @param {Witness} witness
  */
-function watchChance(global, { isListening, onDraw }) {
-  /** @type {(trap: Function, repeats: number) => void} */
-  const tell = (trap, repeats) => {
-    const caller = isListening() && callerOf(trap);
-    if (caller) onDraw(String(caller.getFileName()), `${caller.getFileName()}:${caller.getPosition()}`, repeats);
+function watchChance(global, { wantsCaller, onDraw }) {
+  /** @type {(trap: Function, name: string, repeats: number) => void} */
+  const tell = (trap, name, repeats) => {
+    const isOpen = OPEN.includes(name);
+    const caller = wantsCaller(isOpen) && callerOf(trap);
+    if (caller)
+      onDraw(String(caller.getFileName()), `${caller.getFileName()}:${caller.getPosition()}`, repeats, isOpen);
   };
   /** @type {(owner: any, name: string, repeats?: number) => void} */
   const watch = (owner, name, repeats = 1) => {
@@ -49,11 +54,11 @@ function watchChance(global, { isListening, onDraw }) {
     /** @type {{ apply(target: Function, self: unknown, args: unknown[]): unknown } & Required<Pick<ProxyHandler<any>, 'construct'>>} */
     const traps = {
       apply(target, self, args) {
-        tell(traps.apply, repeats);
+        tell(traps.apply, name, repeats);
         return Reflect.apply(target, self, args);
       },
       construct(target, args, subclass) {
-        if (args.length === 0) tell(traps.construct, repeats);
+        if (args.length === 0) tell(traps.construct, name, repeats);
         return Reflect.construct(target, args, subclass);
       },
     };

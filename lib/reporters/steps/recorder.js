@@ -56,7 +56,8 @@ class StepRecorder {
 
   /** @returns {Account} */
   #newAccount() {
-    return { steps: this.#steps, id: this.#accounts++, loads: 0, varies: false, draws: new Map() };
+    const id = this.#accounts++;
+    return { steps: this.#steps, id, loads: 0, varies: false, sites: new Map(), draws: 0, isOpen: false };
   }
 
   /** @param {Account} account */
@@ -180,15 +181,20 @@ class StepRecorder {
 
   /** @param {string} file */
   #ledger(file) {
-    const hasDrawn = [file, pathToFileURL(file).href].some((name) => state.drawingFiles.has(name));
+    const drawnOpen = state.drawingFiles.get(file) ?? state.drawingFiles.get(pathToFileURL(file).href);
     const counted = [...this.#tests.values()];
     const hooksOf = counted.map(({ hooks }) => [...hooks.values()]);
     return {
-      tests: counted.map(({ account, overlapping }, at) => ({
-        account: account.id,
-        overlapping,
-        varies: hasDrawn || account.varies || hooksOf[at].some((hook) => hook.account.varies),
-      })),
+      tests: counted.map(({ account, overlapping }, at) => {
+        const accounts = [account, ...hooksOf[at].map((hook) => hook.account)];
+        const count = accounts.reduce((sum, { draws }) => sum + draws, 0);
+        return {
+          account: account.id,
+          overlapping,
+          varies: drawnOpen !== undefined || accounts.some(({ varies }) => varies),
+          draws: { count, open: drawnOpen || accounts.some(({ isOpen }) => isOpen) },
+        };
+      }),
       hooks: hooksOf.flatMap((hooks, test) => hooks.map((hook) => ({ ...hook, account: hook.account.id, test }))),
     };
   }

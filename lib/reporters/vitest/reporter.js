@@ -54,6 +54,10 @@ class VitestReporter {
     const [major, minor] = (vitest.version ?? '1').split('.').map(Number);
     // These do not call `onTestRunEnd`, which warns for the others.
     if (major < 3) notice(`warning: no test is measured or judged. ${ADVICE}`);
+    if (major < 3 && this.#settings.maxGrowth !== undefined) {
+      notice('error: maxGrowth guards nothing');
+      process.exitCode = 1;
+    }
     // Our runner would not load, and that would fail the tests.
     if (major < 4 || (major === 4 && minor < 1)) return;
     for (const project of vitest.projects.filter(({ config }) => !config.runner && !config.browser?.enabled)) {

@@ -6,6 +6,9 @@ use serde::Deserialize;
 /// the allowance for false alarms, so they are few. They are even, so that each side has gone first equally often.
 pub const LOOKS: [u32; 7] = [6, 10, 16, 24, 36, 54, 80];
 
+/// The smallest change that matters, unless the caller names another.
+pub const THRESHOLD: f64 = 0.05;
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Design {

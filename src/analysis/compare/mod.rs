@@ -10,7 +10,7 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 
-pub use design::{Design, LOOKS};
+pub use design::{Design, LOOKS, THRESHOLD};
 
 use super::Analysis;
 use crate::error::{Error, Result};

@@ -89,7 +89,7 @@ pub(super) fn add_growth(page: &mut Page, growth: &Growth) {
     let lines: Vec<_> = growth.tests.iter().take(top.max(failing)).flat_map(|test| lines_of(page, test)).collect();
     page.add(10, 0.5, &page.heading(&title), lines, "");
 
-    let title = format!("Not judged, since their steps vary with a clock or with chance ({})", growth.varying.len());
+    let title = format!("Not judged, since a clock or chance may explain the change ({})", growth.varying.len());
     let lines: Vec<_> = growth.varying.iter().take(top).flat_map(|test| lines_of(page, test)).collect();
     page.add(11, 0.3, &page.heading(&title), lines, "");
 }

@@ -1,18 +1,13 @@
 //! How a function's cost grows with its input: the exponent from timed calls, and the blame from two profiles.
 
-use super::{Analysis, FunctionRow};
+mod blame;
+mod bodies;
+
+use super::Analysis;
 use crate::error::{Error, Result};
-use crate::load::only_passes_on;
-use crate::memory::filled;
-use crate::model::{Category, FunctionId, NodeId};
+use blame::Blame;
 use serde::{Deserialize, Serialize};
 
-/// The script that makes the calls, and its functions that make them and their inputs.
-const DRIVER: &str = "timed-calls.js";
-const CALLER: &str = "repeat";
-const INPUT_MAKER: &str = "makeScalingInput";
-/// The source is read only for a stack with this share of the time.
-const WORTH_A_LOOK: f64 = 0.1;
 /// A CPU clock with larger steps cannot time one call. That of Windows has steps of 15.6 ms.
 const COARSE_STEP: f64 = 500.0;
 /// Some systems count whole microseconds.
@@ -50,27 +45,23 @@ pub struct Point {
 }
 
 #[derive(Serialize)]
-pub struct Scaling<'a> {
+#[serde(rename_all = "camelCase")]
+pub struct Scaling {
     exponent: f64,
-    blame: Option<FunctionRow<'a>>,
+    blame: Option<serde_json::Value>,
     points: Vec<Point>,
+    /// Another profile at the smallest size may change the blame.
+    is_unsure: bool,
 }
 
-impl<'a> Scaling<'a> {
+impl Scaling {
     /// The profiles are of calls at the smallest and the largest size.
-    pub fn of(calls: &TimedCalls, small: &Analysis, large: &'a Analysis) -> Result<Self> {
+    pub fn of(calls: &TimedCalls, small: &[&Analysis], large: &Analysis) -> Result<Self> {
         let (exponent, points) = calls.fit()?;
-        let (small, large) = (small.unstarved()?, large.unstarved()?);
-        let (from, to) = (points[0].cpu, points[points.len() - 1].cpu);
-        let (before, after) = (shares(small)?, shares(large)?);
-        let functions = &large.profile.functions;
-        let growth = |id: FunctionId| {
-            let same = small.profile.functions.find(&functions[id].name, functions.file_of(id), functions[id].position);
-            after[id] * to - same.map_or(0.0, |same| before[same] * from)
-        };
-        let grown = functions.ids().map(|id| (id, growth(id))).filter(|it| it.1 > 0.0);
-        let blame = grown.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| large.function_row(it.0)).transpose()?;
-        Ok(Self { exponent, blame, points })
+        let small = small.iter().map(|it| it.unstarved()).collect::<Result<Vec<_>>>()?;
+        let Blame { function, is_unsure } =
+            Blame::of(&small, large.unstarved()?, [points[0].cpu, points[points.len() - 1].cpu])?;
+        Ok(Self { exponent, blame: function, points, is_unsure })
     }
 }
 
@@ -130,50 +121,6 @@ fn slope(points: &[(f64, f64)]) -> f64 {
     let middle = points.iter().map(|it| it.0).sum::<f64>() / points.len() as f64;
     points.iter().map(|(x, y)| (x - middle) * y).sum::<f64>()
         / points.iter().map(|(x, _)| (x - middle).powi(2)).sum::<f64>()
-}
-
-/// Each function's share of the calls' time. A built-in counts for the app's or dependency's function that called it.
-fn shares(analysis: &Analysis) -> Result<Vec<f64>> {
-    #[derive(Clone, Copy)]
-    enum Owner {
-        Nobody,
-        Input,
-        Function(FunctionId),
-    }
-    let (tree, functions) = (&analysis.profile.tree, &analysis.profile.functions);
-    let is_driver = |id| functions.file_of(id).is_some_and(|file| file.ends_with(DRIVER));
-    let maker = functions.ids().find(|&id| functions[id].name == INPUT_MAKER && is_driver(id));
-    let own = analysis.node_own()?;
-    let timings = analysis.timings()?;
-    let is_script =
-        |id: FunctionId| matches!(functions[id].category, Category::App | Category::Dependency) && !is_driver(id);
-    // In some built-ins, such as `includes`, V8 loses the innermost frame. The function's other samples tell which it was.
-    let callee = |node: NodeId| {
-        let scripts = tree.children(node).filter(|&child| is_script(tree.function[child]));
-        scripts.max_by(|&a, &b| timings.node_total[a].total_cmp(&timings.node_total[b])).map(|it| tree.function[it])
-    };
-    let passes_on = |node: NodeId| {
-        own[node] > timings.busy() * WORTH_A_LOOK
-            && analysis.profile.threads.iter().any(|thread| only_passes_on(&analysis.profile, thread, node))
-    };
-    let (mut owners, mut times) = (filled(tree.count(), Owner::Nobody)?, filled(functions.count(), 0.0)?);
-    for node in tree.nodes().skip(1) {
-        let id = tree.function[node];
-        owners[node] = match owners[tree.parent[node]] {
-            Owner::Input => Owner::Input,
-            _ if Some(id) == maker => Owner::Input,
-            _ if is_driver(id) && functions[id].name == CALLER => callee(node).map_or(Owner::Nobody, Owner::Function),
-            _ if is_driver(id) => Owner::Nobody,
-            _ if is_script(id) => Owner::Function(callee(node).filter(|_| passes_on(node)).unwrap_or(id)),
-            caller => caller,
-        };
-        if let Owner::Function(owner) = owners[node] {
-            times[owner] += own[node];
-        }
-    }
-    let sum = times.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    times.iter_mut().for_each(|time| *time /= sum);
-    Ok(times)
 }
 
 #[cfg(test)]
