@@ -141,3 +141,30 @@ test('latency is stored and merged, and a slice has none', () => {
       .every((row) => row.latency === null),
   );
 });
+
+test('a job of the pool is not taken for what else ran meanwhile', async () => {
+  const handlers = {
+    '/hash': () => promisify(pbkdf2)('a', 'b', 2e5, 32, 'sha256'),
+    '/read': async () => {
+      for (let i = 0; i < 200; i++) await fs.promises.readFile(__filename);
+    },
+  };
+  const server = http.createServer((req, res) => handlers[req.url]().then(() => res.end()));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const ticking = setInterval(() => {}, 2);
+  async function client() {
+    for (const path of ['/hash', '/hash', '/read']) await get(server.address().port, path);
+  }
+  const recording = await measure(client, { requests: true });
+  clearInterval(ticking);
+  server.close();
+  server.closeAllConnections();
+  const kindsOf = (path) =>
+    recording.profile
+      .labels('route')
+      .find(({ value }) => value === `GET ${path}`)
+      .awaited.map(({ kind }) => kind);
+  assert.equal(kindsOf('/hash')[0], 'crypto');
+  assert.ok(!kindsOf('/hash').includes('timer'));
+  assert.ok(!kindsOf('/read').includes('crypto'));
+});

@@ -12,7 +12,7 @@ const KINDS = [
   /^(Timeout|Immediate)$/,
   /^(HTTPClientAsyncResource|Http2\w+)$/,
   /^(TCP|TLSWrap|Pipe|UDP|JSStream|(TCPConnect|PipeConnect|Write|Shutdown|Send)Wrap)$/,
-  /^(FSReq\w+|FileHandle\w*|FSEvent|StatWatcher|DirHandle)$/,
+  /^(FSReq\w+|FileHandle\w*|\w+(File|Dir)Job|FSEvent|StatWatcher|DirHandle)$/,
   /^(Get\w+InfoReqWrap|QueryReqWrap)$/,
   /\wJob$/,
   /^(Zlib|(Brotli|Zstd)\w+)$/,

@@ -4,6 +4,7 @@ const asyncHooks = require('node:async_hooks');
 const { join, sep } = require('node:path');
 const { isInOwnWork, ownWork, takers } = require('../notes.js');
 const { OWN_FOLDER } = require('../recorder.js');
+const { runIn } = require('./labels.js');
 
 /**
  * @typedef {{ name: string, url: string, line: number, column: number, isApp: boolean }} Starter
@@ -110,7 +111,8 @@ function watchPool(patches) {
     for (const taker of takers) {
       if (!taker.timeQueue) continue;
       scouts++;
-      taker.timeQueue().then(() => scouts--);
+      // Inside a request, our job would pass for what has resumed it.
+      runIn(undefined, () => taker.timeQueue?.().then(() => scouts--));
     }
     isScouting = false;
   }
