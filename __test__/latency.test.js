@@ -23,8 +23,10 @@ function block(ms) {
   for (const end = performance.now() + ms; performance.now() < end; );
 }
 
-const get = (port, path) =>
-  new Promise((resolve) => http.get({ host: '127.0.0.1', port, path }, (res) => res.resume().on('end', resolve)));
+const get = (port, path, agent) =>
+  new Promise((resolve) =>
+    http.get({ host: '127.0.0.1', port, path, agent }, (res) => res.resume().on('end', resolve)),
+  );
 
 let profile;
 let rows;
@@ -44,6 +46,7 @@ before(async () => {
   const handlers = {
     '/timer': () => sleep(60),
     '/http': () => get(web, '/'),
+    '/connect': () => get(web, '/', false),
     '/fetch': async () => (await fetch(`http://127.0.0.1:${web}/`)).text(),
     '/socket': () => pooled.write('?') && once(pooled, 'data'),
     '/crypto': () => promisify(pbkdf2)('a', 'b', 2e5, 32, 'sha256'),
@@ -89,8 +92,8 @@ test('each route names the kind of callback that it waited for', () => {
   const first = (path) => rows[path].awaited[0].kind;
   const kinds = ['timer', 'http', 'socket', 'crypto', 'zlib', 'child'];
   assert.deepEqual(
-    [...kinds, 'fetch'].map((name) => first(`/${name}`)),
-    [...kinds, 'http'],
+    [...kinds, 'fetch', 'connect'].map((name) => first(`/${name}`)),
+    [...kinds, 'http', 'http'],
   );
   const both = Object.fromEntries(rows['/both'].awaited.map(({ kind, time }) => [kind, time]));
   assert.ok(both.timer > 80 && both.http > 40 && !(both.fs > both.http), JSON.stringify(both));

@@ -90,6 +90,13 @@ function watchAwaited(patches) {
   /** @type {(socket: any, use: number) => void} */
   const note = (socket, use) => void (socket?._handle && uses.set(socket._handle, use));
   patches.subscribe('undici:client:sendHeaders', ({ socket }) => note(socket, HTTP));
+  // A new connection's first answer is the longest wait. Its handle may be replaced while it connects.
+  patches.subscribe('http.client.request.start', ({ request }) => {
+    if (request.method === 'CONNECT' || request.getHeader?.('upgrade')) return;
+    const { socket } = request;
+    note(socket, HTTP);
+    if (socket?.connecting) socket.once('connect', () => note(socket, HTTP));
+  });
   patches.subscribe('http.client.response.finish', ({ response }) => note(response.socket, HTTP));
   patches.subscribe('child_process', ({ process: child }) =>
     process.nextTick(() => [child.stdout, child.stderr].forEach((pipe) => void note(pipe, CHILD))),
