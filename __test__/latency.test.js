@@ -124,7 +124,7 @@ test("a route that is held up by another's work says whose", () => {
   assert.ok(rows['/ping'].latency.behind > 90);
   const ping = profile.filter({ labels: { route: 'GET /ping' } });
   assert.match(ping.toText(), /GET \/ping takes \S+: .*behind GET \/report/);
-  assert.match(profile.toText({ maxBytes: 20_000 }), /Latency by route \(slowest of 11\)\n +median +p99 .*\n/);
+  assert.match(profile.toText({ maxBytes: 20_000 }), /Latency by route \(slowest of 12\)\n +median +p99 .*\n/);
 });
 
 test('latency is stored and merged, and a slice has none', () => {
