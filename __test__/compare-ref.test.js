@@ -97,7 +97,7 @@ test('what stands in the way is named, and nothing is left', async () => {
   await refuses(top, against('main', 'node', 'dist/main.js'), /base command failed.*lacks dist\/.*build/s);
   await refuses(top, against('main', 'node', '-e', `require('${top}/packages/lib').work()`), /is the work tree's/);
   fs.writeFileSync(join(top, 'package-lock.json'), '{ "packages": {} }');
-  await refuses(top, against('main', 'node'), /package-lock.json differs in main.*git worktree add.*npm ci/s);
+  await refuses(top, against('main', 'node'), /package-lock.json differs in main.*\n {2}git worktree add.*\n.*npm ci/);
   assertUntouched();
   const clone = project();
   git(clone, 'clone', '--depth=1', `file://${top}`, '.');

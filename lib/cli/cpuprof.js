@@ -54,10 +54,10 @@ async function main(args) {
   }
 }
 
-/** @param {NodeJS.ErrnoException} error */
+/** @param {NodeJS.ErrnoException & { commands?: string[] }} error */
 function fail(error) {
   if (error.code === 'EPIPE') return;
-  note(error.code?.startsWith('CPUPROF_') ? `${error.message} [${error.code}]` : messageOf(error));
+  note(error.code?.startsWith('CPUPROF_') ? `${error.message} [${error.code}]` : messageOf(error), error.commands);
   // A command that failed under `run` keeps its own status.
   process.exitCode ||= 2;
 }

@@ -11,10 +11,13 @@ function clearProgress() {
   isProgressShown = false;
 }
 
-/** @param {string} message */
-function note(message) {
+/**
+ * @param {string} message
+ * @param {string[]} [commands] For the reader to copy, each on a line of its own.
+ */
+function note(message, commands = []) {
   clearProgress();
-  process.stderr.write(`cpuprof: ${printable(message)}\n`);
+  process.stderr.write(`cpuprof: ${[message, ...commands].map(printable).join('\n  ')}\n`);
 }
 
 /**

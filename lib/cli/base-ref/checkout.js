@@ -104,15 +104,16 @@ function refuseHeadCode(profile, { head, base }) {
  * @param {string[]} command
  * @param {string} head
  * @param {{ file: string, install: string }} difference
+ * @param {import('../flags.js').Options} options
  */
-function installSteps(commit, command, head, { file, install }) {
+function installCommands(commit, command, head, { file, install }, { steps }) {
   const copy = `${head}-base`;
   const [there, words] = [moved(fs.realpathSync.native('.'), head, copy), command.map(shellQuote).join(' ')];
   return [
     `git worktree add --detach ${shellQuote(copy)} ${commit.slice(0, 12)}`,
     `(cd ${shellQuote(join(copy, dirname(file)))} && ${install})`,
-    `cpuprof compare --base-command ${shellQuote(`cd ${shellQuote(there)} && ${words}`)} --head-command ${shellQuote(words)}`,
-  ].join('\n  ');
+    `cpuprof compare${steps ? ' --steps' : ''} --base-command ${shellQuote(`cd ${shellQuote(there)} && ${words}`)} --head-command ${shellQuote(words)}`,
+  ];
 }
 
 /**
@@ -131,8 +132,8 @@ async function withCheckout(command, options, work) {
     showProgress(`checking out ${ref}`);
     const difference = shareDependencies(trees, writeCommit(head, commit, trees.base, join(holder, 'index')));
     if (difference) {
-      const steps = installSteps(commit, command, head, difference);
-      throw usageError(`${difference.file} differs in ${ref}, so the base needs its own packages. Run:\n  ${steps}`);
+      const error = usageError(`${difference.file} differs in ${ref}, so the base needs its own packages. Run:`);
+      throw Object.assign(error, { commands: installCommands(commit, command, head, difference, options) });
     }
     const launch = launchInBase(command, trees);
     if (!fs.existsSync(launch.cwd)) throw usageError(`${ref} has no folder ${relative(trees.base, launch.cwd)}`);
