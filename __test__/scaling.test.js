@@ -31,6 +31,7 @@ function total(list) {
   return sum;
 }
 const count = (list) => dedupe(list).length;
+const logged = (list) => dedupe(list).length || console.log('empty');
 const joined = (list) => dedupe(list).join();
 function withSibling(list) {
   const sum = total(list);
@@ -46,7 +47,7 @@ function searchesItself(list) {
 }
 
 // From Node 24, optimised code loses its frame while it searches numbers.
-for (const [fn, blamed] of [[count], [joined], [withSibling], [twice], [searchesItself, 'searchesItself']]) {
+for (const [fn, blamed] of [[count], [logged], [joined], [withSibling], [twice], [searchesItself, 'searchesItself']]) {
   test(`the function that searches is blamed though V8 loses its frame: ${fn.name}`, () => {
     const input = (size) => Array.from({ length: size }, (_, index) => index);
     const { blame, ...rest } = scaling(fn, { sizes: [250, 4000], input });

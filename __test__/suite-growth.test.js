@@ -99,7 +99,8 @@ for (const [what, base, head, verdict] of [
   ['grew by half', [1e4, { count: 5 }], [1.5e4, { count: 5 }], 'unchanged'],
   ['took a few more steps', [10, { count: 1 }], [900, { count: 1 }], 'unchanged'],
   ['polled more often', [1e4, { count: 2 }], [1e6, { count: 200 }], 'unchanged'],
-  ['polled more often, at a higher cost', [1e4, { count: 2 }], [1e5, { count: 4 }], 'regression'],
+  ['polled more often, at a higher cost', [1e4, { count: 20 }], [1e5, { count: 40 }], 'regression'],
+  ['had not had to poll before', [7, { count: 3 }], [27_040, { count: 3005 }], 'unchanged'],
   ['drew its size', [1e4, { count: 1, open: true }], [5e5, { count: 1, open: true }], 'unchanged'],
   ['was the first to import a module', [1e4, { count: 1 }], [1e7, undefined], 'unchanged'],
 ]) {

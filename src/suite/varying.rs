@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 const SPREAD: f64 = 2.0;
 /// One `randomInt` can choose an input's size, and one `setInterval` polls any number of times.
 const OPEN_SPREAD: f64 = 100.0;
+/// Fewer may not have held one round of a poll, and so do not tell what one more costs.
+const FEW_DRAWS: f64 = 20.0;
 /// A few steps can go a rare way.
 const FLOOR: f64 = 1000.0;
 
@@ -36,7 +38,8 @@ fn most_by_chance(pair: &Pair) -> Option<f64> {
     let [before, now] =
         [pair.base, pair.head].map(|test| if test.varies { test.draws } else { Some(Draws::default()) });
     let (before, now) = (before?, now?);
-    let spread = if before.open || now.open { OPEN_SPREAD } else { SPREAD };
+    let is_open = before.open || now.open || (now.count > before.count && before.count < FEW_DRAWS);
+    let spread = if is_open { OPEN_SPREAD } else { SPREAD };
     Some(pair.costs()[0] * spread * (now.count / before.count.max(1.0)).max(1.0) + FLOOR)
 }
 

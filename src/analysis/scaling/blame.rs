@@ -23,7 +23,8 @@ const CALLER: &str = "repeat";
 const WORTH_A_LOOK: f64 = 0.1;
 /// With this share of the time and no function to explain it, more samples are wanted.
 const WORTH_MORE_SAMPLES: f64 = 0.5;
-const FRAME_LOSERS: &str = "includes indexOf shift sin cos tan atan2 pow exp log log2 log10";
+const FRAME_LOSERS: &str =
+    ".includes( .indexOf( .shift( Math.sin Math.cos Math.tan Math.atan Math.pow Math.exp Math.log";
 
 /// A function in any of the profiles.
 type Key<'a> = (&'a str, Option<&'a str>, Position);
@@ -208,7 +209,7 @@ impl Seen<'_> {
 }
 
 fn calls_frame_loser(source: &str) -> bool {
-    FRAME_LOSERS.split(' ').any(|name| source.contains(&format!(".{name}(")))
+    FRAME_LOSERS.split(' ').any(|call| source.contains(call))
 }
 
 /// By node. A built-in counts for the app's or dependency's function that called it.
