@@ -10,21 +10,20 @@ const ROUNDS = Number(process.env.ROUNDS ?? 3);
 
 /**
  * Ours is timed until its flame graph is painted. The peers are timed until they have a canvas or a first view, so that a
- * machine without a GPU is not held against them.
+ * machine without a GPU is not held against them. None uses a locator's own wait, which looks only every half second.
  * @type {Record<string, { path: string, shown: (page: import('playwright-core').Page) => Promise<unknown> }>}
  */
 const VIEWERS = {
   'cpuprof viewer': {
     path: join(__dirname, '../dist/viewer.html'),
-    shown: (page) =>
-      page
-        .frameLocator('iframe')
-        .locator('body')
-        .evaluate(() =>
-          new Promise((resolve) => new PerformanceObserver(resolve).observe({ type: 'mark', buffered: true })).then(
-            () => {},
-          ),
+    async shown(page) {
+      const frame = await page.waitForEvent('framenavigated', (it) => it.url().startsWith('blob:'));
+      await frame.evaluate(() =>
+        new Promise((resolve) => new PerformanceObserver(resolve).observe({ type: 'mark', buffered: true })).then(
+          () => {},
         ),
+      );
+    },
   },
   speedscope: {
     path: join(dirname(require.resolve('speedscope/package.json')), 'dist/release/index.html'),
@@ -32,7 +31,9 @@ const VIEWERS = {
   },
   cpupro: {
     path: join(peerFolder('cpupro'), 'build/app.html'),
-    shown: (page) => page.locator('.page-default .view-page-indicator').first().waitFor({ state: 'attached' }),
+    async shown(page) {
+      while ((await page.locator('.page-default .view-page-indicator').count()) === 0) await page.waitForTimeout(10);
+    },
   },
 };
 
@@ -45,15 +46,14 @@ async function timeDrop(browser, { path, shown }, file) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(120_000);
   await page.goto(pathToFileURL(path).href);
-  // A reader takes longer than this to find the file.
-  await page.waitForTimeout(1000);
+  // A reader takes about this long to find the file, and a page may prepare itself meanwhile.
+  await page.waitForTimeout(3000);
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: [file], dragOperationsMask: 1 };
   for (const type of /** @type {const} */ (['dragEnter', 'dragOver']))
     await session.send('Input.dispatchDragEvent', { type, x: 700, y: 400, data });
   const start = performance.now();
-  await session.send('Input.dispatchDragEvent', { type: 'drop', x: 700, y: 400, data });
-  await shown(page);
+  await Promise.all([shown(page), session.send('Input.dispatchDragEvent', { type: 'drop', x: 700, y: 400, data })]);
   const time = performance.now() - start;
   await page.close();
   return time;

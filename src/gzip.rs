@@ -33,8 +33,13 @@ pub fn damaged(offset: u64, cause: std::io::Error) -> Error {
 }
 
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    // Past a few megabytes, the slower levels cost seconds and save little.
-    let level = if bytes.len() < 4 << 20 { Compression::default() } else { Compression::new(3) };
+    let level = match bytes.len() {
+        // In the viewer, a reader waits for it and it is unpacked at once.
+        _ if cfg!(target_family = "wasm") => Compression::fast(),
+        ..0x40_0000 => Compression::default(),
+        // Past a few megabytes, the slower levels cost seconds and save little.
+        _ => Compression::new(3),
+    };
     let mut encoder = GzEncoder::new(Output::default(), level);
     encoder.write_all(bytes)?;
     Ok(encoder.finish()?.0)

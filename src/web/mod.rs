@@ -1,6 +1,7 @@
 //! The engine's one entrance in WebAssembly: dropped files go in, and their report comes out. `viewer/drop/worker.ts` calls it.
 
 mod dropped;
+mod memcmp;
 
 use crate::analysis::THRESHOLD;
 use crate::analysis::{Analysis, Comparison, Design};

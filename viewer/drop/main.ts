@@ -1,5 +1,5 @@
 // The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
-import { fromBase64 } from '../payload/base64';
+import { fromDenseText } from './dense-text.js';
 import { chosenEntries, onTransfer, withDistinctPaths } from './entries';
 import type { Entry, FrameNews, Job, News } from './messages';
 
@@ -11,7 +11,7 @@ const [status, progress] = [element('status'), element<HTMLProgressElement>('pro
 const [compare, save] = [element<HTMLButtonElement>('compare'), element<HTMLAnchorElement>('save')];
 
 function unpacked(id: string): Response {
-  const zipped = new Blob([fromBase64(element(id).textContent)]);
+  const zipped = new Blob([fromDenseText(element(id).textContent)]);
   return new Response(zipped.stream().pipeThrough(new DecompressionStream('gzip')));
 }
 const engine = unpacked('engine').arrayBuffer().then(WebAssembly.compile);
@@ -23,7 +23,14 @@ let isComparing = false;
 
 const workerUrl = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }));
 /** A job has a worker to itself, since only a worker's end gives the engine's memory back. The next is started early. */
-let [working, waiting] = [undefined as Worker | undefined, new Worker(workerUrl)];
+let [working, waiting] = [new Worker(workerUrl), new Worker(workerUrl)];
+
+/** All workers share the engine's compiled code. A drop ends this, as it does any job. */
+async function rehearse(worker: Worker): Promise<void> {
+  worker.onmessage = ({ data: news }: MessageEvent<News>) => 'read' in news || worker.terminate();
+  worker.postMessage({ engine: await engine, viewer: await viewer } satisfies Job);
+}
+rehearse(working);
 
 const topsOf = (entries: Entry[]) => [...new Set(entries.map(({ path }) => path.split('/')[0]))];
 const isMap = ({ path }: Entry) => path.endsWith('.map');
@@ -55,7 +62,7 @@ function show(hash = ''): void {
 }
 
 async function open(head: Entry[], base: Entry[] | undefined, onShown: () => void): Promise<void> {
-  working?.terminate();
+  working.terminate();
   const worker = waiting;
   [working, waiting] = [worker, new Worker(workerUrl)];
   say('Reading…');

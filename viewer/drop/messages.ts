@@ -9,7 +9,8 @@ export interface Entry {
 export interface Job {
   engine: WebAssembly.Module;
   viewer: unknown;
-  head: Entry[];
+  /** Without it, the job is a rehearsal. */
+  head?: Entry[];
   base?: Entry[];
 }
 

@@ -1,5 +1,6 @@
 // Runs the engine off the page's thread, for one job.
 import type { Entry, Job, News } from './messages';
+import { madeUpProfile } from './rehearsal';
 
 interface Engine {
   memory: WebAssembly.Memory;
@@ -40,7 +41,7 @@ const sideOf = (entries: Entry[], first: number) => ({
   files: entries.map(({ path, file }) => [path, file.size]),
 });
 
-function run({ engine: module, viewer, head, base }: Job): News {
+function run({ engine: module, viewer, head = [madeUpProfile()], base }: Job): News {
   const readPart = readerOf([...head, ...(base ?? [])].map(({ file }) => file));
   // Addresses from 2 GB on arrive as negative numbers.
   const bytesAt = (start: number, length: number) => new Uint8Array(engine.memory.buffer, start >>> 0, length >>> 0);
