@@ -64,7 +64,7 @@ pageTest('charges no code for the wait for a core, wherever the text does not', 
     await follow(page, `tab=functions&${hash}`);
     const text = profile.toText({ color: false });
     assert.equal(text.includes('Self and total leave out'), leavesOut, hash);
-    assert.equal((await page.locator('.split').innerText()).includes('not in self or total'), leavesOut, hash);
+    assert.equal((await page.locator('.split').innerText()).includes('left out below'), leavesOut, hash);
     const figuresIn = (rows, pattern) => rows.flatMap((row) => pattern.exec(row)?.slice(1).join(' ') ?? []);
     const table = text.slice(text.indexOf('\nFunctions')).split('\n\n')[0].split('\n');
     const expected = figuresIn(table, /^ *(\S+) +(\S+%) +(\S+) .*?(works|waits)/);

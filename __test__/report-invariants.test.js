@@ -1,7 +1,7 @@
 // Seeded random walks through a report, in each browser and size. REPORT_STEPS lengthens them; REPORT_SEED varies them.
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { analyze } = require('..');
+const { analyze, merge } = require('..');
 const { inEachBrowser, openReport } = require('./support/browser');
 const { back } = require('./support/gestures');
 const { hashOf, nextFrame, recording, write } = require('./support/report');
@@ -19,16 +19,36 @@ const SIZES = [
 ];
 
 /** Stacks up to 90 deep, of 60 functions, from hairlines to a tenth of the whole. */
-function tangled() {
-  const { below, pick } = seeded(1);
+function tangle({ below, pick }, count) {
   let stack = ['main'];
-  const runs = Array.from({ length: 120 }, () => {
+  const runs = Array.from({ length: count }, () => {
     const calls = Array.from({ length: below(30) }, () => `work${below(60)}`);
     stack = [...stack.slice(0, 1 + below(Math.min(stack.length, 60))), ...calls];
     return [stack, pick([1, 1, 2, 10, 40, 300])];
   });
-  return analyze(recording([...runs, [['(idle)'], 200]]));
+  return recording([...runs, [['(idle)'], 200]]);
 }
+
+const ROUTES = ['GET /api/v2/customers/:id/orders', 'GET /api/v2/customers/:id/invoices', 'POST /api/v2/checkout'];
+/** More than the timeline has room for. The short ones lack most functions. */
+const THREADS = [60, 30, 2, 20, 1, 10];
+
+function labelledThread(calls, index) {
+  const random = seeded(2 + index);
+  const data = tangle(random, calls);
+  const runs = [];
+  for (let left = data.samples.length; left > 0; left -= runs.at(-2)) {
+    runs.push(Math.min(left, 1 + random.below(200)), random.below(ROUTES.length + 1));
+  }
+  const sets = [{}, ...ROUTES.map((route, at) => ({ route, tenant: `tenant ${at % 2}` }))];
+  const name = index === 0 ? 'main' : `worker image-resizer ${index}`;
+  return analyze({ ...data, x_cpuprof: { version: 2, labels: { sets, runs } } }, { name });
+}
+
+const PROFILES = {
+  'one thread': () => analyze(tangle(seeded(1), 120)),
+  'threads and labels': () => merge(THREADS.map(labelledThread)),
+};
 
 /** A point in an element, which is first brought into sight. Null if something else is there. */
 const pointIn = (page, selector, across, down) =>
@@ -50,7 +70,7 @@ const pointIn = (page, selector, across, down) =>
 const MOVES = /^[-+0]|ArrowRight|^search|^scroll/;
 
 /** Each action returns its name. */
-function actionsOn(page, { below, pick }, size) {
+function actionsOn(page, { below, pick }, size, hasThreads) {
   const fraction = () => (5 + below(90)) / 100;
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
@@ -74,7 +94,18 @@ function actionsOn(page, { below, pick }, size) {
   };
   const view = () => press(pick(['1', '2', '3']));
   const select = () => pick([() => click('.stage > canvas', fraction(), 0.2), () => click('.tables .scroller', 0.5)])();
+  const narrowings = [
+    () => click('.lanes', 0.05),
+    () => click('.lanes', 0.7),
+    () => click('.bands'),
+    () => click('.label-chip', 0.9, 0.5),
+    () => click('.lane-heads button', 0.5, 0.5),
+    () => follow({ thread: pick(['', below(THREADS.length)]) }),
+    () => follow({ label: pick(['', 'route', 'tenant=tenant 1', `route=${pick(ROUTES)}`]) }),
+    () => follow({ tab: pick(['by-route', 'by-tenant']) }),
+  ];
   return [
+    ...(hasThreads ? narrowings : []),
     view,
     view,
     select,
@@ -96,6 +127,8 @@ function actionsOn(page, { below, pick }, size) {
     async () => {
       const share = fraction();
       await page.evaluate((share) => {
+        // Unlike a graph or a table, a lane takes its focus along.
+        if (document.activeElement.closest('.lanes')) document.activeElement.blur();
         for (const bar of document.querySelectorAll('.scroller')) bar.scrollTop = share * bar.scrollHeight;
       }, share);
       return `scroll to ${share}`;
@@ -133,11 +166,14 @@ async function assertLinkRestores(page) {
 }
 
 inEachBrowser((browser, index) => {
-  for (const size of SIZES) {
-    test(`never loses the reader's place at ${size.width}×${size.height}`, async () => {
-      const { page, problems } = await openReport(await browser(), write(tangled()), { viewport: size });
+  // Each size has each profile in one of the browsers, and the next seed swaps them.
+  for (const [at, size] of SIZES.entries()) {
+    const [kind, made] = Object.entries(PROFILES)[(at + index + SEED) % 2];
+    test(`never loses the reader's place in ${kind} at ${size.width}×${size.height}`, async () => {
+      const profile = made();
+      const { page, problems } = await openReport(await browser(), write(profile), { viewport: size });
       const random = seeded(SEED * 1e4 + size.width + index);
-      const actions = actionsOn(page, random, size);
+      const actions = actionsOn(page, random, size, profile.threads.length > 1);
       const done = [];
       let mayBeAway = false;
       try {

@@ -47,6 +47,7 @@ function whatIsShown() {
   const texts = (selector) => all(selector, (element) => element.textContent);
   return {
     choices: texts('.flame-bar [aria-pressed=true], [role=tab][aria-selected=true], .function-panel h2'),
+    narrowings: texts('.lane [aria-pressed=true], .lane-heads [aria-pressed=true], .label-chip, [aria-label=Range]'),
     search: document.getElementById('search').value,
     figures: texts('.figure, [aria-label=Shown], .whereabouts'),
     depths: all('.flame .scroller', ({ scrollTop }) => Math.round(scrollTop / 19)),

@@ -17,8 +17,8 @@ interface Card {
   metric?: string | null;
 }
 
-function ofBusy({ header, totals }: Report, ticks: number): string {
-  const whole = header.unit === 'milliseconds' ? 'busy time' : 'the total';
+function ofBusy({ header, totals, withoutStarved }: Report, ticks: number): string {
+  const whole = header.unit === 'milliseconds' ? `${withoutStarved.value ? 'unstarved' : 'busy'} time` : 'the total';
   return `${formatTicks(header, ticks)}, ${formatShare(ticks, totals.value.counted)} of ${whole}`;
 }
 

@@ -22,7 +22,7 @@ export function Split({ report }: { report: Report }) {
         <li key={part} title={MEANINGS[part]}>
           <i class={`swatch ${part}`} />
           {part} <b>{formatTicks(header, ticks[index])}</b>
-          {part === 'starved' && withoutStarved.value && ', not in self or total'}
+          {part === 'starved' && withoutStarved.value && ', left out below'}
         </li>
       ))}
       {!!header.backgroundCpu && (

@@ -2,7 +2,7 @@
 
 /** In the order in which they give way. */
 export interface Piece {
-  kind: 'shared' | 'end' | 'telling';
+  kind: 'spare' | 'shared' | 'end' | 'telling';
   text: string;
 }
 
@@ -50,12 +50,19 @@ export function piecesOf(text: string, others: Others = []): Piece[] {
     done = Math.max(done, stop);
   };
   const edgeFrom = (at: number) => edges.find((edge) => edge >= at) as number;
-  for (const fork of forks.slice(0, 2).reverse()) {
-    const start = edges.findLast((edge) => edge <= fork) as number;
+  const edgeUpTo = (at: number) => edges.findLast((edge) => edge <= at) as number;
+  // The latest fork's word tells it from all that lack that word. Only the rest need an earlier one.
+  const word = text.slice(edgeUpTo(forks[0]), edgeFrom(forks[0] + 1));
+  const alike = forks.length > 1 ? others.filter((other) => other?.includes(word)) : [];
+  const earlier = forksOf(text, alike).filter((fork) => fork < forks[0]);
+  for (const fork of [...earlier.slice(0, 1), ...forks.slice(0, 1)]) {
+    const start = edgeUpTo(fork);
     if (start - done > START + 1) takeTo(start, 'shared');
     takeTo(edgeFrom(fork + 1), 'telling');
   }
   if (done === 0) takeTo(hasPosition || isShort ? placeAt : edgeFrom(text.length - END), 'shared');
-  takeTo(text.length, 'end');
+  // An end that all the others have too, such as a process's id, tells nothing.
+  const isSpare = forks.length > 0 && !hasPosition && others.every((other) => other?.endsWith(text.slice(-END)));
+  takeTo(text.length, isSpare ? 'spare' : 'end');
   return pieces;
 }

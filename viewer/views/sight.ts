@@ -19,13 +19,13 @@ function bring(element?: Element | null): void {
 function bringFocus(): void {
   const focused = document.querySelector('main :focus-visible');
   bring(focused);
-  bring(focused?.querySelector('tr[aria-selected="true"]'));
+  bring(focused?.querySelector('tr[data-cursor]'));
 }
 
 function bringSelection(): void {
   const part = inUse?.isConnected ? inUse : document.querySelector('.flame');
   bring(part);
-  bring(part?.querySelector('tr[aria-selected="true"], .outline.pointed'));
+  bring(part?.querySelector('tr[data-cursor], .outline.pointed'));
   bringFocus();
 }
 

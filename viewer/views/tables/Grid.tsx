@@ -35,7 +35,7 @@ interface Props<R> {
   rows: (sort: (rows: R[]) => R[]) => R[];
   /** For a click or Enter, where rows are not functions. */
   enter?: (row: R) => void;
-  /** The key of the row that was entered, where that stays in view. */
+  /** The key of the row that was entered, where that stays in view. It stays marked while the keys move on. */
   entered?: ReadonlySignal<number | null>;
   /** Makes it a tree. */
   fold?: (key: number, open: boolean) => void;
@@ -169,6 +169,8 @@ export function Grid<R extends Row>(props: Props<R>) {
   const isCursorInSight = cursorTop > -1 && cursorTop + ROW_HEIGHT + HEAD_HEIGHT < scroller.size.value.height + 1;
   const matches = fold && report.matches.value;
 
+  const isCursor = ({ fn }: R, index: number) => index === cursor.value && (fn <= 0 || fn === selected.value);
+
   function twisty({ key, place }: R) {
     if (!place) return null;
     const toggle = (event: Event) => {
@@ -224,8 +226,9 @@ export function Grid<R extends Row>(props: Props<R>) {
                 key={row.key}
                 id={`row-${top + i}`}
                 class={matches && row.fn >= 0 && !matches[row.fn] ? 'unmatched' : undefined}
+                data-cursor={isCursor(row, top + i) || undefined}
                 aria-rowindex={top + i + 2}
-                aria-selected={top + i === cursor.value && (row.fn <= 0 || row.fn === selected.value)}
+                aria-selected={entered ? row.key === entered.value : isCursor(row, top + i)}
                 aria-level={row.place?.level}
                 aria-posinset={row.place?.position}
                 aria-setsize={row.place?.siblings}

@@ -48,7 +48,7 @@ export function Lanes({ report, axis, ready }: { report: Report; axis: Span; rea
     const top = order.value.indexOf(thread.value) * LANE_HEIGHT;
     // A lane that is partly in sight may be under the pointer, so it stays.
     if (top <= scroller.offset() - LANE_HEIGHT || top >= scroller.offset() + height) scroller.scrollTo(top);
-  }, [thread.value, busiestFirst.value]);
+  }, [thread.value, busiestFirst.value, order.value.indexOf(thread.value ?? -1)]);
 
   // Tab and Shift + Tab need the lane on either side of those in sight, and come in at the two ends.
   const near = Array.from({ length: Math.ceil(MOST_LANES) + 2 }, (_, step) => first - 1 + step);

@@ -40,8 +40,8 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
         .reverse()
         .map(({ task, range, row }) => {
           const length = formatTicks(header, range.to - range.from);
-          const what = `${kindOfTask(header, task)} ${wasOf(task)}in ${labelOf(header, task.fn)}`;
-          const label = `${length} ${what}`;
+          const what = `${kindOfTask(header, task)} in ${labelOf(header, task.fn)}`;
+          const label = `${length} ${what} ${wasOf(task)}`.trim();
           const href = linkTo(report, { range, thread: allThreads.length > 1 ? task.thread : null });
           return (
             <a
@@ -51,7 +51,7 @@ export function LongTasks({ report, axis }: { report: Report; axis: Span }) {
               tabIndex={-1}
               style={{ ...placeOn(axis, range), top: `${row * ROW_HEIGHT}px` }}
             >
-              <b>{length}</b> <span>{startOf(what)}</span>
+              <b>{length}</b> <span>{`${startOf(what)} ${wasOf(task)}`.trim()}</span>
             </a>
           );
         })}

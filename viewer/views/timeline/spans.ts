@@ -19,5 +19,5 @@ export const placeOn = (axis: Span, { from, to }: Span) => ({
 export const kindOfTask = ({ threads }: Header, { thread }: Header['longTasks'][number]) =>
   threads[thread].turns ? 'block' : 'busy stretch';
 
-/** What a block was, before the function that it was in. Plain computing goes without saying. */
+/** What a block was, in brackets. Plain computing goes without saying. */
 export const wasOf = ({ was }: { was: string }) => (was && was !== 'computing' ? `(${was}) ` : '');
