@@ -59,16 +59,6 @@ async function reportOf(...args) {
   return fs.readFileSync(join(folder, 'expected.html'), 'utf8');
 }
 
-test("the page's dense text gives back bytes of any length, and cannot end its element", () => {
-  const { fromDenseText, toDenseText } = require('../viewer/drop/dense-text.js');
-  for (let length = 0; length < 300; length++) {
-    for (const bytes of [new Uint8Array(length).fill(255), new Uint8Array(length).map((_, at) => at * length)]) {
-      assert.deepEqual(fromDenseText(toDenseText(bytes)), bytes);
-      assert.doesNotMatch(toDenseText(bytes), /[<\r\n\0]/);
-    }
-  }
-});
-
 test('without the page, the command says what to install', async () => {
   const copy = project({});
   for (const part of ['lib', 'package.json', 'index.js'])

@@ -7,6 +7,8 @@ const { launchBrowser } = require('../__test__/support/browser.js');
 const { machine, median, peerFolder, workloads } = require('./workloads.js');
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
+/** The milliseconds that a reader takes to find the file. A page may prepare itself meanwhile, so both are told. */
+const WAITS = [1000, 3000];
 
 /**
  * Ours is timed until its flame graph is painted. The peers are timed until they have a canvas or a first view, so that a
@@ -41,13 +43,13 @@ const VIEWERS = {
  * @param {import('playwright-core').Browser} browser
  * @param {(typeof VIEWERS)[string]} viewer
  * @param {string} file
+ * @param {number} wait
  */
-async function timeDrop(browser, { path, shown }, file) {
+async function timeDrop(browser, { path, shown }, file, wait) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(120_000);
   await page.goto(pathToFileURL(path).href);
-  // A reader takes about this long to find the file, and a page may prepare itself meanwhile.
-  await page.waitForTimeout(3000);
+  await page.waitForTimeout(wait);
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files: [file], dragOperationsMask: 1 };
   for (const type of /** @type {const} */ (['dragEnter', 'dragOver']))
@@ -63,16 +65,19 @@ async function main() {
   console.log(machine());
   const browser = await launchBrowser();
   try {
-    for (const { name, path } of workloads(['small', 'large'])) {
+    for (const { name, path, wait } of workloads(['small', 'large']).flatMap((it) =>
+      WAITS.map((wait) => ({ ...it, wait })),
+    )) {
       /** @type {number[][]} */
       const rounds = [];
       for (let round = 0; round < ROUNDS; round++) {
         rounds.push([]);
-        for (const viewer of Object.values(VIEWERS)) rounds[round].push(await timeDrop(browser, viewer, resolve(path)));
+        for (const viewer of Object.values(VIEWERS))
+          rounds[round].push(await timeDrop(browser, viewer, resolve(path), wait));
       }
       for (const [at, viewer] of Object.keys(VIEWERS).entries()) {
         const [time, ratio] = [median(rounds.map((it) => it[at])), median(rounds.map((it) => it[at] / it[0]))];
-        console.log(`${name}, ${viewer}: ${time.toFixed(0)} ms, ${ratio.toFixed(1)} times ours`);
+        console.log(`${name} after ${wait} ms, ${viewer}: ${time.toFixed(0)} ms, ${ratio.toFixed(1)} times ours`);
       }
     }
   } finally {

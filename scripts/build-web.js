@@ -8,7 +8,6 @@ const { join } = require('node:path');
 const { gzipSync } = require('node:zlib');
 const { buildSync } = require('esbuild');
 const { TARGETS, allow } = require('../viewer/browsers.js');
-const { toDenseText } = require('../viewer/drop/dense-text.js');
 
 const TARGET = 'wasm32-unknown-unknown';
 const PACKAGE = join(__dirname, '..');
@@ -43,7 +42,7 @@ function bundle(name, define) {
 }
 
 /** @param {Buffer | string} data */
-const packed = (data) => toDenseText(gzipSync(data, { level: 9 }));
+const packed = (data) => gzipSync(data, { level: 9 }).toString('base64');
 
 /** @param {Buffer} engine */
 function page(engine) {

@@ -1,5 +1,5 @@
 // The page of `cpuprof viewer`. It hands dropped files to the engine, and shows the report that comes back in a frame.
-import { fromDenseText } from './dense-text.js';
+import { fromBase64 } from '../payload/base64';
 import { chosenEntries, onTransfer, withDistinctPaths } from './entries';
 import type { Entry, FrameNews, Job, News } from './messages';
 
@@ -11,7 +11,7 @@ const [status, progress] = [element('status'), element<HTMLProgressElement>('pro
 const [compare, save] = [element<HTMLButtonElement>('compare'), element<HTMLAnchorElement>('save')];
 
 function unpacked(id: string): Response {
-  const zipped = new Blob([fromDenseText(element(id).textContent)]);
+  const zipped = new Blob([fromBase64(element(id).textContent)]);
   return new Response(zipped.stream().pipeThrough(new DecompressionStream('gzip')));
 }
 const engine = unpacked('engine').arrayBuffer().then(WebAssembly.compile);

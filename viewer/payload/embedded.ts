@@ -1,4 +1,5 @@
 import { reload } from '../framed';
+import { fromBase64 } from './base64';
 import { decode, decodeCpu } from './decode';
 import type { Payload } from './types';
 
@@ -22,13 +23,6 @@ export function reloadForOtherMetrics(): void {
     event.stopImmediatePropagation();
     reload();
   });
-}
-
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
 }
 
 /** An unzipped payload, from the data blocks that lib/output/html-report.js puts in the page. */
