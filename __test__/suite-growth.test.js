@@ -55,6 +55,11 @@ for (const [what, head, verdict] of [
   test(`${what} is ${verdict}`, async () => assert.equal((await judged(run(USUAL), head)).verdict, verdict));
 }
 
+test('a runner that got slower does not hide a culprit when the old code was sampled a little less', async () => {
+  const head = run({ scan: 0.75, buildTable: 1 }, { runner: 1.44 });
+  assert.ok((await judged(run({ scan: 1 }), head)).growth > 1.7);
+});
+
 test('a maxGrowth that the noise cannot support is said to be so', async () => {
   const few = { edit: (tests) => tests.splice(2) };
   const { status, stdout } = await compare(run({ scan: 100 }, few), run({ scan: 160 }, few));

@@ -50,18 +50,26 @@ impl Machine {
             let doubt = witness.map_or(0.0, |_| (TRUST_IN_RUNNER * (1.0 - part / likeliest)).powi(2));
             doubt + errors(claimed.powf(part)).map(|it| it.1).sum::<f64>()
         };
-        let best_from = |least: u32| {
-            let parts = (least..=CANDIDATES).rev().map(|step| f64::from(step) / f64::from(CANDIDATES));
-            claimed.powf(parts.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0))
+        let is_borne_out = |slowness: f64| {
+            let unchanged = errors(slowness).filter(|it| it.1 < CHANGED.powi(2));
+            unchanged.map(|it| it.0).sum::<f64>() >= LEAST_UNCHANGED * base
         };
-        let mut best = best_from(0);
-        // Inlining moves time between functions, so it takes a culprit to undo most of a slowdown that the runner saw.
-        if witness.is_some() && claimed > 1.0 && !has_culprit(functions, head - base * best, best, sample) {
-            best = best_from(CANDIDATES / 2);
+        let best_of = |least: u32, is_allowed: &dyn Fn(f64) -> bool| {
+            let parts = (least..=CANDIDATES).rev().map(|step| f64::from(step) / f64::from(CANDIDATES));
+            let allowed = parts.filter(|&part| is_allowed(claimed.powf(part)));
+            claimed.powf(allowed.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0))
+        };
+        let is_blamed = |slowness: f64| has_culprit(functions, head - base * slowness, slowness, sample);
+        let mut best = best_of(0, &|_| true);
+        // That nearly all functions changed is less likely than that one did.
+        if !is_borne_out(best) {
+            best = Some(best_of(0, &is_borne_out)).filter(|&it| is_blamed(it)).unwrap_or(best);
         }
-        let unchanged: f64 = errors(best).filter(|it| it.1 < CHANGED.powi(2)).map(|it| it.0).sum();
-        let is_borne_out = unchanged >= LEAST_UNCHANGED * base;
-        let slowness = if is_borne_out { best } else { claimed.min(head / base).max(1.0) };
+        // Inlining moves time between functions, so it takes a culprit to undo most of a slowdown that the runner saw.
+        if witness.is_some() && claimed > 1.0 && !is_blamed(best) {
+            best = best_of(CANDIDATES / 2, &|_| true);
+        }
+        let slowness = if is_borne_out(best) { best } else { claimed.min(head / base).max(1.0) };
         Self { slowness, unrest: witness.map(|it| it.1) }
     }
 
