@@ -1,17 +1,22 @@
 const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
 const { pbkdf2Sync } = require('node:crypto');
+const { once } = require('node:events');
 const fs = require('node:fs');
+const http = require('node:http');
 const { join } = require('node:path');
 const { test } = require('node:test');
-const { analyze, profile, profileEnd } = require('..');
+const { analyze, measure, profile, profileEnd } = require('..');
 const { project } = require('./support/cli');
 
 const isRecordedNatively = [20, 22, 24, 26].includes(Number.parseInt(process.versions.node, 10));
 const skip = process.platform !== 'linux' || !isRecordedNatively || spawnSync('cc', ['--version']).status !== 0;
 
+const CLI = join(__dirname, '..', require('../package.json').bin.cpuprof);
+const WRAPPER = 'module.exports = (addon, name) => addon.queue(name);';
+
 function install(name, ...flags) {
-  const file = join(project({ [`node_modules/${name}/index.js`]: '' }), 'node_modules', name, `${name}.node`);
+  const file = join(project({ [`node_modules/${name}/index.js`]: WRAPPER }), 'node_modules', name, `${name}.node`);
   execFileSync('cc', ['-shared', '-fPIC', ...flags, '-o', file, join(__dirname, 'fixtures/addon.c')]);
   return { file, ...require(file) };
 }
@@ -49,4 +54,27 @@ test('a file that was replaced after it was loaded lends no names', { skip }, ()
   fs.renameSync(install('other', '-O2').file, replaced.file);
   const under = record({ computes: () => replaced.compute() });
   assert.deepEqual(hottest(under('computes')), ['replaced.node', 'replaced']);
+});
+
+test("a wait for an addon's job is named, and a nameless job after its package", { skip }, async () => {
+  const addon = install('images');
+  const queue = require(join(addon.file, '../index.js'));
+  const names = { '/resize': 'generic', '/login': 'bcrypt:CompareAsyncWorker' };
+  const server = http.createServer((req, res) => queue(addon, names[req.url]).then(() => res.end()));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  async function client() {
+    for (const path of ['/resize', '/login', '/resize', '/login']) {
+      const request = http.get({ host: '127.0.0.1', port: server.address().port, path, agent: false });
+      await once((await once(request, 'response'))[0].resume(), 'end');
+    }
+  }
+  const recording = await measure(client, { requests: true }).finally(() => server.close());
+  const stored = analyze(JSON.stringify(recording.data));
+  const kindOf = (route) => stored.labels('route').find(({ value }) => value === route).awaited[0].kind;
+  assert.deepEqual([kindOf('GET /resize'), kindOf('GET /login')], ['other', 'crypto']);
+  const resize = stored.filter({ labels: { route: 'GET /resize' } }).toText();
+  assert.match(resize, /GET \/resize takes .* waiting for (the full thread pool \()?an addon's job/);
+  const json = execFileSync(process.execPath, [CLI, '-', '--json'], { input: JSON.stringify(recording.data) });
+  const kinds = JSON.parse(json).pool.jobs.map(({ kind }) => kind);
+  assert.deepEqual(kinds.sort(), ['bcrypt:CompareAsyncWorker', 'images']);
 });

@@ -85,6 +85,14 @@ test("a job's starter is mapped by a loader's map", () => {
   assert.deepEqual(startersIn(json), [['checkPassword', 'auth.ts', 4]]);
 });
 
+test('work on other threads leads to the flag that explains it', onLinux, () => {
+  const source = `(function hash() {
+    if (process.cpuUsage().user < 8e5) require('crypto').pbkdf2('a', 'b', 2e5, 32, 'sha256', hash);
+  })();`;
+  assert.match(record(source).text, /^Other threads used .* --requests tells who starts/m);
+  assert.match(record(source, '--requests').text, /^Other threads used .* collectors\.$[\s\S]*crypto.pbkdf2 +hash/m);
+});
+
 test("neither a worker's CPU nor the sampler's is background", onLinux, () => {
   const { json } = record(
     `const { Worker, isMainThread } = require('worker_threads');

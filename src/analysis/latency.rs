@@ -1,7 +1,7 @@
 //! Why a route's requests take as long as they do.
 
 use crate::model::{Awaited, Latency, Unit};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// In milliseconds. The last three are means for one request, and add up to the mean latency.
 #[derive(Clone, Copy, Serialize)]
@@ -14,7 +14,7 @@ pub struct LatencyFigures {
     pub awaiting: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct AwaitedRow {
     pub kind: Awaited,
     /// The mean for one request.
@@ -25,12 +25,24 @@ pub struct AwaitedRow {
 pub struct Slowness {
     pub latency: Option<LatencyFigures>,
     /// Largest first.
+    #[serde(serialize_with = "in_public_kinds")]
     pub awaited: Vec<AwaitedRow>,
     /// The route whose work makes up most of `behind`.
     #[serde(skip)]
     pub ahead: Option<String>,
     #[serde(skip)]
     pub answered: f64,
+}
+
+/// The API counts an addon's job as `other`.
+fn in_public_kinds<S: Serializer>(rows: &[AwaitedRow], serializer: S) -> Result<S::Ok, S::Error> {
+    let (others, mut rows): (Vec<AwaitedRow>, Vec<_>) =
+        rows.iter().partition(|row| matches!(row.kind, Awaited::Addon | Awaited::Other));
+    rows.extend(
+        others.iter().map(|row| row.time).reduce(|a, b| a + b).map(|time| AwaitedRow { kind: Awaited::Other, time }),
+    );
+    rows.sort_by(|a, b| b.time.total_cmp(&a.time));
+    rows.serialize(serializer)
 }
 
 impl LatencyFigures {

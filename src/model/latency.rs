@@ -19,20 +19,37 @@ pub enum Awaited {
     Zlib,
     Child,
     Worker,
+    /// An addon's job in libuv's pool. Only text tells it from `Other`.
+    Addon,
     #[serde(other)]
     Other,
 }
 
 impl Awaited {
     /// In the order of `KINDS` in `lib/record/probes/awaited.js`.
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Awaited::*;
-        [Timer, Http, Socket, Fs, Dns, Crypto, Zlib, Child, Worker, Other]
+        [Timer, Http, Socket, Fs, Dns, Crypto, Zlib, Child, Worker, Addon, Other]
     };
 
     pub fn words(self) -> &'static str {
-        let words = ["a timer", "http", "a socket", "the disk", "dns", "crypto", "zlib", "a child process", "a worker"];
-        words.get(self as usize).copied().unwrap_or("something else")
+        match self {
+            Self::Timer => "a timer",
+            Self::Http => "http",
+            Self::Socket => "a socket",
+            Self::Fs => "the disk",
+            Self::Dns => "dns",
+            Self::Crypto => "crypto",
+            Self::Zlib => "zlib",
+            Self::Child => "a child process",
+            Self::Worker => "a worker",
+            Self::Addon => "an addon's job",
+            Self::Other => "something else",
+        }
+    }
+
+    pub fn is_in_pool(self) -> bool {
+        matches!(self, Self::Fs | Self::Dns | Self::Crypto | Self::Zlib | Self::Addon)
     }
 }
 

@@ -19,15 +19,18 @@ const KINDS = [
   /^Process$/,
   /^(MessagePort|Worker)$/,
 ];
-const [HTTP, SOCKET, CHILD, OTHER] = [1, 2, 7, KINDS.length];
+const [HTTP, SOCKET, CRYPTO, CHILD, ADDON, OTHER] = [1, 2, 5, 7, KINDS.length, KINDS.length + 1];
+/** Addons name their jobs, such as `bcrypt:CompareAsyncWorker` and `argon2:HashWorker`. */
+const CRYPTO_JOBS = /crypt|argon2/i;
 
 /**
  * Returns what to call when a request is opened, and before it is closed.
  * @param {import('./patches.js').Patches} patches
+ * @param {(resource: object) => string | undefined} addonJobOf
  * @returns {{ onOpen: (request: OpenRequest) => void, onClose: (request: OpenRequest) => void }}
  * @typedef {import('./labels.js').OpenRequest} OpenRequest
  */
-function watchAwaited(patches) {
+function watchAwaited(patches, addonJobOf) {
   /** @type {WeakMap<object, number>} By class. Promises and libraries' own resources have -1: they resume nothing. */
   const kinds = new WeakMap();
   /** @type {WeakMap<object, number>} Connections that carry something other than raw bytes. */
@@ -39,7 +42,11 @@ function watchAwaited(patches) {
   function kindOf(resource) {
     const type = resource.constructor;
     // A tick is a plain object, and so is an addon's resource.
-    if (type === Object) return 'args' in resource ? -1 : OTHER;
+    if (type === Object) {
+      if ('args' in resource) return -1;
+      const job = addonJobOf(resource);
+      return job === undefined ? OTHER : CRYPTO_JOBS.test(job) ? CRYPTO : ADDON;
+    }
     if (type === Promise || typeof type !== 'function') return -1;
     let known = kinds.get(type);
     if (known === undefined) {

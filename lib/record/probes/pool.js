@@ -8,7 +8,8 @@ const { runIn } = require('./labels.js');
 
 /**
  * @typedef {{ name: string, url: string, line: number, column: number, isApp: boolean }} Starter
- * @typedef {{ type: string, name: string, isAddon: boolean, since: number, seen: number }} Kind
+ * @typedef {{ type: string, name: string, isAddon: boolean, packages?: Set<string>, since: number, seen: number }} Kind
+ * `packages` have started the jobs of a kind without a name, and lend it theirs.
  * @typedef {{ kind: Kind, start: number, weight: number, depth: number, starter?: Starter }} Job `start` is 0 at rest.
  */
 
@@ -19,7 +20,9 @@ const STACKS_A_SECOND = 20;
 const LONGEST_CHAIN = 8;
 /** In microseconds. */
 const [SECOND, BETWEEN_SCOUTS] = [1e6, 25e3];
-const [MOST_SCOUTS, MOST_TYPES] = [32, 500];
+const [MOST_SCOUTS, MOST_TYPES, MOST_PACKAGES] = [32, 500, 3];
+/** What napi-rs and node-addon-api call a job that its addon does not name. */
+const NAMELESS = /^(|undefined|generic|napi_rs_async_work)$/;
 const NO_JOBS = /^(Timeout|Immediate|TickObject|Microtask)$|threadsafe|tsfn|deferred/i;
 
 /** @param {string} type */
@@ -30,8 +33,19 @@ function builtInKind(type) {
   return /^(?!HTTP)[A-Z\d]+REQUEST$/.test(type) ? `crypto.${type.slice(0, -7).toLowerCase()}` : undefined;
 }
 
-/** The innermost function of the app, or else of a dependency. */
-function findStarter() {
+/** @type {(kind: Kind, url: string) => void} `url` has called the addon. */
+function nameAfterPackage(kind, url) {
+  if (!kind.packages) return;
+  const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(url.replaceAll('\\', '/'))?.[1];
+  if (kind.packages.size <= MOST_PACKAGES) kind.packages.add(name ?? 'addon');
+  kind.name = kind.packages.size > MOST_PACKAGES ? 'addon' : [...kind.packages].join(' or ');
+}
+
+/**
+ * The innermost function of the app, or else of a dependency.
+ * @param {Kind} kind
+ */
+function findStarter(kind) {
   const { prepareStackTrace, stackTraceLimit } = Error;
   /** @type {{ stack?: NodeJS.CallSite[] }} */
   const holder = {};
@@ -55,6 +69,7 @@ function findStarter() {
     if (!url || /^(node|cpuprof-native):/.test(url) || url.startsWith(OWN_CODE)) continue;
     const isApp = !url.includes('node_modules');
     if (found && !isApp) continue;
+    if (!found) nameAfterPackage(kind, url);
     const [line, column] = [site.getEnclosingLineNumber() ?? 0, site.getEnclosingColumnNumber() ?? 0];
     found = { name: site.getFunctionName() || '(anonymous)', url, line, column, isApp };
     if (isApp) break;
@@ -62,10 +77,13 @@ function findStarter() {
   return found;
 }
 
-/** @param {import('./patches.js').Patches} patches */
+/**
+ * @param {import('./patches.js').Patches} patches
+ * @returns {(resource: object) => string | undefined} The name of the addon's job that a resource stands for.
+ */
 function watchPool(patches) {
   const now = takers.find((taker) => taker.endJob)?.now;
-  if (!now) return;
+  if (!now) return () => undefined;
   /** @type {Map<string, Kind | null>} By the type of the resource. */
   const kinds = new Map();
   /** @type {WeakMap<object, Job>} A job that runs synchronously has a resource too, and never calls back. */
@@ -82,9 +100,9 @@ function watchPool(patches) {
     const builtIn = builtInKind(type);
     const isNodes = type in asyncHooks.asyncWrapProviders || resource instanceof asyncHooks.AsyncResource;
     const isJob = builtIn || !(isNodes || NO_JOBS.test(type));
-    // napi-rs gives its jobs no name.
-    const name = builtIn ?? (type && type !== 'undefined' ? type : 'addon');
-    const kind = isJob ? { type, name, isAddon: !builtIn, since: 0, seen: 0 } : null;
+    const packages = NAMELESS.test(type) ? new Set() : undefined;
+    const name = builtIn ?? (packages ? 'addon' : type);
+    const kind = isJob ? { type, name, isAddon: !builtIn, packages, since: 0, seen: 0 } : null;
     if (kinds.size < MOST_TYPES) kinds.set(type, kind);
     return kind;
   }
@@ -100,7 +118,7 @@ function watchPool(patches) {
       weight = Math.max(1, ++kind.seen / STACKS_A_SECOND);
       if (random() * weight > 1) weight = 0;
     }
-    const own = weight > 0 ? ownWork(findStarter) : undefined;
+    const own = weight > 0 ? ownWork(() => findStarter(kind)) : undefined;
     return { kind, start, weight, depth, starter: own?.isApp ? own : (before?.starter ?? own) };
   }
 
@@ -157,6 +175,10 @@ function watchPool(patches) {
   });
   starts.enable();
   patches.onUndo(() => [starts.disable(), ends.disable()]);
+  return (resource) => {
+    const kind = jobs.get(resource)?.kind;
+    return kind?.isAddon && kinds.get(kind.type) !== null ? kind.name : undefined;
+  };
 }
 
 module.exports = { watchPool };

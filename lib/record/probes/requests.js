@@ -28,8 +28,8 @@ const inOwnContext = (end) => (emit) =>
   };
 
 const labelRequests = sharedProbe('requests', (patches) => {
-  const [requestTo, awaited] = [watchRoutes(patches), watchAwaited(patches)];
-  watchPool(patches);
+  const requestTo = watchRoutes(patches);
+  const awaited = watchAwaited(patches, watchPool(patches));
 
   /** @type {(server: any, method: string, url: string) => import('./labels.js').Context} */
   function open(server, method, url) {

@@ -81,11 +81,9 @@ impl SlowRoute<'_> {
     fn awaited(&self) -> String {
         let rows = self.slowness.awaited.iter().enumerate();
         let large = rows.filter(|(at, row)| *at == 0 || row.time >= self.figures.awaiting / 5.0);
-        let words = |kind: Awaited| match kind {
-            Awaited::Fs | Awaited::Dns | Awaited::Crypto | Awaited::Zlib if self.is_pool_full => {
-                format!("the full thread pool ({})", kind.words())
-            }
-            _ => kind.words().into(),
+        let words = |kind: Awaited| match self.is_pool_full && kind.is_in_pool() {
+            true => format!("the full thread pool ({})", kind.words()),
+            false => kind.words().into(),
         };
         large.map(|(_, row)| words(row.kind)).collect::<Vec<_>>().join(" and ")
     }

@@ -11,6 +11,8 @@ use serde_json::json;
 const JOBS: usize = 5;
 /// In milliseconds, and as a share of the busy time. V8's compilers and collectors alone often take less.
 const NOTABLE_BACKGROUND: (f64, f64) = (100.0, 0.25);
+/// Times the CPU of JavaScript. V8's helpers seldom use more.
+const UNEXPLAINED: f64 = 2.0;
 /// In milliseconds: the mean wait for a thread, and the time of all jobs.
 pub(super) const NOTABLE_WAIT: f64 = 10.0;
 const NOTABLE_JOBS: f64 = 100.0;
@@ -23,7 +25,10 @@ pub fn usage_findings(page: &Page, analysis: &Analysis, summary: &Summary) -> Ve
     let least = NOTABLE_BACKGROUND.0.max(summary.busy * NOTABLE_BACKGROUND.1);
     let background = summary.background_cpu.filter(|&cpu| cpu >= least).map(|cpu| {
         let detail = ": libuv's pool, addons, and V8's compilers and collectors.";
+        let is_unexplained =
+            cpu >= summary.split.cpu.unwrap_or(summary.busy) * UNEXPLAINED && analysis.pool().is_none();
         Finding::new(Place::Usage, "Other threads used", format!("{} of CPU", time(cpu)), detail)
+            .advising(if is_unexplained { "--requests tells who starts the pool's jobs, in any program." } else { "" })
             .shown_by(json!({ "tab": "pool" }))
     });
     let growth = analysis.memory_growth().into_iter().map(|it| {
