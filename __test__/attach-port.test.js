@@ -117,6 +117,20 @@ describe("the inspector's port", { skip: process.platform !== 'linux', concurren
   });
 });
 
+test('a connection that drops while the addon loads is told once', {
+  skip: process.platform !== 'linux',
+}, async (t) => {
+  const target = await startTarget(t, '');
+  const { send } = WebSocket.prototype;
+  t.mock.method(WebSocket.prototype, 'send', function (text) {
+    return text.includes('this.loadAddon(') ? this.terminate() : send.call(this, text);
+  });
+  const writes = t.mock.method(require('node:fs'), 'writeSync');
+  await refuses(target.pid, /dropped, before the recording was complete$/);
+  assert.ok(!writes.mock.calls.some((call) => /through its inspector/.test(call.arguments[1])));
+  assert.equal(await target.inspectorUrl(), 'undefined');
+});
+
 test('a port is closed though the connection drops', { skip: process.platform !== 'linux' }, async (t) => {
   const target = await startTarget(t, '');
   const { send } = WebSocket.prototype;

@@ -56,6 +56,8 @@ async function sendAgent(session, { closesPort, isLocal }) {
     );
   const renewal = setInterval(() => (session.ended.aborted ? clearInterval(renewal) : renew()), RENEW_MS).unref();
   agent.problem = isLocal ? await call('loadAddon', binaryPath()).catch(String) : 'it is reached by its address';
+  // A lost connection is no problem of the addon's.
+  session.ended.throwIfAborted();
   return agent;
 }
 
