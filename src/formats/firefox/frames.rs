@@ -41,6 +41,16 @@ impl Frames<'_> {
         (name != "(root)").then(|| self.of_row(name, functions, row, frame, builder)).transpose()
     }
 
+    /// Such a frame's function is its whole library.
+    pub fn is_address(&self, frame: usize) -> bool {
+        let frames = &self.tables.frame_table;
+        let name = match &self.tables.func_table {
+            Some(functions) => frames.column("func").index(frame).and_then(|row| functions.column("name").index(row)),
+            None => frames.column("location").index(frame),
+        };
+        self.string(name).ok().and_then(address_of).is_some()
+    }
+
     fn string(&self, index: Option<usize>) -> Result<&str> {
         let strings = self.tables.string_array.as_ref().or(self.process.shared.string_array.as_ref());
         strings.and_then(|strings| strings.get(index?)).map(|text| &**text).ok_or_else(|| missing("string", index))

@@ -2,7 +2,8 @@
 //!
 //! A sample weighs its `weight`, or 1, times `meta.interval`. Weights in `tracing-ms` or `bytes` are taken as they are.
 //! `threadCPUDelta` is the metric `cpu`, unless it counts cycles. A native function is idle if most of its self time is
-//! in the category Idle, or in samples that used no CPU.
+//! in the category Idle, or in samples that used no CPU. A library without symbols both waits and works, so each of its
+//! samples is judged.
 
 use super::frames::{Frames, missing};
 use super::tables::{Column, Process, Table, Thread};
@@ -12,7 +13,7 @@ use crate::formats::tracks::{Track, warn_of_no_timeline};
 use crate::formats::{GcPlacement, Options};
 use crate::memory::{TryGrow, filled};
 use crate::model::{FunctionId, Metric, Position, Profile, Unit};
-use crate::symbols::GARBAGE_COLLECTOR;
+use crate::symbols::{GARBAGE_COLLECTOR, IDLE};
 use foldhash::HashMap;
 
 pub fn read(text: &str, options: &Options) -> Result<Profile> {
@@ -38,6 +39,7 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
         is_cpu: metric.name == Metric::CPU,
         gc: options.gc,
         idle_lead: HashMap::default(),
+        library_lead: HashMap::default(),
     };
     for process in processes {
         // Each process of a Gecko profile counts from its own start.
@@ -48,7 +50,8 @@ pub fn read(text: &str, options: &Options) -> Result<Profile> {
         {
             let mut own = Stacks::new(process, thread)?;
             let stacks = if thread.stack_table.is_some() { &mut own } else { &mut shared };
-            reader.add_thread(thread, stacks, zero).map_err(|error| error.within(format_args!("thread {index}")))?;
+            let added = reader.weigh_leaves(thread, stacks).and_then(|()| reader.add_thread(thread, stacks, zero));
+            added.map_err(|error| error.within(format_args!("thread {index}")))?;
         }
     }
     let Reader { mut builder, idle_lead, .. } = reader;
@@ -86,6 +89,11 @@ fn metric_of(samples: &Table) -> Metric {
     }
 }
 
+fn scale_of(samples: &Table, stacks: &Stacks) -> f64 {
+    let is_count = matches!(samples.weight_type.as_deref(), None | Some("samples"));
+    if is_count { stacks.frames.process.meta.interval } else { 1.0 }
+}
+
 struct Reader {
     builder: Builder,
     unit: Unit,
@@ -93,9 +101,41 @@ struct Reader {
     gc: GcPlacement,
     /// By how much a function's own time as a waiting thread exceeds that as a working one.
     idle_lead: HashMap<FunctionId, f64>,
+    /// The same for whole libraries, in the thread that is being read.
+    library_lead: HashMap<FunctionId, f64>,
+}
+
+/// A delta counts from the sample before, so the first says nothing.
+fn used_no_cpu(cpu: Option<Column>, index: usize) -> bool {
+    index > 0 && cpu.is_some_and(|cpu| cpu.number(index) == Some(0.0))
 }
 
 impl Reader {
+    fn weigh_leaves(&mut self, thread: &Thread, stacks: &mut Stacks) -> Result<()> {
+        self.library_lead.clear();
+        if self.unit != Unit::Milliseconds {
+            return Ok(());
+        }
+        let samples = &thread.samples;
+        let [rows, weights] = ["stack", "weight"].map(|name| samples.column(name));
+        let cpu = has_cpu(samples).then(|| samples.column("threadCPUDelta"));
+        for (index, row) in (0..rows.0.len()).filter_map(|index| Some((index, rows.index(index)?))) {
+            let node = stacks.node(row, &mut self.builder)?;
+            let Some(function) = node.function.filter(|_| node.activity != Activity::Collecting) else { continue };
+            let weight = weights.number(index).unwrap_or(1.0) * scale_of(samples, stacks);
+            let is_idle = node.activity == Activity::Idle || used_no_cpu(cpu, index);
+            let leads = if node.is_library { &mut self.library_lead } else { &mut self.idle_lead };
+            *leads.entry(function).or_default() += if is_idle { weight } else { -weight };
+        }
+        Ok(())
+    }
+
+    /// Elsewhere than in a library where the thread mostly waits, a sample without CPU waited for a core.
+    fn waits_in_library(&self, node: Node, used_no_cpu: bool) -> bool {
+        let lead = node.function.filter(|_| node.is_library).and_then(|function| self.library_lead.get(&function));
+        lead.is_some_and(|&lead| node.activity == Activity::Idle || (used_no_cpu && lead > 0.0))
+    }
+
     fn add_thread(&mut self, thread: &Thread, stacks: &mut Stacks, zero: f64) -> Result<()> {
         let id = |value: &serde_json::Value| value.as_i64().or_else(|| value.as_str()?.parse().ok());
         let mut track = Track::default();
@@ -111,8 +151,7 @@ impl Reader {
         if [times, deltas, weights].iter().any(|column| ![0, rows.0.len()].contains(&column.0.len())) {
             return Err(Error::malformed("the columns of its samples differ in length"));
         }
-        let is_count = matches!(samples.weight_type.as_deref(), None | Some("samples"));
-        let scale = if is_count { stacks.frames.process.meta.interval } else { 1.0 };
+        let scale = scale_of(samples, stacks);
         let (has_cpu, cpu_units) = (has_cpu(samples), stacks.frames.process.meta.cpu_units().filter(|_| self.is_cpu));
         let mut elapsed = 0.0;
         for index in 0..rows.0.len() {
@@ -131,11 +170,9 @@ impl Reader {
                     stack = self.builder.call(caller, collector)?;
                 } else if stack == Stack::EMPTY && node.activity != Activity::Idle {
                     stack = self.builder.unknown().and_then(|unknown| self.builder.call(stack, unknown))?;
-                }
-                if let Some(function) = node.function.filter(|_| self.unit == Unit::Milliseconds && !is_collecting) {
-                    let is_idle =
-                        node.activity == Activity::Idle || (has_cpu && index > 0 && cpu.number(index) == Some(0.0));
-                    *self.idle_lead.entry(function).or_default() += if is_idle { ticks } else { -ticks };
+                } else if self.waits_in_library(node, used_no_cpu(has_cpu.then_some(cpu), index)) {
+                    let idle = self.builder.function(IDLE, "", Position::default())?;
+                    stack = self.builder.call(stack, idle)?;
                 }
             }
             let time = time.filter(|_| self.unit == Unit::Milliseconds);
@@ -155,6 +192,7 @@ impl Reader {
 struct Node {
     stack: Stack,
     function: Option<FunctionId>,
+    is_library: bool,
     /// By its category, or else that of its nearest caller with one.
     activity: Activity,
 }
@@ -201,7 +239,7 @@ impl<'a> Stacks<'a> {
 
     fn node(&mut self, row: usize, builder: &mut Builder) -> Result<Node> {
         let (mut node, mut next) =
-            (Node { stack: Stack::EMPTY, function: None, activity: Activity::Working }, Some(row));
+            (Node { stack: Stack::EMPTY, function: None, is_library: false, activity: Activity::Working }, Some(row));
         while let Some(row) = next {
             if let Some(known) = *self.nodes.get(row).ok_or_else(|| missing("stack", Some(row)))? {
                 node = known;
@@ -228,6 +266,7 @@ impl<'a> Stacks<'a> {
             };
             if let Some(function) = function {
                 (node.stack, node.function) = (builder.call(node.stack, function)?, Some(function));
+                node.is_library = self.frames.is_address(frame);
             }
             node.activity = match self.category_of(frame) {
                 None => node.activity,

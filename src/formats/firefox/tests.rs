@@ -116,3 +116,27 @@ fn a_sample_in_the_category_of_collections_is_the_collector() {
     let at_root = load_bytes(text.as_bytes(), &from_json(r#"{"gc":"root"}"#)).unwrap();
     assert_eq!(samples(&at_root)[0], "@0 (garbage collector) 1");
 }
+
+#[test]
+fn a_library_without_symbols_is_idle_only_where_it_waits() {
+    let stacks_of = |category: &str| {
+        let text = r#"{"libs":[{"name":"libc","start":16,"end":32},{"name":"xul","start":32,"end":48}],
+            "meta":{"version":27,"interval":1,"categories":[{"name":"CATEGORY"}]},
+            "threads":[{"stringTable":["work","Wait","0x11","0x21"],
+                "frameTable":{"schema":{"location":0,"category":1},"data":[[0],[1,0],[2],[3]]},
+                "stackTable":{"schema":{"prefix":0,"frame":1},"data":[[null,0],[null,1],[0,2],[1,2],[0,3]]},
+                "samples":{"schema":{"stack":0,"time":1,"threadCPUDelta":2},
+                    "data":[[4,0,9],[2,1,9],[3,2,0],[3,3,0],[4,4,9],[4,5,0]]}}]}"#;
+        let profile = load(text.replace("CATEGORY", category));
+        assert_eq!(function(&profile, "libc").1, Category::Native);
+        assert_eq!(function(&profile, "(idle)").1, Category::Idle);
+        assert_round_trips(&profile);
+        samples(&profile)
+    };
+    let (xul, wait) = ("work;xul", "Wait;libc;(idle)");
+    let expected =
+        [xul, "work;libc", wait, wait, xul, xul].into_iter().zip(0..).map(|(stack, at)| format!("@{at} {stack} 1"));
+    let expected: Vec<_> = expected.collect();
+    assert_eq!(stacks_of("Idle"), expected);
+    assert_eq!(stacks_of("Other"), expected);
+}
