@@ -1,5 +1,8 @@
 /** @import { Category, FunctionRow } from '../../index.js' */
 
+/** @type {FunctionRow[]} One row with an alias stays, for the reason that `specimens` in tree.js gives. */
+const specimens = [];
+
 /** Makes rows out of the columns that Rust sends, for the functions that are asked for. */
 class FunctionTable {
   #columns;
@@ -62,7 +65,10 @@ class FunctionTable {
    * @param {number} id
    */
   sharedRow(id) {
-    this.#shared[id] ??= Object.freeze(this.row(id));
+    if (!this.#shared[id]) {
+      this.#shared[id] = Object.freeze(this.row(id));
+      if (this.#shared[id].alias) specimens[0] = this.#shared[id];
+    }
     return this.#shared[id];
   }
 }

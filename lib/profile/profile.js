@@ -370,7 +370,7 @@ class Profile {
    * @param {api.TreeOptions} [options]
    */
   #tree(kind, options) {
-    return require('./tree.js').treeOf(this.#handle, this.#table(), kind, options);
+    return require('./tree.js').treeOf(this.#handle, () => this.#table(), kind, options);
   }
 
   /**

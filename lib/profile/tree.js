@@ -8,7 +8,8 @@ const { check, checkOptions, is } = require('../arguments.js');
  * @typedef {object} View
  * @property {NativeProfile} profile
  * @property {NativeTree} tree
- * @property {FunctionTable} functions
+ * @property {() => FunctionTable} functions Columns need none, so it is made on first use.
+ * @property {string} rootName
  * @property {number} total
  * @property {boolean} hasLists Whether the program has been given a list of children, which it may have reordered.
  */
@@ -29,6 +30,7 @@ class Part {
   constructor(view, columns, top) {
     this.view = view;
     this.columns = columns;
+    this.functions = top ? view.functions() : undefined;
     const { parent } = columns;
     /** @type {TreeNode[]} */
     this.nodes = new Array(parent.length);
@@ -81,12 +83,12 @@ class TreeNode {
     const { view, columns } = part;
     this.#part = part;
     this.#at = at;
-    const row = view.functions.sharedRow(columns.fn[at]);
     const parent = part.nodes[columns.parent[at]];
+    const row = parent ? part.functions?.sharedRow(columns.fn[at]) : undefined;
     const total = columns.total[at];
     const percent = percentOf(total, view.total);
-    this.fn = parent ? row : null;
-    this.name = row.name;
+    this.fn = row ?? null;
+    this.name = row ? row.name : view.rootName;
     this.self = 0;
     if (columns.own[at] !== 0) this.self = columns.own[at];
     if (parent && total > 0 && parent.total === total && parent.percent === percent) {
@@ -194,12 +196,12 @@ class TreeNode {
 
   toJSON() {
     const { view } = this.#part;
-    const { fn, parent, self, total } = this.toColumns();
+    const [{ fn, parent, self, total }, functions] = [this.toColumns(), view.functions()];
     /** @type {api.TreeData[]} */
     const all = new Array(fn.length);
     all[0] = { ...this, children: [] };
     for (let at = 1; at < fn.length; at++) {
-      const row = view.functions.sharedRow(fn[at]);
+      const row = functions.sharedRow(fn[at]);
       const above = all[parent[at]];
       all[at] = {
         fn: row,
@@ -240,8 +242,22 @@ function columnsOfNodes(top) {
 }
 
 /**
+ * When the last object of a shape is collected, V8 discards the code that it optimised for that shape. Every walk after a
+ * full collection would then start cold, at four times the cost. So a program that makes several trees keeps a tiny one.
+ * @type {api.TreeNode[]}
+ */
+const specimens = [];
+let treesMade = 0;
+
+function keepSpecimens() {
+  const profile = require('../load/analyze.js').analyze('a 0.5\na;b 0.25\na;c 1\n', { sourceMaps: false });
+  profile.topDown().traverse((node) => specimens.push(node));
+  profile.dispose();
+}
+
+/**
  * @param {NativeProfile} profile
- * @param {FunctionTable} functions
+ * @param {View['functions']} functions
  * @param {'topDown' | 'bottomUp' | { callers: number } | { callees: number }} kind
  * @param {api.TreeOptions} [options]
  */
@@ -249,16 +265,17 @@ function treeOf(profile, functions, kind, options) {
   const { minPercent, maxDepth = Infinity } = checkOptions(options, { minPercent: is.notNegative, maxDepth: is.count });
   const pruning = json({ minPercent, maxDepth: Math.min(maxDepth, 2 ** 31) });
   const tree = native((addon) => new addon.NativeTree(profile, json(kind), pruning));
-  const [fn, own, total, whole] = native(() => tree.root(profile));
+  const [rootName, own, total, whole] = JSON.parse(native(() => tree.root(profile)));
+  if (++treesMade === 2) keepSpecimens();
   // The root stands in a part of its own, as the only child of nothing.
   const columns = {
-    fn: Int32Array.of(0, fn),
+    fn: Int32Array.of(-1, -1),
     parent: Int32Array.of(-1, 0),
     own: Float64Array.of(0, own),
     total: Float64Array.of(0, total),
     firstBranch: 0,
   };
-  return new Part({ profile, tree, functions, total: whole, hasLists: false }, columns, null).node(1);
+  return new Part({ profile, tree, functions, rootName, total: whole, hasLists: false }, columns, null).node(1);
 }
 
 module.exports = { treeOf };

@@ -1,9 +1,9 @@
 //! Results that cross a part at a time. Each call is given its profile, so that `dispose` frees it at once.
 
 use super::columns::TreePart;
-use super::from_json;
 use super::held::Held;
 use super::profile::NativeProfile;
+use super::{from_json, to_json};
 use crate::analysis::{CallEvent, CallWalker, TreeColumns, TreeView};
 use crate::memory::TryGrow;
 use napi::Env;
@@ -22,13 +22,14 @@ impl NativeTree {
         Held::by(env, this, view, size).map(Self)
     }
 
-    /// The root's function, self and total, then the profile's total.
+    /// Gives JSON: the root's name, self and total, then the profile's total.
     #[napi(catch_unwind)]
-    pub fn root(&self, profile: &NativeProfile) -> napi::Result<Vec<f64>> {
+    pub fn root(&self, profile: &NativeProfile) -> napi::Result<String> {
         let (analysis, view) = (profile.analysis()?, self.0.get()?);
         let root = view.branch(0);
-        let values = [root.own, root.total, analysis.timings()?.total()].map(|ticks| analysis.profile.value(ticks));
-        Ok([root.function.0.into()].into_iter().chain(values).collect())
+        let [own, total, whole] =
+            [root.own, root.total, analysis.timings()?.total()].map(|it| analysis.profile.value(it));
+        to_json(&(&analysis.profile.functions[root.function].name, own, total, whole))
     }
 
     /// A branch and all below it.
