@@ -125,3 +125,13 @@ impl Sampler {
         }
     }
 }
+
+/// V8 takes half a megabyte of aligned memory at each start. glibc before 2.38 cannot use that hole for the next, so a loop of
+/// captures would hold hundreds of megabytes that are free.
+pub fn release_old_queues() {
+    // SAFETY: it only gives free pages back to the system.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}

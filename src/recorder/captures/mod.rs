@@ -9,7 +9,7 @@ use super::endings::{at_exit, near_heap_limit};
 use super::event_loop::{EventLoop, now};
 use super::gauges::Gauges;
 use super::pauses::pauses_since;
-use super::sampler::Sampler;
+use super::sampler::{Sampler, release_old_queues};
 use super::save::{Destination, notice};
 use super::service::{self, USUAL_VISIT};
 use super::thread::{Access, Host, Thread, lock};
@@ -25,6 +25,7 @@ use std::sync::Arc;
 const WARM: f64 = 5e6;
 /// With ticks further apart, an idle sampler costs nothing to speak of.
 const RESTS_BELOW: f64 = 10_000.0;
+const CAPTURES_BETWEEN_TRIMS: u32 = 32;
 
 pub struct Recorder {
     host: Host,
@@ -95,6 +96,7 @@ impl Recorder {
         }
         self.isolate.filter(|_| !options.is_bare).into_iter().for_each(|isolate| thread.scripts.watch(isolate, false));
         self.last_id += 1;
+        self.last_id.is_multiple_of(CAPTURES_BETWEEN_TRIMS).then(release_old_queues);
         let sampled =
             options.allocations.map(|interval| thread.allocations.start(self.isolate, self.last_id, interval));
         sampled.and_then(|it| it.err()).inspect(|why| notice(format_args!("allocations are not recorded: {why}")));
