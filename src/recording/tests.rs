@@ -101,6 +101,17 @@ fn each_sample_has_its_cpu_and_its_wait_for_a_core() {
 }
 
 #[test]
+fn the_call_at_which_a_thread_lost_its_core_gets_none_of_the_work_after_it() {
+    let ticks = [(1000, "work"), (3000, "write"), (4000, "next")];
+    let waiting = |starved| {
+        let clocks = [[0, 0, 0], [1000, 1000, 0], [3000, 1600, starved], [5000, 3600, starved]];
+        runs(&Segment { readings: readings(&clocks), ..segment(&ticks, 5000.0) })
+    };
+    assert_eq!(waiting(1400), named([("work", 4000), ("next", 1000)]));
+    assert_eq!(waiting(0), named([("work", 3000), ("write", 1000), ("next", 1000)]));
+}
+
+#[test]
 fn our_frames_go_and_our_work_is_set_apart() {
     let mut notes = Notes::default();
     notes.add(Note::BeginOwnWork(), None, || 2500.0, || 0.0);

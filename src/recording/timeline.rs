@@ -6,13 +6,15 @@
 use super::labels::Slot;
 use super::stacks::Stacks;
 use super::turns::{Poll, idle_at, poll_at};
-use super::{Recording, Tick};
+use super::{NEARLY_AN_INTERVAL, Recording, Tick};
 use std::ops::Range;
 
 /// In periods. A tick that is less late than this has only jittered.
 const LATE: f64 = 1.5;
 /// libuv measures a wait from a little after it asks for events.
 const WAKE_UP: f64 = 100.0;
+/// In a longer period a thread may lose its core several times, and the clocks cannot tell whether it had one at the end.
+const LONGEST_SLICE: f64 = 4000.0;
 
 /// The thread's own clocks at one moment. Both count from any start.
 #[derive(Clone, Copy, Default)]
@@ -46,11 +48,14 @@ struct Timeline<'a> {
     polls: &'a [Poll],
     period: f64,
     placed: Vec<Placed>,
+    /// Since the last tick that stood for itself.
+    cpu_since_fair: f64,
 }
 
 pub fn place_samples(recording: &Recording) -> Vec<Placed> {
     let polls = recording.polls.as_deref().unwrap_or_default();
-    let mut timeline = Timeline { recording, polls, period: true_period(recording), placed: Vec::new() };
+    let mut timeline =
+        Timeline { recording, polls, period: true_period(recording), placed: Vec::new(), cpu_since_fair: 0.0 };
     let mut before = recording.start;
     for tick in &recording.ticks {
         timeline.fill(before, tick, true);
@@ -81,6 +86,8 @@ impl Timeline<'_> {
         let mut due = tick.time.min(before + self.period);
         let stack = if tick.is_parked { Stacks::IDLE } else { tick.stack };
         let mut late = None;
+        let stand_in = previous.filter(|&index| self.is_interrupted(index, &usage) && stack != Stacks::IDLE);
+        self.cpu_since_fair = stand_in.map_or(0.0, |_| self.cpu_since_fair + usage.cpu);
         if let Some(wait) = self.wait_of(tick).filter(|_| is_sample) {
             self.push(due.max(wait.asked), Stacks::IDLE, &None);
         } else {
@@ -93,11 +100,22 @@ impl Timeline<'_> {
                 late = Some((self.placed.len(), tick.time - due));
                 self.push(due, self.stack_during(due..tick.time, &usage).unwrap_or(stack), &tick.label);
             }
-            if is_sample {
-                self.push(tick.time, stack, &tick.label);
+            match stand_in.filter(|_| waited < WAKE_UP).map(|index| &self.placed[index]) {
+                _ if !is_sample => {}
+                Some(Placed { stack, label, .. }) => self.push(tick.time, *stack, &label.clone()),
+                None => self.push(tick.time, stack, &tick.label),
             }
         }
         self.share_out(&usage, previous, late);
+    }
+
+    /// Whether the thread lost its core before this sample had its period of CPU. The sample then goes on after the wait.
+    /// A thread loses its core mostly at system calls, so the tick that finds it there would give those far too much.
+    fn is_interrupted(&self, sample: usize, usage: &Usage) -> bool {
+        self.period < LONGEST_SLICE
+            && self.placed[sample].stack > Stacks::PAUSED
+            && self.cpu_since_fair + usage.cpu < NEARLY_AN_INTERVAL * self.period
+            && usage.starved > (usage.awake - usage.cpu).max(0.1 * self.period) / 2.0
     }
 
     fn push(&mut self, time: f64, stack: u32, label: &Option<Slot>) {
