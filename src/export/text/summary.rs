@@ -282,7 +282,9 @@ impl Text<'_, '_> {
         };
         let rows = &self.summary.functions;
         let with_source = rows.iter().filter(|row| matches!(row.category, Category::App | Category::Dependency));
-        if let Some(reference) = with_source.chain(rows).find_map(reference) {
+        if let Some(reference) =
+            with_source.chain(rows.iter().filter(|row| row.name != crate::symbols::PROFILER)).find_map(reference)
+        {
             let command =
                 self.page.name(&format!("{} --function {}", self.page.options.command, shell_word(&reference)));
             self.page.add(Place::DrillDown as u32, 0.5, "", [format!("Drill down: {command}")], "");
