@@ -4,11 +4,15 @@ const fs = require('node:fs');
 const { join } = require('node:path');
 const { test } = require('node:test');
 const { promisify } = require('node:util');
+const { runInNewContext } = require('node:vm');
 const { PACKAGE, cpuprof, project } = require('./support/cli');
 
 const BODY = `mark('up');
   console.log(label({ job: 'sum' }, () => 42));
-  try { analyze({}); } catch (error) { console.log(error.message); }`;
+  try { analyze({}); } catch (error) { console.log(error.message); }
+  try { label('job'); } catch (error) { console.log(error.message); }`;
+
+const PRINTED = /^42\nanalyze\(\) .* Mark cpuprof-native as external.*\nlabels must be an object/;
 
 function app() {
   const cwd = project({
@@ -45,7 +49,7 @@ for (const [name, bundle] of Object.entries(BUNDLERS)) {
       const cwd = app();
       assert.deepEqual(await bundle(cwd, kind), []);
       const { stdout } = spawnSync(process.execPath, [`out.${kind}`], { cwd, encoding: 'utf8' });
-      assert.match(stdout, /^42\nanalyze\(\) .* Mark cpuprof-native as external/);
+      assert.match(stdout, PRINTED);
       await cpuprof(cwd, ['run', '-n', '-o', 'runs', '--', process.execPath, `out.${kind}`]);
       const profile = require('..').analyzeFile(join(cwd, 'runs/run-1'));
       assert.equal(profile.labels('job').find(({ value }) => value === 'sum').count, 1);
@@ -56,6 +60,18 @@ for (const [name, bundle] of Object.entries(BUNDLERS)) {
     });
   }
 }
+
+test('code that is shared with a browser bundles by default, and runs without Node', async () => {
+  const cwd = app();
+  const entry = join(cwd, 'main.mjs');
+  require('esbuild').buildSync({ bundle: true, entryPoints: [entry], outfile: join(cwd, 'esbuild.js') });
+  await promisify(require('webpack'))({ mode: 'production', entry, output: { path: cwd, filename: 'webpack.js' } });
+  for (const file of ['esbuild.js', 'webpack.js']) {
+    const lines = [];
+    runInNewContext(fs.readFileSync(join(cwd, file), 'utf8'), { console: { log: (line) => lines.push(line) } });
+    assert.match(lines.join('\n'), PRINTED);
+  }
+});
 
 test('a bundle that was made with conditions of its own names the package too', () => {
   const cwd = app();

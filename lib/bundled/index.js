@@ -1,13 +1,21 @@
 // What a bundler takes in place of index.js, by the "module" condition of package.json. It needs no module of Node's,
-// which ESM output cannot require. `label` and `mark` reach a recording that another copy of the package is making.
+// which ESM output and a browser cannot require. `label` and `mark` reach a recording that another copy of the
+// package is making.
 
-const { check, is } = require('../arguments.js');
 const { invalidArgument } = require('../errors.js');
 const { MARK, RUN_LABELLED } = require('../record/entrances.js');
-const { nameOf } = require('../record/options.js');
+const { is } = require('../rules.js');
 const { needsPackage } = require('./refusal.js');
 
 /** @import * as api from '../../index.js' */
+
+/** @type {(name: string, value: unknown, rule: import('../rules.js').Rule) => void} */
+const check = (name, value, { expected, accepts }) => {
+  if (!accepts(value)) throw invalidArgument(`${name} must be ${expected}`);
+};
+
+/** @param {symbol} key */
+const entrance = (key) => Reflect.get(globalThis.process ?? {}, key);
 
 /** @param {string} name */
 const refused = (name) =>
@@ -20,15 +28,16 @@ const refused = (name) =>
 exports.label = (labels, fn) => {
   check('labels', labels, is.object);
   check('fn', fn, is.function);
-  const run = Reflect.get(process, RUN_LABELLED);
+  const run = entrance(RUN_LABELLED);
   return run ? run(labels, fn) : fn();
 };
 
 /** @type {typeof api.mark} */
 exports.mark = (name, profileName) => {
-  const [text, key] = [nameOf(name), nameOf(profileName ?? '')];
+  check('name', name, is.name);
+  const key = String(profileName ?? '');
   if (key) throw invalidArgument(`no capture named ${JSON.stringify(key)} is running`);
-  Reflect.get(process, MARK)?.(text);
+  entrance(MARK)?.(String(name));
 };
 
 exports.analyze = refused('analyze');

@@ -1,14 +1,12 @@
 // Checks the arguments of the recording functions.
 
-const { check, checkOptions, is, rule } = require('../arguments.js');
+const { check, checkOptions, is } = require('../arguments.js');
 
 /** In bytes. `bench/allocations.js` measures its cost against its accuracy. */
 const DEFAULT_ALLOCATION_INTERVAL = 16_384;
 
-const IS_NAME = rule('a string', (name) => typeof name === 'string' || typeof name === 'number');
-
 /** @param {unknown} name */
-const nameOf = (name) => String(check('name', name, IS_NAME));
+const nameOf = (name) => String(check('name', name, is.name));
 
 const CAPTURE_RULES = { interval: is.interval, requests: is.boolean, allocations: is.allocations, imports: is.boolean };
 
