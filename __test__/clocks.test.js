@@ -162,14 +162,14 @@ test('the report switches to CPU', { skip: skipWithoutBrowser }, async () => {
   for (const first of ['time', 'cpu']) {
     await cpuprof(folder, ['report', file, '-n', '-f', `${first}.html`, '--metric', first]);
     const { page, problems } = await openReport(await sharedBrowser(), join(folder, `${first}.html`));
-    await page.locator('.tables td.name').getByText('price', { exact: true }).click();
+    await page.locator('.tables td.name').getByText('shell', { exact: true }).click();
     for (const metric of first === 'time' ? ['time', 'cpu', 'time'] : ['cpu', 'time']) {
       await page.getByRole('button', { name: metric, exact: true }).click();
       await page
         .locator('main:not([aria-busy=true])')
         .getByRole('button', { name: metric, exact: true, pressed: true })
         .waitFor();
-      assert.equal((await texts(page.locator('.function-panel dd b')))[0], metric === 'cpu' ? '20.00ms' : '400.00ms');
+      assert.equal((await texts(page.locator('.function-panel dd b')))[0], metric === 'cpu' ? '10.00ms' : '200.00ms');
     }
     assert.deepEqual(problems, []);
   }
