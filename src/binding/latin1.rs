@@ -72,7 +72,7 @@ unsafe fn copy_into(text: JsString, room: *mut u8, size: usize) -> napi::Result<
 }
 
 fn load_copy(mut bytes: Vec<u8>, options: &Options) -> Result<Profile> {
-    if !encoding_rs::mem::is_ascii(&bytes) {
+    if !bytes.is_ascii() {
         let mut utf8 = filled(bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count(), 0)?;
         encoding_rs::mem::convert_latin1_to_utf8_partial(&bytes, &mut utf8);
         bytes = utf8;
@@ -98,7 +98,7 @@ impl Pieces<'_> {
         let part = self.slice.call((offset as f64, (offset + buffer.len() as u64) as f64).into()).ok()?;
         // SAFETY: the room is `buffer`.
         let length = unsafe { copy_into(part, buffer.as_mut_ptr(), buffer.len()) }.ok()?;
-        encoding_rs::mem::is_ascii(&buffer[..length]).then_some(length)
+        buffer[..length].is_ascii().then_some(length)
     }
 
     fn give_up(&self) -> io::Error {
