@@ -182,7 +182,7 @@ pageTest('a suite with a baseline opens on what grew, by function', grown, async
   const [verdict, most, test] = await cards(page);
   assert.equal(verdict, /^Regression: suite.*/m.exec(suiteText)?.[0].replace(':', ''), suiteText);
   assert.match(suiteText, /\+2000 +sum /);
-  assert.match(most, /^Most growth is in sum \+2000, /);
+  assert.match(most, /^The likeliest cause is sum \+2000, /);
   assert.match(test, /^Grew since the baseline: adds/);
   assert.equal(await shownTab(page), 'Growth');
   assert.match((await tableTexts(page))[0], /^\+2000 .* sum src\/ ?sum\.js:1/);

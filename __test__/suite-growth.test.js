@@ -60,6 +60,44 @@ test('a runner that got slower does not hide a culprit when the old code was sam
   assert.ok((await judged(run({ scan: 1 }), head)).growth > 1.7);
 });
 
+/** As `run`, but as a suite of 45 ms is sampled: `samples` says in how many tests each function was seen once. */
+function sparse(samples, cpu, runner = 1) {
+  const seen = Object.entries(samples).flatMap(([name, count]) => Array(count).fill([[NAMES.indexOf(name), 1]]));
+  const edit = (tests) => tests.forEach((it, at) => void Object.assign(it, { costs: seen[at] ?? [] }));
+  return run({ scan: cpu / 300 }, { runner, edit });
+}
+const edited = (text, edit) => {
+  const results = JSON.parse(text);
+  results.functions.forEach(edit);
+  return JSON.stringify(results);
+};
+const SPARSE = { scan: 25, emit: 20 };
+
+test("in a short suite, a culprit's share of the samples corrects a runner that slowed with it", async () => {
+  const { verdict, functions } = await judged(sparse(SPARSE, 45), sparse({ ...SPARSE, buildTable: 13 }, 58, 1.35));
+  assert.deepEqual([verdict, functions[0].name], ['regression', 'buildTable']);
+  assert.equal((await judged(sparse(SPARSE, 45), sparse({ scan: 35, emit: 23 }, 58, 1.35))).verdict, 'unchanged');
+});
+
+test('a new function is named before the caller into which it was partly inlined', async () => {
+  const head = edited(sparse({ ...SPARSE, table: 5, buildTable: 4 }, 52), (it) => {
+    if (it.name === 'buildTable') it.caller = 'table';
+  });
+  const { verdict, functions } = await judged(sparse(SPARSE, 45), head);
+  assert.deepEqual([verdict, ...functions.map((it) => it.name)], ['regression', 'buildTable', 'table']);
+});
+
+test('a function that moved to another file is known by its name, whatever its few samples say', async () => {
+  const head = edited(sparse({ scan: 18, emit: 27, buildTable: 13 }, 58), (it) =>
+    Object.assign(it, { file: 'new.js' }),
+  );
+  const { functions } = await judged(sparse(SPARSE, 45), head);
+  assert.deepEqual(
+    functions.map((it) => `${it.name} ${Math.round(it.base)}`),
+    ['buildTable 0', 'emit 20'],
+  );
+});
+
 test('a maxGrowth that the noise cannot support is said to be so', async () => {
   const few = { edit: (tests) => tests.splice(2) };
   const { status, stdout } = await compare(run({ scan: 100 }, few), run({ scan: 160 }, few));

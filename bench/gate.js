@@ -57,7 +57,8 @@ const wanted = (/** @type {string} */ part) => process.argv.length === 2 || proc
 function suiteOf(name) {
   const { test, file, anchor, call, source, culprit } = SUITES[name];
   const library = join(cwd, 'node_modules', file);
-  const original = fs.readFileSync(library, 'utf8');
+  // The change would put a source map out of date, so neither side has one.
+  const original = fs.readFileSync(library, 'utf8').replace(/^\/\/# sourceMappingURL=.*/m, '');
   if (!original.includes(anchor)) throw new Error(`${file} has no place for the change`);
   fs.writeFileSync(join(cwd, `${name}.mjs`), test);
   /** @type {(size: number, output: string, options?: object) => { failed: boolean, named: boolean, costs: number[], cost: number }} */

@@ -2,6 +2,7 @@
 
 use super::costs::Place;
 use super::run::{Pair, Run, RunTest, totals};
+use crate::symbols::ANONYMOUS;
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -71,6 +72,7 @@ fn credit_renames(changes: &mut Vec<FunctionChange>) {
     let mut gone: Vec<_> = (0..changes.len()).filter(|&at| changes[at].head == 0.0).collect();
     gone.sort_by(|&a, &b| changes[a].base.total_cmp(&changes[b].base));
     let costs: Vec<_> = gone.iter().map(|&at| changes[at].base).collect();
+    let by_name: HashMap<_, _> = gone.iter().map(|&at| (changes[at].place.name.clone(), at)).collect();
     for new in 0..changes.len() {
         let FunctionChange { place, base: 0.0, head, .. } = &changes[new] else { continue };
         let alike = costs.partition_point(|&it| it * RENAME_FACTOR < *head)
@@ -79,7 +81,9 @@ fn credit_renames(changes: &mut Vec<FunctionChange>) {
             let has_its_place = (&old.place.file, old.place.column) == (&place.file, place.column);
             old.base > 0.0 && (has_its_place || old.place.name == place.name)
         };
-        if let Some(&old) = gone.get(alike).into_iter().flatten().find(|&&old| is_same(&changes[old])) {
+        // A few samples seldom give a function the same cost twice, so a name is enough.
+        let namesake = by_name.get(&place.name).filter(|_| place.name != ANONYMOUS);
+        if let Some(&old) = gone.get(alike).into_iter().flatten().chain(namesake).find(|&&old| is_same(&changes[old])) {
             changes[new].base = std::mem::take(&mut changes[old].base);
         }
     }

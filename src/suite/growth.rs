@@ -4,7 +4,7 @@ use super::blame::{FunctionChange, function_changes};
 use super::machine::{MOST_UNWITNESSED, Machine};
 use super::noise::{Noise, SuiteNoise};
 use super::run::{Origin, Pair, Run, totals};
-use super::samples::has_culprit;
+use super::samples::Culprit;
 use super::varying::has_varied;
 use crate::model::Unit;
 use serde::Serialize;
@@ -59,7 +59,7 @@ pub struct Growth {
     pub visible_if_even: Option<f64>,
     /// The suite as a whole makes the verdict a regression.
     pub suite_grew: bool,
-    /// Those that grew most.
+    /// Those that grew most, after the culprit if there is one.
     pub functions: Vec<FunctionChange>,
     /// Those that grew beyond the noise. The ones over `maxGrowth` come first.
     pub tests: Vec<TestChange>,
@@ -88,9 +88,11 @@ impl Growth {
 
         let (expected, most) = (before * machine.slowness, max_growth.unwrap_or(1.0));
         let is_over = |before: f64, now: f64| now > before && now >= before * most;
-        let is_blamed = has_culprit(&functions, now - expected, machine.slowness, sample);
-        let factor = if is_blamed { suite_noise.with_culprit } else { suite_noise.factor };
-        let suite_grew = is_over(expected, now) && now - suite_noise.spike > expected * factor;
+        let culprit = Culprit::among(&functions, now - expected, machine.slowness, sample).filter(|_| !is_exact);
+        let culprit = culprit.map(|it| it.function.place.clone());
+        let (factor, spike) =
+            if culprit.is_some() { (suite_noise.with_culprit, 0.0) } else { (suite_noise.factor, suite_noise.spike) };
+        let suite_grew = is_over(expected, now) && now - spike > expected * factor;
         let change = |pair: &Pair| TestChange {
             index: pair.index,
             file: pair.head.file.clone(),
@@ -107,6 +109,7 @@ impl Growth {
             b.over_max_growth.cmp(&a.over_max_growth).then((b.head - b.base).total_cmp(&(a.head - a.base)))
         });
         functions = most_grown(functions, machine.slowness);
+        functions.sort_by_key(|it| Some(&it.place) != culprit.as_ref());
 
         let verdict = if suite_grew || tests.iter().any(|test| test.over_max_growth) {
             Verdict::Regression
@@ -117,7 +120,7 @@ impl Growth {
         } else {
             Verdict::Unchanged
         };
-        let visible = factor + if expected > 0.0 { suite_noise.spike / expected } else { 0.0 };
+        let visible = factor + if expected > 0.0 { spike / expected } else { 0.0 };
         Ok(Self {
             verdict,
             unit: if is_exact { Unit::None } else { Unit::Milliseconds },

@@ -3,7 +3,7 @@
 
 use super::blame::FunctionChange;
 use super::run::{Pair, totals};
-use super::samples::{has_culprit, standard_errors};
+use super::samples::{Culprit, standard_errors, times_of};
 
 /// The runner's work is compared over this many tests around each one, since a neighbour comes and goes.
 const WINDOW: usize = 7;
@@ -21,6 +21,10 @@ const LEAST_UNCHANGED: f64 = 0.25;
 /// The runner's system calls feel a busy core more than tests do: by this share of the logarithm, up to this much of it.
 const RUNNERS_EXCESS: (f64, f64) = (0.3, 0.1);
 const CANDIDATES: u32 = 50;
+/// The standard errors of the runner's word, as logarithms: at rest, and for each unit of its unrest.
+const RUNNERS_ERROR: (f64, f64) = (0.06, 0.3);
+/// That of a culprit's share of the suite, however many samples it has.
+const SHARES_ERROR: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub struct Machine {
@@ -59,7 +63,8 @@ impl Machine {
             let allowed = parts.filter(|&part| is_allowed(claimed.powf(part)));
             claimed.powf(allowed.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap_or(1.0))
         };
-        let is_blamed = |slowness: f64| has_culprit(functions, head - base * slowness, slowness, sample);
+        let culprit = |slowness: f64| Culprit::among(functions, head - base * slowness, slowness, sample);
+        let is_blamed = |slowness: f64| culprit(slowness).is_some();
         let mut best = best_of(0, &|_| true);
         // That nearly all functions changed is less likely than that one did.
         if !is_borne_out(best) {
@@ -70,13 +75,35 @@ impl Machine {
             best = best_of(CANDIDATES / 2, &|_| true);
         }
         let slowness = if is_borne_out(best) { best } else { claimed.min(head / base).max(1.0) };
-        Self { slowness, unrest: witness.map(|it| it.1) }
+        let unrest = witness.map(|it| it.1);
+        let told = unrest.and_then(|unrest| {
+            let (rest, of_rest) = slowness_beside(&culprit(slowness)?, whole, functions, sample)?;
+            let of_runner = RUNNERS_ERROR.0.powi(2) + (RUNNERS_ERROR.1 * unrest).powi(2);
+            let variance = 1.0 / (1.0 / of_runner + base / sample / 2.0);
+            let weighed = slowness * (rest / slowness).powf(variance / (variance + of_rest));
+            Some(weighed.clamp(claimed.min(1.0), claimed.max(1.0)))
+        });
+        Self { slowness: told.unwrap_or(slowness), unrest }
     }
 
     /// What a single test is allowed: no guess, and no credit for a faster machine.
     pub fn witnessed(self) -> f64 {
         if self.unrest.is_some() { self.slowness.max(1.0) } else { 1.0 }
     }
+}
+
+/// How much slower all but the culprit ran, and the variance of its logarithm. The clock knows the whole, so only the
+/// culprit's share is in doubt. In a suite of few samples that says far more than the other functions do one by one.
+fn slowness_beside(
+    culprit: &Culprit,
+    whole: [f64; 2],
+    functions: &[FunctionChange],
+    sample: f64,
+) -> Option<(f64, f64)> {
+    let (sampled, [base, head]) = (times_of(functions), culprit.times);
+    let rest = [1.0 - base / sampled[0], 1.0 - head / sampled[1]];
+    let variance = sample * (base + head) / (sampled[1] - head).powi(2) + SHARES_ERROR.powi(2);
+    (rest[0] >= LEAST_UNCHANGED && rest[1] > 0.0).then(|| (whole[1] * rest[1] / (whole[0] * rest[0]), variance))
 }
 
 /// Its mean and its unrest, each weighed by the tests' times.

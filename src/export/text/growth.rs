@@ -46,12 +46,12 @@ fn whereabouts(page: &Page, growth: &Growth, change: &FunctionChange) -> String 
     format!("{}in {at_least}{}", caller.unwrap_or_default(), tests(change.tests))
 }
 
-/// The verdict, the function that grew most, and the test that did.
+/// The verdict, the function to blame, and the test that grew most.
 pub(super) fn growth_findings(page: &Page, growth: &Growth) -> Vec<Finding> {
     let value = |value| format_value(value, growth.unit);
     let function = notable_functions(growth).next().map(|it| {
         let detail = format!(": +{}, {}", value(it.head - it.base), whereabouts(page, growth, it));
-        Finding::new(Place::Growth, "Most growth is in", page.name(&shortened(&it.place.name, 80)), detail)
+        Finding::new(Place::Growth, "The likeliest cause is", page.name(&shortened(&it.place.name, 80)), detail)
             .shown_by(json!({ "tab": "growth" }))
     });
     let test = growth.tests.first().map(|it| {
