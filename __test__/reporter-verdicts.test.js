@@ -161,3 +161,38 @@ for (const [runner, args, env] of [
     assert.match(output, /burns .*was 5.00ms; over the maxGrowth of 2/);
   });
 }
+
+test('the time of an inlined function is stored as its own, by the lines that V8 kept', () => {
+  const root = project({
+    'lib.js': 'function parse(text) {\n  return lex(text);\n}\nfunction lex(text) {\n  return count(text);\n}\n',
+    'count.js': `${'\n'.repeat(9)}function count(text) {\n  for (const _ of text);\n}\n`,
+  });
+  const node = (id, functionName, file, lineNumber, more) => {
+    const url = file ? join(root, file) : '';
+    const columnNumber = `function ${functionName}`.length;
+    return { id, callFrame: { functionName, scriptId: '1', url, lineNumber, columnNumber }, ...more };
+  };
+  // Line 2 is its own, 11 is that of `count`, and no function that it calls has 40.
+  const positionTicks = Object.entries({ 2: 2, 11: 7, 40: 1 }).map(([line, ticks]) => ({ line: Number(line), ticks }));
+  const nodes = [
+    node(1, '(root)', '', -1, { children: [2] }),
+    node(2, 'parse', 'lib.js', 0, { children: [3], positionTicks }),
+    node(3, 'lex', 'lib.js', 3, { children: [4] }),
+    node(4, 'count', 'count.js', 9),
+  ];
+  const samples = [4, ...Array(10).fill(2)];
+  const timeDeltas = samples.map((_, at) => (at > 0 ? 1000 : 0));
+  const recording = JSON.stringify({ nodes, startTime: 0, endTime: 11_000, samples, timeDeltas });
+  const tests = [{ spans: [{ from: 0, to: 11_000, cpu: 11_000 }] }];
+  const timetable = JSON.stringify({ runner: 'mocha', ownFolder: '/none', tests });
+  const packed = native((addon) =>
+    new addon.NativeMeasuredFile(addon.loadBytes(Buffer.from(recording), '{}'), timetable).pack('{}'),
+  );
+  const [run, file] = [new TestRun(reporterOptions({}), { root, color: false }), join(root, 'a.js')];
+  run.addParts([{ file, keys: ['parses'], packed }]);
+  run.addTest({ file, name: 'parses', status: 'passed' });
+  run.finish();
+  const results = JSON.parse(fs.readFileSync(join(root, 'cpuprof/results.json'), 'utf8'));
+  const costs = results.tests[0].costs.map(([at, cost]) => [results.functions[at].name, cost]);
+  assert.deepEqual(Object.fromEntries(costs), { parse: 3, count: 8 });
+});

@@ -3,9 +3,11 @@
 mod aliases;
 mod blame;
 mod blocks;
+mod bodies;
 mod calls;
 mod compare;
 mod imports;
+mod inlined;
 mod label_values;
 mod labels;
 mod latency;

@@ -3,6 +3,7 @@
 use super::Suite;
 use super::hooks::FOR_LABEL;
 use crate::analysis::Cost;
+use crate::error::Result;
 use crate::model::{FunctionId, NodeId, TEST_LABEL};
 use crate::symbols::{ANONYMOUS, path_from};
 use foldhash::HashMap;
@@ -29,9 +30,10 @@ pub struct Costs {
 }
 
 impl Suite {
-    pub(super) fn costs(&self) -> Costs {
+    pub(super) fn costs(&self) -> Result<Costs> {
         let profile = &self.analysis.profile;
         let (tree, labels) = (&profile.tree, &profile.label_sets);
+        let inlined = self.analysis.inlined_shares()?;
         let mut in_test: HashMap<(usize, FunctionId), f64> = HashMap::default();
         let mut by_caller: HashMap<FunctionId, BTreeMap<&str, f64>> = HashMap::default();
         for samples in profile.threads.iter().map(|thread| &thread.samples) {
@@ -43,10 +45,16 @@ impl Suite {
                     if node == NodeId::ROOT || weight <= 0.0 {
                         continue;
                     }
-                    let (function, parent) = (tree.function[node], tree.parent[node]);
-                    *in_test.entry((number, function)).or_default() += weight;
-                    let caller = if parent == NodeId::ROOT { ANONYMOUS } else { &*profile.function_at(parent).name };
-                    *by_caller.entry(function).or_default().entry(caller).or_default() += weight;
+                    let callees = inlined.get(&tree.function[node]).into_iter().flatten();
+                    let moved = callees.map(|&(callee, share)| (callee, (weight * share).floor()));
+                    let kept = weight - moved.clone().map(|it| it.1).sum::<f64>();
+                    for (node, weight) in moved.chain([(node, kept)]).filter(|it| it.1 > 0.0) {
+                        let (function, parent) = (tree.function[node], tree.parent[node]);
+                        *in_test.entry((number, function)).or_default() += weight;
+                        let caller =
+                            if parent == NodeId::ROOT { ANONYMOUS } else { &*profile.function_at(parent).name };
+                        *by_caller.entry(function).or_default().entry(caller).or_default() += weight;
+                    }
                 }
             }
         }
@@ -65,6 +73,6 @@ impl Suite {
             of_test.entry(number).or_default().push((index_of[&function], profile.value(ticks)));
         }
         of_test.values_mut().for_each(|costs| costs.sort_by_key(|cost| cost.0));
-        Costs { functions: places.into_iter().map(|it| it.0).collect(), of_test }
+        Ok(Costs { functions: places.into_iter().map(|it| it.0).collect(), of_test })
     }
 }

@@ -63,7 +63,7 @@ impl Suite {
 
     /// What a later run reads from `results.json`.
     pub fn as_run(&self, results: &[TestResult], origin: Origin) -> Result<Run> {
-        let Costs { functions, mut of_test } = self.costs();
+        let Costs { functions, mut of_test } = self.costs()?;
         let tests = collected(results.iter().zip(&self.tests).map(|(test, Test { outcome, .. })| {
             RunTest::of(test, outcome.measured.and_then(|number| of_test.remove(&number)).unwrap_or_default())
         }))?;

@@ -6,7 +6,7 @@
 //!
 //! An inlined function has no frame either while it is the innermost, but the samples keep its lines.
 
-use super::bodies::Body;
+use crate::analysis::bodies::Body;
 use crate::analysis::{Analysis, FunctionRow};
 use crate::error::{Error, Result};
 use crate::load::{called_names, calls_built_in, has_loop, lines_to_hottest};

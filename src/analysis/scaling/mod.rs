@@ -1,7 +1,6 @@
 //! How a function's cost grows with its input: the exponent from timed calls, and the blame from two profiles.
 
 mod blame;
-mod bodies;
 
 use super::Analysis;
 use crate::error::{Error, Result};

@@ -1,9 +1,9 @@
-//! The source of functions, as far as the blame needs it.
+//! The source of functions, as far as it takes to tell whose a line is.
 
 use crate::load::called_names;
 use crate::model::{FunctionId, Position, Profile};
 use crate::sources::{function_length, source_lines, source_text};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_FUNCTION: usize = 500;
 const MOST_NAMES: usize = 100;
@@ -15,8 +15,26 @@ pub struct Body {
 
 impl Body {
     pub fn of(profile: &Profile, id: FunctionId) -> Option<Self> {
-        let file = source_text(&profile.sources, profile.functions.file_of(id)?)?;
-        Self::at(&source_lines(&file).collect::<Vec<_>>(), profile.functions[id].position)
+        Self::of_each(profile, [id]).remove(&id)
+    }
+
+    /// Reads each file once.
+    pub fn of_each(profile: &Profile, ids: impl IntoIterator<Item = FunctionId>) -> BTreeMap<FunctionId, Self> {
+        let by_file: BTreeSet<_> =
+            ids.into_iter().filter_map(|id| Some((profile.functions.file_of(id)?, id))).collect();
+        let mut bodies = BTreeMap::new();
+        for in_file in Vec::from_iter(by_file).chunk_by(|a, b| a.0 == b.0) {
+            let Some(text) = source_text(&profile.sources, in_file[0].0) else { continue };
+            let lines: Vec<_> = source_lines(&text).collect();
+            let body = |&(_, id): &(&str, FunctionId)| Some((id, Self::at(&lines, profile.functions[id].position)?));
+            bodies.extend(in_file.iter().filter_map(body));
+        }
+        bodies
+    }
+
+    /// Whether a function that starts here can have the line, which spares reading those that cannot.
+    pub fn may_have(start: Position, line: u32) -> bool {
+        line.checked_sub(start.line).is_some_and(|below| (below as usize) < LONGEST_FUNCTION)
     }
 
     fn at(lines: &[&str], position: Position) -> Option<Self> {
