@@ -90,8 +90,10 @@ function suiteOf(name) {
   const sizeFor = (share, pairs, options) => {
     let size = 2000;
     for (let round = 0; round < 4; round++) {
-      const ratio = () => run(size, 'trial', options).cost / run(0, 'trial', options).cost;
-      size *= Math.min(3, share / Math.max(0.01, median(Array.from({ length: pairs }, ratio)) - 1));
+      const costs = Array.from({ length: pairs }, () => [size, 0].map((it) => run(it, 'trial', options).cost));
+      // The machine only ever adds time, so the fastest runs are the steadiest.
+      const [grown, base] = [0, 1].map((side) => Math.min(...costs.map((pair) => pair[side])));
+      size *= Math.min(3, share / Math.max(0.01, grown / base - 1));
     }
     return size;
   };
@@ -101,7 +103,7 @@ function suiteOf(name) {
 /** @param {keyof typeof SUITES} name */
 function byTime(name) {
   const { run, sizeFor } = suiteOf(name);
-  const size = sizeFor(0.3, 7);
+  const size = sizeFor(0.3, 11);
   const neighbour = spawn(process.execPath, ['-e', NEIGHBOUR]);
   try {
     const trials = Array.from({ length: TRIALS }, (_, trial) => {

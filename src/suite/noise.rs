@@ -65,7 +65,8 @@ fn factor_of(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
 #[derive(Clone, Copy)]
 pub struct SuiteNoise {
     pub factor: f64,
-    /// In milliseconds, the growth of the one test that grew most, as far as a compilation may explain it.
+    /// In milliseconds, the growth of the one test that grew most, as far as a compilation may explain it. Growth
+    /// that has a culprit is spread over several tests, and gets no such allowance.
     pub spike: f64,
     /// The factor for growth that has a culprit.
     pub with_culprit: f64,
