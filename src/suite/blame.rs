@@ -19,6 +19,13 @@ pub struct FunctionChange {
     pub tests: usize,
 }
 
+impl FunctionChange {
+    /// Its growth on a machine that has become this many times slower.
+    pub fn gain(&self, slowness: f64) -> f64 {
+        self.head - self.base * slowness
+    }
+}
+
 /// A function is known by its file and name, since its line moves with every edit above it.
 pub fn function_changes(base: &Run, head: &Run, pairs: &[Pair]) -> Vec<FunctionChange> {
     let mut changes: Vec<FunctionChange> = Vec::new();

@@ -148,9 +148,8 @@ impl Growth {
 }
 
 fn most_grown(mut functions: Vec<FunctionChange>, slowness: f64) -> Vec<FunctionChange> {
-    let growth = |it: &FunctionChange| it.head - it.base * slowness;
-    functions.retain(|it| growth(it) > 0.0 && it.head > it.base);
-    functions.sort_by(|a, b| growth(b).total_cmp(&growth(a)).then_with(|| a.place.cmp(&b.place)));
+    functions.retain(|it| it.gain(slowness) > 0.0 && it.head > it.base);
+    functions.sort_by(|a, b| b.gain(slowness).total_cmp(&a.gain(slowness)).then_with(|| a.place.cmp(&b.place)));
     functions.truncate(MOST_FUNCTIONS);
     functions
 }

@@ -28,7 +28,7 @@ impl<'a> Culprit<'a> {
     /// The function that clearly makes up a third of the suite's `growth`. Inlining moves time between a function and its
     /// caller or callees, so what those have lost is taken off, and what its caller has gained may be its own.
     pub fn among(functions: &'a [FunctionChange], growth: f64, slowness: f64, sample: f64) -> Option<Self> {
-        let gain = |it: &FunctionChange| it.head - it.base * slowness;
+        let gain = |it: &FunctionChange| it.gain(slowness);
         let calls = |a: &FunctionChange, b: &FunctionChange| b.place.caller.as_ref() == Some(&a.place.name);
         let judged = |members: &[&'a FunctionChange]| {
             let is_kin = |it: &FunctionChange| members.iter().any(|member| calls(it, member) || calls(member, it));
