@@ -10,9 +10,11 @@ const { PACKAGE, cpuprof, project } = require('./support/cli');
 const BODY = `mark('up');
   console.log(label({ job: 'sum' }, () => 42));
   try { analyze({}); } catch (error) { console.log(error.message); }
-  try { label('job'); } catch (error) { console.log(error.message); }`;
+  try { label('job'); } catch (error) { console.log(error.message); }
+  try { mark('up', []); } catch (error) { console.log(error.message); }`;
 
-const PRINTED = /^42\nanalyze\(\) .* Mark cpuprof-native as external.*\nlabels must be an object/;
+const PRINTED =
+  /^42\nanalyze\(\) .* Mark cpuprof-native as external.*\nlabels must be an object\nname must be a string/;
 
 function app() {
   const cwd = project({

@@ -14,6 +14,12 @@ const check = (name, value, { expected, accepts }) => {
   if (!accepts(value)) throw invalidArgument(`${name} must be ${expected}`);
 };
 
+/** @param {unknown} name */
+function nameOf(name) {
+  check('name', name, is.name);
+  return String(name);
+}
+
 /** @param {symbol} key */
 const entrance = (key) => Reflect.get(globalThis.process ?? {}, key);
 
@@ -34,10 +40,9 @@ exports.label = (labels, fn) => {
 
 /** @type {typeof api.mark} */
 exports.mark = (name, profileName) => {
-  check('name', name, is.name);
-  const key = String(profileName ?? '');
+  const [text, key] = [nameOf(name), nameOf(profileName ?? '')];
   if (key) throw invalidArgument(`no capture named ${JSON.stringify(key)} is running`);
-  entrance(MARK)?.(String(name));
+  entrance(MARK)?.(text);
 };
 
 exports.analyze = refused('analyze');
